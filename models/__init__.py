@@ -1,0 +1,1 @@
+"""Everything that needs no Beam: plain functions over values and arrays."""

@@ -1,0 +1,13 @@
+"""The errors that the product raises on purpose."""
+
+
+class UserError(Exception):
+    """A mistake in what the user gave. The message names the file, the cause and the remedy."""
+
+
+class OverLimit(Exception):
+    """A page exceeds one of the stated limits. The message says which."""
+
+
+class Unreadable(Exception):
+    """The bytes given as a page are not one. The message says why."""

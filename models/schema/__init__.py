@@ -1,0 +1,1 @@
+"""DTD and XSD, read into one representation."""

@@ -1,0 +1,79 @@
+"""What a DTD or an XSD declares, in the one form that the rest of the product reads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["string", "integer", "decimal", "boolean", "date", "datetime", "time", "uri", "id", "idref"]
+
+
+@dataclass(frozen=True)
+class ValueType:
+    """The type of an attribute or of an element's text. Other facets are left to validation."""
+
+    kind: Kind = "string"
+    choices: tuple[str, ...] = ()
+    fixed: str | None = None
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """An attribute, named as lxml names it: `{namespace}local` or `local`."""
+
+    name: str
+    type: ValueType = ValueType()
+    required: bool = False
+
+
+@dataclass(frozen=True)
+class Child:
+    """A place in a content model for the element with this key. `most` is None where unbounded."""
+
+    key: str
+    least: int = 1
+    most: int | None = 1
+
+
+@dataclass(frozen=True)
+class Group:
+    """Particles in sequence, one of them, or all of them in any order."""
+
+    kind: Literal["sequence", "choice", "all"]
+    particles: tuple["Particle", ...]
+    least: int = 1
+    most: int | None = 1
+
+
+Particle = Child | Group
+
+
+@dataclass(frozen=True)
+class Element:
+    """An element declaration: mixed if it has both `content` and `text`, empty if it has neither.
+
+    `key` is the local name, made unique as `parent/local` where an XSD declares one name in several
+    ways. `name` is the name as lxml gives it.
+    """
+
+    key: str
+    name: str
+    content: Particle | None = None
+    text: ValueType | None = None
+    attributes: tuple[Attribute, ...] = ()
+
+
+@dataclass(frozen=True)
+class SchemaFiles:
+    """The user's schema as it was written: its main file, and every file by its relative path."""
+
+    main: str
+    contents: Mapping[str, bytes]
+
+
+@dataclass(frozen=True)
+class Schema:
+    """Every element by its key, and the keys of those that may be a document's root."""
+
+    elements: Mapping[str, Element]
+    roots: tuple[str, ...]
+    files: SchemaFiles

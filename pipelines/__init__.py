@@ -1,0 +1,1 @@
+"""One module per job, and the set-up of runners."""

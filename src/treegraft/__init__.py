@@ -1,0 +1,1 @@
+"""Learn from a few examples to turn HTML pages into schema-valid XML."""

@@ -1,0 +1,1 @@
+"""Beam transforms, for the product's pipelines and for yours."""
