@@ -11,3 +11,7 @@ class OverLimit(Exception):
 
 class Unreadable(Exception):
     """The bytes given as a page are not one. The message says why."""
+
+
+class JobFailed(Exception):
+    """The machine let a job down: a full disk, say, or a worker that died. Running it again may help."""

@@ -1,0 +1,105 @@
+"""From the command line's leftover flags to a pipeline that runs.
+
+options = parse_options(["--direct_num_workers=4"])
+with run_pipeline(options, parallel=len(pages) > 100) as pipeline:
+    pipeline | beam.Create(pages) | ...
+"""
+
+import argparse
+import copy
+import difflib
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+import apache_beam as beam
+from apache_beam.io.filesystems import FileSystems
+from apache_beam.options.pipeline_options import (
+    DirectOptions,
+    GoogleCloudOptions,
+    PipelineOptions,
+    StandardOptions,
+    _BeamArgumentParser,
+)
+
+from treegraft.models.errors import JobFailed, UserError
+from treegraft.pipelines.local import is_local, local_runner
+
+# An error from another process arrives as the text of its traceback.
+_USER_ERROR = re.compile(r"\bUserError: ((?:(?!\bUserError: ).)*?) \[while running ", re.DOTALL)
+_MACHINE_ERROR = re.compile(r"\b(?:JobFailed|OSError|BeamIOError): (.*?) \[while running ")
+_STEP = re.compile(r" \[while running .*", re.DOTALL)
+
+
+def parse_options(flags: Sequence[str] = ()) -> PipelineOptions:
+    """Beam's options, which from now on also configure its file systems. An unknown flag is a mistake."""
+    parser = _BeamArgumentParser(allow_abbrev=False, exit_on_error=False, conflict_handler="resolve")
+    for group in PipelineOptions.__subclasses__():
+        group._add_argparse_args(parser)
+    try:
+        _, unknown = parser.parse_known_args(flags)
+    except argparse.ArgumentError as error:
+        raise UserError(f"{error}. Correct this option of Beam's.") from None
+    if unknown:
+        near = difflib.get_close_matches(unknown[0].partition("=")[0], parser._option_string_actions, 1, 0.8)
+        remedy = f"Did you mean {near[0]}?" if near else "See --help."
+        raise UserError(f"{unknown[0]}: neither treegraft nor Beam knows this argument. {remedy}")
+    options = PipelineOptions(list(flags))
+    # Beam reads 1 whether or not the user said so, and here the default is all cores.
+    if not any(flag.partition("=")[0] == "--direct_num_workers" for flag in flags):
+        options.view_as(DirectOptions).direct_num_workers = None
+    FileSystems.set_options(options)
+    return options
+
+
+def waits_for_job(options: PipelineOptions) -> bool:
+    """False where the job is only checked, staged or submitted, so that there are no results to read."""
+    return is_local(options) or not (
+        options.view_as(StandardOptions).no_wait_until_finish
+        or options.view_as(GoogleCloudOptions).template_location
+    )
+
+
+@contextmanager
+def run_pipeline(options: PipelineOptions, *, parallel: bool = True) -> Iterator[beam.Pipeline]:
+    """Yield an empty pipeline, and run it to its end when the block is left.
+
+    Locally it runs on all cores or, if not `parallel`, in this process, which saves the seconds that
+    workers take to start. `--direct_num_workers` overrules both. A `UserError` raised by a worker is
+    raised here as it was, and a full disk or a dead worker as `JobFailed`.
+    """
+    options = copy.deepcopy(options)
+    with ExitStack() as stack:
+        runner = None
+        if is_local(options):
+            runner = stack.enter_context(local_runner(options, _count_workers(options, parallel)))
+        try:
+            pipeline = beam.Pipeline(runner, options)
+        except (ValueError, ImportError) as error:
+            raise UserError(f"Beam refuses its options: {error}") from None
+        with _plain_errors(), pipeline:
+            yield pipeline
+
+
+def _count_workers(options: PipelineOptions, parallel: bool) -> int:
+    asked: int | None = options.view_as(DirectOptions).direct_num_workers
+    if asked is None and not parallel:
+        return 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return asked or cores or 1
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    """Undo Beam's wrapping of the errors that are no fault of the program's."""
+    try:
+        yield
+    except (UserError, JobFailed) as error:
+        raise type(error)(_STEP.sub("", str(error))) from None
+    except Exception as error:
+        if mistake := _USER_ERROR.search(str(error)):
+            raise UserError(mistake[1]) from None
+        if failure := _MACHINE_ERROR.search(str(error)):
+            raise JobFailed(failure[1]) from None
+        raise

@@ -1,0 +1,59 @@
+"""The command line.
+
+A command is a module of this package. Its docstring's first line is its help, `add_arguments(parser)`
+declares its flags, and `run(args)` does the work and returns the exit code. Flags that the command does
+not declare arrive in `args.beam_flags`, for `treegraft.pipelines.runner.parse_options` to accept or
+refuse. Heavy imports go inside `run`, so that `--help` is instant.
+"""
+
+import argparse
+import logging
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from treegraft.cli.terminal import printable
+from treegraft.models.errors import JobFailed, UserError
+
+COMMANDS: tuple[str, ...] = (
+    # One module per command.
+)
+
+FAILED, MISTAKE, INTERRUPTED = 1, 2, 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return the exit code."""
+    args, unknown = _parser().parse_known_args(argv)
+    args.beam_flags = unknown
+    logging.basicConfig(level=logging.ERROR)  # Beam warns of every optional library that it lacks.
+    try:
+        return int(args.run(args))
+    except UserError as error:
+        return _complain(f"error: {error}", MISTAKE)
+    except (JobFailed, OSError) as error:
+        return _complain(f"the job failed: {error}", FAILED)
+    except KeyboardInterrupt:
+        return _complain("interrupted", INTERRUPTED)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="treegraft",
+        description="Learn from a few examples to turn a crawl of HTML pages into schema-valid XML.",
+        epilog="Exit codes: 0 the job ran, 1 it failed, 2 a mistake in the input, 3 see --fail-below.",
+        allow_abbrev=False,
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in COMMANDS:
+        module = import_module(f"{__name__}.{name}")
+        summary = (module.__doc__ or "").partition("\n")[0]
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def _complain(message: str, code: int) -> int:
+    print(f"treegraft: {printable(message)}", file=sys.stderr)
+    return code

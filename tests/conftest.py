@@ -1,0 +1,26 @@
+"""Fixtures that the whole suite shares."""
+
+import functools
+import tarfile
+from pathlib import Path
+
+import pytest
+
+CORPORA = Path(__file__).resolve().parents[2] / "shared" / "corpora"
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    """`corpus("archives")` is the folder that holds that corpus, unpacked. Skips where it is absent."""
+
+    @functools.cache
+    def unpack(name):
+        packed = CORPORA / f"{name}.tar.xz"
+        if not packed.exists():
+            pytest.skip(f"the corpus {name} is not in {CORPORA}")
+        folder = tmp_path_factory.mktemp(name)
+        with tarfile.open(packed) as archive:
+            archive.extractall(folder, filter="data")
+        return folder / name if (folder / name).is_dir() else folder
+
+    return unpack
