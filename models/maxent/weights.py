@@ -1,0 +1,81 @@
+"""Trained weights, in a hash table that kernels read."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from treegraft.models.kernel import Array, kernel, tight
+from treegraft.models.maxent.events import Support
+
+NEGLIGIBLE = 0.003
+
+
+class Weights(NamedTuple):
+    """`rows[r, label - 1]` is the weight of feature `keys[r]` for a label against label 0.
+
+    `table` finds r: it holds (key, r) at the first free place from the key's own.
+    """
+
+    keys: Array
+    rows: Array
+    table: Array
+
+    @staticmethod
+    def of(keys: Array, rows: Array) -> "Weights":
+        return Weights(keys, rows, index(keys))
+
+    @staticmethod
+    def trained(support: Support, parameters: Array, n_labels: int) -> "Weights":
+        """Take a solver's result, without the features that make no difference."""
+        keys, feature = np.unique(support.keys, return_inverse=True)
+        dense = np.zeros((len(keys), n_labels), np.float32)
+        dense[feature, support.labels] = parameters
+        rows = dense[:, 1:] - dense[:, :1]
+        matters = np.abs(rows).max(axis=1) > NEGLIGIBLE
+        return Weights.of(keys[matters], rows[matters])
+
+
+@kernel
+def index(keys: Array) -> Array:
+    """Build the table for distinct keys, none of them 0."""
+    size = 16
+    while size < 3 * len(keys):
+        size *= 2
+    table = np.zeros((size, 2), np.int64)
+    for row, key in enumerate(keys):
+        at = (key >> 8) & (size - 1)
+        while table[at, 0] != 0:
+            at = (at + 1) & (size - 1)
+        table[at, 0], table[at, 1] = key, row
+    return table
+
+
+@tight
+def find(table: Array, key: int) -> int:
+    """The row of a key, or -1."""
+    mask = len(table) - 1
+    at = (key >> 8) & mask
+    while table[at, 0] != 0:
+        if table[at, 0] == key:
+            return int(table[at, 1])
+        at = (at + 1) & mask
+    return -1
+
+
+@kernel
+def log_odds(features: Array, table: Array, rows: Array) -> Array:
+    """For each row of features, the log-odds of each label against label 0: (n_events, n_labels - 1)."""
+    scores = np.zeros((len(features), rows.shape[1]), np.float32)
+    for event in range(len(features)):
+        for column in range(features.shape[1]):
+            row = find(table, features[event, column]) if features[event, column] else -1
+            if row >= 0:
+                for label in range(rows.shape[1]):
+                    scores[event, label] += rows[row, label]
+    return scores
+
+
+@tight
+def log_sigmoid(odds: float) -> float:
+    """The log-probability that has these log-odds."""
+    return float(min(odds, 0.0) - np.log1p(np.exp(-abs(odds))))

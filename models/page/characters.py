@@ -1,0 +1,42 @@
+"""Classes of characters, in any script."""
+
+import unicodedata
+
+import numpy as np
+
+from treegraft.models.kernel import tight
+
+BLANK, UPPER, LOWER, LETTER, DIGIT, HAN, HIRAGANA, KATAKANA, UNSPACED, MARK, CURRENCY, SIGN = range(12)
+"""HAN to UNSPACED are scripts without spaces. MARK is an accent, which belongs to the letter before it."""
+
+_BY_CATEGORY = {"Lu": UPPER, "Lt": UPPER, "Ll": LOWER, "Lo": LETTER, "Lm": LETTER, "Nd": DIGIT, "No": DIGIT}
+_BY_CATEGORY |= {"Mn": MARK, "Mc": MARK, "Me": MARK, "Cf": MARK, "Sc": CURRENCY}
+_UNSPACED = {
+    (0x0E00, 0x0F00): UNSPACED,  # Thai, Lao
+    (0x1000, 0x10A0): UNSPACED,  # Myanmar
+    (0x1780, 0x1800): UNSPACED,  # Khmer
+    (0x3040, 0x30A0): HIRAGANA,
+    (0x30A0, 0x3100): KATAKANA,
+    (0x3400, 0xA000): HAN,
+}
+
+_PLANE = list(map(chr, range(0x10000)))
+CLASSES = np.array([_BY_CATEGORY.get(category, SIGN) for category in map(unicodedata.category, _PLANE)], "u1")
+FOLDED = np.array([ord(char.lower()[0]) for char in _PLANE], "u2")
+CLASSES[[ord(char) for char in _PLANE if char.isspace()]] = BLANK
+for (_start, _end), _script in _UNSPACED.items():
+    CLASSES[_start:_end][CLASSES[_start:_end] == LETTER] = _script
+del _PLANE
+
+
+@tight
+def is_blank(char: int) -> bool:
+    if char < 0x85:
+        return char == 0x20 or 0x09 <= char <= 0x0D
+    return char in (0x85, 0xA0, 0x2028, 0x2029, 0x202F, 0x205F, 0x3000) or 0x2000 <= char <= 0x200A
+
+
+@tight
+def is_dropped(char: int) -> bool:
+    """Is it forbidden in XML, or a stray byte-order mark?"""
+    return (char < 0x20 and char not in (0x09, 0x0A, 0x0D)) or char in (0xFEFF, 0xFFFE, 0xFFFF)

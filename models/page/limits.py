@@ -1,0 +1,8 @@
+"""The limits past which a page is `over_limit`. Each is far above what real pages need."""
+
+MAX_BYTES = 20_000_000
+MAX_NESTING = 2_000
+MAX_NODES = 1_000_000
+MAX_LEAVES = 200_000
+MAX_TOKENS = 3_000_000
+MAX_DECODER_STEPS = 40_000_000

@@ -1,0 +1,82 @@
+"""Decode and parse a page, within the limits."""
+
+import html as entities
+from urllib.parse import urljoin
+
+import numpy as np
+from selectolax.lexbor import LexborHTMLParser
+from w3lib.encoding import html_to_unicode
+
+from treegraft.models.errors import OverLimit, Unreadable
+from treegraft.models.kernel import Array
+from treegraft.models.page import tags
+from treegraft.models.page.limits import MAX_BYTES, MAX_LEAVES, MAX_NESTING, MAX_NODES
+from treegraft.models.page.nesting import nests_too_deeply
+from treegraft.models.page.scanning import CURSOR, EQUALS, LESS, MAX_CLASS_WORDS, scan
+from treegraft.models.page.tables import ATTRIBUTE, NODE, SLOT, TEXT, Page
+
+NOT_SHOWN = ["script", "style", "svg", "template", "iframe", "noembed", "noframes"]
+CONTROLS = bytes([*range(9), *range(14, 27), *range(28, 32)])
+
+
+def read_page(html: bytes | str, url: str | None = None, content_type: str | None = None) -> Page:
+    """Parse a page as a browser would. Raises `OverLimit` or `Unreadable`."""
+    if len(html) > MAX_BYTES:
+        raise OverLimit(f"the page is larger than {MAX_BYTES:,} bytes")
+    text = html if isinstance(html, str) else html_to_unicode(content_type, html)[1]
+    data = text.encode(errors="replace")
+    if not data or data.isspace():
+        raise Unreadable("the page is empty")
+    opening = data[:2048]
+    if len(opening.translate(None, CONTROLS)) < 0.97 * len(opening):
+        raise Unreadable("the page is binary data, not HTML")
+    if nests_too_deeply(np.frombuffer(data, np.uint8)):
+        raise OverLimit(f"the page nests deeper than {MAX_NESTING:,} elements, or leaves too many unclosed")
+    return _tabulate(_normal_markup(data), url)
+
+
+def _normal_markup(data: bytes) -> str:
+    """The parsed tree, serialised, without any element whose text is serialised unescaped."""
+    tree = LexborHTMLParser(data)
+    tree.strip_tags(NOT_SHOWN, recursive=True)
+    for tag in ("xmp", "plaintext"):
+        for node in reversed(tree.tags(tag)):
+            listing = tree.create_node("pre")
+            listing.inner_html = entities.escape(node.text())
+            node.replace_with(listing)
+    return (tree.root and tree.root.html) or ""
+
+
+def _tabulate(serialised: str, url: str | None) -> Page:
+    markup = np.frombuffer(serialised.encode("utf-32-le"), np.uint32)
+    n_tags, n_attributes = np.count_nonzero(markup == LESS), np.count_nonzero(markup == EQUALS)
+    if n_tags > 2 * MAX_NODES:
+        raise OverLimit(f"the page has more than {MAX_NODES:,} elements")
+    cursors, nodes = np.zeros(1, CURSOR), np.zeros(n_tags + 1, NODE)
+    slots, words = np.empty(2 * n_tags + n_attributes + 1, SLOT), np.empty(MAX_CLASS_WORDS * n_tags, np.int64)
+    text, values = np.empty_like(markup), np.empty_like(markup)
+    scan(markup, cursors, nodes, slots, words, text, values)
+
+    used = cursors[0]
+    if used["n_leaves"] > MAX_LEAVES:
+        raise OverLimit(f"the page has more than {MAX_LEAVES:,} leaves")
+    n_chars, nodes, slots = int(used["n_chars"]), nodes[: used["n_nodes"]], slots[: used["n_slots"]]
+    text[n_chars] = ord("\n")
+    chars = np.concatenate([text[: n_chars + 1], values[: used["n_value_chars"]]])
+    shift = (slots["kind"] == ATTRIBUTE) * (n_chars + 1)
+    slots["start"] += shift
+    slots["end"] += shift
+    source = chars.tobytes().decode("utf-32-le")
+    leaves = slots.compress(slots["kind"] == TEXT)
+    return Page(source, n_chars, chars, nodes, slots, leaves, words, _base_url(source, nodes, slots, url))
+
+
+def _base_url(source: str, nodes: Array, slots: Array, url: str | None) -> str | None:
+    bases = np.flatnonzero((slots["key"] == tags.HREF) & (nodes["tag"][slots["node"]] == tags.BASE))
+    if not len(bases):
+        return url
+    base = slots[bases[0]]
+    try:
+        return urljoin(url or "", source[base["start"] : base["end"]])
+    except ValueError:
+        return url

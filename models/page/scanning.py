@@ -1,0 +1,205 @@
+"""Fill a page's tables from the parser's own serialisation of its tree.
+
+Walking the tree from Python would cost more than all the rest of annotation. The serialisation is
+regular (tags balanced, values in double quotes, five entities), so one compiled pass reads it.
+"""
+
+import numpy as np
+
+from treegraft.models.hashing import extend, mix, mix3
+from treegraft.models.kernel import Array, Record, tight
+from treegraft.models.page import tags
+from treegraft.models.page.characters import is_blank, is_dropped
+from treegraft.models.page.tables import ATTRIBUTE, BLOCK_BREAK, EMPTY, LINE_BREAK, SPACE, TEXT, TOUCHING
+
+LESS, GREATER, SLASH, BANG, QUERY, DASH, BLANK, EQUALS, QUOTE, AMPERSAND, NEWLINE = b'<>/!?- ="&\n'
+MAX_CLASS_WORDS = 8
+
+CURSOR = np.dtype(
+    [(name, "i8") for name in ("at", "node", "gap", "n_nodes", "n_slots", "n_leaves", "n_words")]
+    + [("n_chars", "i8"), ("n_value_chars", "i8")]
+)
+
+
+@tight
+def scan(markup: Array, cursors: Array, nodes: Array, slots: Array, words: Array, text: Array, values: Array) -> None:
+    """Read `markup` into the arrays. Attribute slots index `values`; the others index `text`."""
+    cursor = cursors[0]
+    cursor.n_nodes, cursor.gap = 1, BLOCK_BREAK
+    while cursor.at < len(markup):
+        if markup[cursor.at] != LESS:
+            _read_text(markup, cursor, nodes, slots, text)
+        elif markup[cursor.at + 1] in (BANG, QUERY):
+            _pass_comment(markup, cursor)
+        elif markup[cursor.at + 1] == SLASH:
+            cursor.at += 2
+            if _read_name(markup, cursor, GREATER) == nodes[cursor.node].tag:
+                _close(cursor, nodes, slots)
+            cursor.at += 1
+        else:
+            cursor.at += 1
+            flags = _open(cursor, nodes, _read_name(markup, cursor, GREATER))
+            while markup[cursor.at] == BLANK:
+                _read_attribute(markup, cursor, nodes, slots, words, values)
+            cursor.at += 1
+            node = nodes[cursor.node]
+            node.class_path = mix3(nodes[node.parent].class_path, node.tag, node.classes)
+            if flags & tags.VOID:
+                _close(cursor, nodes, slots)
+    nodes[0].end_leaf = cursor.n_leaves
+
+
+@tight
+def _open(cursor: Record, nodes: Array, tag: int) -> int:
+    parent, node, flags = nodes[cursor.node], nodes[cursor.n_nodes], tags.flags_of(tag)
+    node.tag, node.parent, node.depth = tag, cursor.node, parent.depth + 1
+    node.path = mix(parent.path, tag)
+    node.block = cursor.n_nodes if flags & tags.BLOCK else parent.block
+    node.position, node.before = parent.n_children, nodes[parent.last_child].tag
+    node.first_leaf = cursor.n_leaves
+    node.first_word = node.end_word = cursor.n_words
+    node.heading = (flags >> tags.HEADING_SHIFT) or parent.heading
+    node.in_link = parent.in_link
+    node.preformatted = parent.preformatted or flags & tags.PREFORMATTED != 0
+    parent.n_children += 1
+    parent.last_child = cursor.node = cursor.n_nodes
+    cursor.n_nodes += 1
+    if flags & tags.BLOCK:
+        cursor.gap = BLOCK_BREAK
+    elif tag == tags.BR:
+        cursor.gap = max(cursor.gap, LINE_BREAK)
+    return flags
+
+
+@tight
+def _close(cursor: Record, nodes: Array, slots: Array) -> None:
+    node = nodes[cursor.node]
+    node.end_leaf = cursor.n_leaves
+    if node.first_leaf == node.end_leaf:
+        _add_slot(cursor, slots, EMPTY, node.tag, cursor.n_chars, cursor.n_chars)
+    if node.block == cursor.node:
+        cursor.gap = BLOCK_BREAK
+    cursor.node = node.parent
+
+
+@tight
+def _add_slot(cursor: Record, slots: Array, kind: int, key: int, start: int, end: int) -> None:
+    slot = slots[cursor.n_slots]
+    slot.kind, slot.key, slot.start, slot.end = kind, key, start, end
+    slot.node, slot.leaf, slot.gap = cursor.node, cursor.n_leaves, cursor.gap
+    cursor.n_slots += 1
+
+
+@tight
+def _read_text(markup: Array, cursor: Record, nodes: Array, slots: Array, text: Array) -> None:
+    """Add a text node to `text` as a browser shows it, and to `slots` unless it is blank."""
+    preformatted = nodes[cursor.node].preformatted
+    at, size, gap = cursor.at, cursor.n_chars, cursor.gap
+    start = end = -1
+    while at < len(markup) and markup[at] != LESS:
+        at, char = _read_char(markup, at)
+        blank = is_blank(char)
+        if blank and not preformatted:
+            gap = max(gap, SPACE)
+        elif not is_dropped(char):
+            if gap != TOUCHING and size > 0:
+                text[size] = BLANK if gap == SPACE else NEWLINE
+                size += 1
+            if start < 0:
+                cursor.gap = max(cursor.gap, gap, SPACE if blank else TOUCHING)
+            text[size] = BLANK if char == 0xA0 else char
+            if not blank:
+                start, end = size if start < 0 else start, size + 1
+            size, gap = size + 1, TOUCHING
+    if start >= 0:
+        _add_slot(cursor, slots, TEXT, 0, start, end)
+        cursor.n_leaves += 1
+    cursor.at, cursor.n_chars, cursor.gap = at, size, gap
+
+
+@tight
+def _read_attribute(markup: Array, cursor: Record, nodes: Array, slots: Array, words: Array, values: Array) -> None:
+    cursor.at += 1
+    name = _read_name(markup, cursor, EQUALS)
+    at, start = cursor.at + 2, cursor.n_value_chars
+    size = start
+    while markup[at] != QUOTE:
+        at, char = _read_char(markup, at)
+        if not is_dropped(char) and (size > start or not is_blank(char)):
+            values[size] = char
+            size += 1
+    while size > start and is_blank(values[size - 1]):
+        size -= 1
+    values[size] = NEWLINE
+    cursor.at, cursor.n_value_chars = at + 1, size + 1
+    if size > start:
+        _add_slot(cursor, slots, ATTRIBUTE, name, start, size)
+    _describe(cursor, nodes[cursor.node], words, name, values[start : size + 1])
+
+
+@tight
+def _describe(cursor: Record, node: Record, words: Array, name: int, value: Array) -> None:
+    """Note on the node what one attribute says about it."""
+    if name in (tags.CLASS, tags.ITEMPROP):
+        node.classes += _read_words(cursor, node, words, value)
+    elif name == tags.ID:
+        node.identity = _read_words(cursor, node, words, value)
+    else:
+        node.in_link |= name == tags.HREF
+        if tags.flags_of(name) & tags.PRESENTATIONAL:
+            for char in value:
+                name = extend(name, char | 32)
+        node.style += mix(name, 0)
+
+
+@tight
+def _read_words(cursor: Record, node: Record, words: Array, value: Array) -> int:
+    """Split names such as `recipe-cardTitle2` into words, each cut to a stem, and hash them all."""
+    whole = word = length = 0
+    after_lower = False
+    for char in value:
+        lower, upper = 97 <= char <= 122 or char > 127, 65 <= char <= 90
+        if length and not (lower or (upper and not after_lower)):
+            if length > 1 and node.end_word - node.first_word < MAX_CLASS_WORDS:
+                words[cursor.n_words] = word
+                node.end_word = cursor.n_words = cursor.n_words + 1
+            word = length = 0
+        if lower or upper:
+            whole = extend(whole, char | 32)
+            word = extend(word, char | 32) if length < 6 else word
+            length += 1
+        after_lower = lower
+    return whole
+
+
+@tight
+def _read_name(markup: Array, cursor: Record, stop: int) -> int:
+    at = cursor.at + 1
+    name = extend(0, markup[at - 1])
+    while markup[at] != stop and markup[at] != BLANK:
+        name = extend(name, markup[at])
+        at += 1
+    cursor.at = at
+    return name
+
+
+@tight
+def _read_char(markup: Array, at: int) -> tuple[int, int]:
+    """The position after the character at `at`, and the character, with its entity undone."""
+    if markup[at] != AMPERSAND:
+        return at + 1, int(markup[at])
+    initial = markup[at + 1]
+    if initial == ord("a"):
+        return at + 5, AMPERSAND
+    if initial in (ord("l"), ord("g")):
+        return at + 4, LESS if initial == ord("l") else GREATER
+    return at + 6, QUOTE if initial == ord("q") else 0xA0
+
+
+@tight
+def _pass_comment(markup: Array, cursor: Record) -> None:
+    at, is_comment = cursor.at + 2, markup[cursor.at + 1] == BANG
+    at += 4 * is_comment
+    while markup[at] != GREATER or (is_comment and not markup[at - 1] == markup[at - 2] == DASH):
+        at += 1
+    cursor.at = at + 1

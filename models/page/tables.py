@@ -1,0 +1,80 @@
+"""A parsed page.
+
+A *leaf* is a text node that is not blank. A *slot* is any place that can hold a value: a leaf, an
+attribute (which sits at its start tag) or an element with no text in it. Names are held as hashes.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from treegraft.models.kernel import Array
+
+TEXT, ATTRIBUTE, EMPTY = range(3)
+"""The kinds of slot."""
+
+TOUCHING, SPACE, LINE_BREAK, BLOCK_BREAK = range(4)
+"""What a browser shows between a leaf and the one before it."""
+
+NODE = np.dtype(
+    [
+        ("tag", "i8"),
+        ("classes", "i8"),  # the class attribute and `itemprop`, without digits
+        ("identity", "i8"),  # the id attribute, without digits
+        ("style", "i8"),  # the names of its other attributes, and the values of presentational ones
+        ("path", "i8"),  # the tags from the root down
+        ("class_path", "i8"),  # the tags and classes from the root down
+        ("before", "i8"),  # the tag of the previous sibling
+        ("parent", "i4"),  # node 0 is the document, and its own parent
+        ("depth", "i4"),
+        ("block", "i4"),  # the nearest node, itself included, that starts a new line
+        ("position", "i4"),  # among its parent's elements
+        ("n_children", "i4"),
+        ("last_child", "i4"),
+        ("first_leaf", "i4"),
+        ("end_leaf", "i4"),
+        ("first_word", "i4"),  # its range of `Page.class_words`
+        ("end_word", "i4"),
+        ("heading", "i4"),  # 1 to 6 inside h1 to h6, else 0
+        ("in_link", "?"),
+        ("preformatted", "?"),
+    ],
+    align=True,
+)
+
+SLOT = np.dtype(
+    [
+        ("key", "i8"),  # the attribute's name, the empty element's tag, or 0
+        ("kind", "i4"),
+        ("node", "i4"),
+        ("start", "i4"),  # its range of `Page.source`
+        ("end", "i4"),
+        ("leaf", "i4"),  # how many leaves come before it
+        ("gap", "i4"),  # TOUCHING to BLOCK_BREAK
+    ],
+    align=True,
+)
+
+
+@dataclass(frozen=True)
+class Page:
+    """`source` is the visible text, `n_chars` long, then each attribute's value on a line of its own."""
+
+    source: str
+    n_chars: int
+    chars: Array
+    nodes: Array
+    slots: Array
+    leaves: Array
+    class_words: Array
+    base_url: str | None
+
+    @cached_property
+    def text(self) -> str:
+        """The text as a browser shows it: spaces collapsed outside `pre`, one line per block."""
+        return self.source[: self.n_chars]
+
+    @property
+    def n_leaves(self) -> int:
+        return len(self.leaves)
