@@ -52,7 +52,8 @@ class Element:
     """An element declaration: mixed if it has both `content` and `text`, empty if it has neither.
 
     `key` is the local name, made unique as `parent/local` where an XSD declares one name in several
-    ways. `name` is the name as lxml gives it.
+    ways. `name` is the name as lxml gives it. `namespaces` holds the (prefix, URI) pairs that a DTD wants
+    declared on this very element, the default namespace under the prefix None.
     """
 
     key: str
@@ -60,6 +61,7 @@ class Element:
     content: Particle | None = None
     text: ValueType | None = None
     attributes: tuple[Attribute, ...] = ()
+    namespaces: tuple[tuple[str | None, str], ...] = ()
 
 
 @dataclass(frozen=True)

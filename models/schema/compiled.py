@@ -1,0 +1,58 @@
+"""A schema's files, compiled by libxml2, whose verdict on a document is the one that counts."""
+
+import re
+from typing import Any
+
+from lxml import etree
+
+from treegraft.models.errors import UserError
+from treegraft.models.schema.declarations import SchemaFiles
+from treegraft.models.schema.encoding import decode_xml
+from treegraft.models.schema.resolver import Resolver, path_of, url_of
+
+PROLOG = re.compile(r"(?:\s+|<!--.*?-->|<\?.*?\?>)*+", re.DOTALL)
+_DTD_START = re.compile(r"<!(?:ELEMENT|ATTLIST|ENTITY|NOTATION|\[)|%[\w.:-]+;|\Z")
+
+
+def is_dtd(data: bytes, name: str) -> bool:
+    """Whether a file begins as a DTD or a module of one does. Its suffix is not trusted."""
+    return bool(_DTD_START.match(PROLOG.sub("", decode_xml(data, name), count=1)))
+
+
+def holds_dtd(files: SchemaFiles) -> bool:
+    """Whether the schema is a DTD rather than an XSD."""
+    return is_dtd(files.contents[files.main], files.main)
+
+
+def compile_dtd(main: str, resolver: Resolver) -> etree.DTD:
+    """The DTD at this path. Loading it as a document's external subset lets `resolver` serve its modules."""
+    document = f'<!DOCTYPE any SYSTEM "{url_of(main)}"><any/>'.encode()
+    try:
+        docinfo: Any = resolver.parse(document, url_of(main), load_dtd=True).getroottree().docinfo
+    except etree.XMLSyntaxError as error:
+        raise malformed(error, main) from None
+    dtd: etree.DTD = docinfo.externalDTD
+    return dtd
+
+
+def compile_xsd(files: SchemaFiles) -> etree.XMLSchema:
+    """The XSD with its includes and imports."""
+    resolver, url = Resolver.of(files), url_of(files.main)
+    try:
+        return etree.XMLSchema(resolver.parse(resolver.content(url), url, load_dtd=False))
+    except (etree.XMLSyntaxError, etree.XMLSchemaParseError) as error:
+        raise malformed(error, files.main) from None
+
+
+def malformed(error: Any, name: str) -> UserError:
+    """libxml2's complaint about the file `name` or one that it includes, with the file and the line."""
+    if isinstance(error, etree.XMLSchemaParseError):
+        first = (error.error_log.filter_from_errors() or error.error_log)[0]  # type: ignore[attr-defined]
+        url, line, message = first.filename, first.line, first.message
+    else:
+        url, line, message = error.filename, error.lineno, re.sub(r", line \d+, column \d+$", "", error.msg)
+    path = path_of(url or "")
+    if "amplification" in message or "entity reference loop" in message:
+        message = "its entities expand to far more text than the file holds"
+    where = name if path == url or not path else path
+    return UserError(f"{where}, line {line}: {' '.join(message.split()).rstrip('.')}. Correct the file.")

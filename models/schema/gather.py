@@ -1,0 +1,108 @@
+"""Finds every file that a schema uses, so that a model can carry them."""
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from pathlib import PurePosixPath
+
+from lxml import etree
+
+from treegraft.models.errors import UserError
+from treegraft.models.schema.compiled import compile_dtd, is_dtd, malformed
+from treegraft.models.schema.declarations import SchemaFiles
+from treegraft.models.schema.resolver import XS, Resolver, join_url, path_of, url_of
+
+MAX_FILES = 1000
+MAX_BYTES = 32 << 20
+SUFFIXES = (".dtd", ".mod", ".ent", ".pen", ".elt", ".inc", ".xsd", ".xml")
+
+_URL = re.compile(r"[A-Za-z][\w+.-]+://")
+
+
+def gather_files(path: str, read: Callable[[str], bytes]) -> SchemaFiles:
+    """The schema at `path` and all that it includes, named from the lowest folder that will do."""
+    reader = _Reader(path, read)
+    if is_dtd(reader.get(reader.main), path):
+        compile_dtd(reader.main, Resolver(reader.get_dtd_module))
+    else:
+        _visit_xsds(reader)
+    return _relocated(reader.main, reader.contents)
+
+
+class _Reader:
+    """Reads and remembers files. A relative path here starts at the top of the schema's file system."""
+
+    def __init__(self, path: str, read: Callable[[str], bytes]) -> None:
+        remote = _URL.match(path)
+        self._top = remote[0] if remote else "/"
+        self._read = read
+        self.main = (path if remote else os.path.abspath(path)).removeprefix(self._top)
+        self.contents: dict[str, bytes] = {}
+
+    def location(self, path: str) -> str:
+        return path if path.startswith("/") else self._top + path
+
+    def get(self, path: str) -> bytes:
+        if path not in self.contents:
+            self._check_reference(path)
+            try:
+                self.contents[path] = self._read(self.location(path))
+            except OSError as error:
+                cause = error.strerror or "no such file"
+                raise UserError(f"cannot read {self.location(path)!r}: {cause}. Check the path.") from None
+            if len(self.contents) > MAX_FILES or sum(map(len, self.contents.values())) > MAX_BYTES:
+                raise UserError(f"it exceeds {MAX_FILES} files or {MAX_BYTES >> 20} MiB. Use a part of it.")
+        return self.contents[path]
+
+    def get_dtd_module(self, path: str) -> bytes:
+        if not is_dtd(self.get(path), self.location(path)):
+            raise UserError(f"{self.location(path)!r} holds no DTD declarations. Remove the reference to it.")
+        return self.get(path)
+
+    def _check_reference(self, path: str) -> None:
+        if _URL.match(path):
+            raise UserError(
+                f"it refers to {path!r}, and nothing is ever fetched. "
+                "Save that file beside the schema and refer to it by its name."
+            )
+        if path != self.main and not path.lower().endswith(SUFFIXES):
+            raise UserError(
+                f"it refers to {self.location(path)!r}, which is not named as a schema's file. "
+                f"If it is one, give it one of the suffixes {', '.join(SUFFIXES)}."
+            )
+
+
+def _visit_xsds(reader: _Reader) -> None:
+    resolver = Resolver(reader.get)
+    pending, seen = [url_of(reader.main)], set()
+    while pending:
+        url = pending.pop()
+        if url not in seen:
+            seen.add(url)
+            pending.extend(join_url(url, to) for to in _references(resolver.content(url), url, reader))
+
+
+def _references(content: bytes, url: str, reader: _Reader) -> Iterator[str]:
+    name = reader.location(path_of(url))
+    try:
+        root = etree.fromstring(content, etree.XMLParser(resolve_entities="internal"))  # type: ignore[arg-type]
+    except etree.XMLSyntaxError as error:
+        raise malformed(error, name) from None
+    if root.tag != f"{{{XS}}}schema":
+        raise UserError(f"{name!r} is neither a DTD nor an XSD. Give one; trang converts RELAX NG to both.")
+    for child in root.iterchildren(f"{{{XS}}}*"):
+        if location := child.get("schemaLocation"):
+            yield location
+
+
+def _relocated(main: str, contents: dict[str, bytes]) -> SchemaFiles:
+    """Drops the leading folders that all files share, but for one that a `../folder/` climbs back into."""
+    relative = [PurePosixPath(path).parent for path in contents if not path.startswith("/")]
+    top = PurePosixPath(posixpath.commonpath(relative))
+    for folder in (top, *top.parents):
+        if folder.name and any(f"../{folder.name}/".encode() in data for data in contents.values()):
+            top = folder.parent
+    prefix = f"{top}/" if top.name else ""
+    moved = {path.removeprefix(prefix): data for path, data in contents.items()}
+    return SchemaFiles(main.removeprefix(prefix), dict(sorted(moved.items())))
