@@ -1,0 +1,1 @@
+"""Typed values: how a page writes numbers, dates, booleans and links, and how XML does."""

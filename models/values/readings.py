@@ -1,0 +1,68 @@
+"""Every way in which a page's text may become a value, by name. Models store these names."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+from urllib.parse import urljoin
+
+from treegraft.models.values.booleans import SPELLINGS, read_boolean
+from treegraft.models.values.dates import ORDERS, WINDOWS, read_date, read_datetime
+from treegraft.models.values.numbers import MARKS, ZEROS, ascii_digits, read_number
+from treegraft.models.values.times import TIME, iso_time, without_seconds
+
+MAX_TYPED_CHARS = 80
+"""No longer text is a number, a date, a time or a boolean."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to read typed text.
+
+    Readings of one `family` compete. Those that also share their `sense` agree on what the text
+    means, and differ only in how they write it.
+    """
+
+    family: str
+    sense: str
+    read: Callable[[str], str | None]
+
+
+def resolve_link(text: str, base_url: str | None) -> str | None:
+    """The link as a browser would follow it. It stays as it is if the page's address is unknown."""
+    try:
+        return urljoin(base_url or "", text)
+    except ValueError:
+        return None
+
+
+def _read_time(text: str) -> str | None:
+    found = TIME.fullmatch(ascii_digits(text))
+    return iso_time(found) if found else None
+
+
+def _to_minutes(read: Callable[[str], str | None], text: str) -> str | None:
+    value = read(text)
+    return value and without_seconds(value)
+
+
+def _typed_readings() -> Iterator[tuple[str, Reading]]:
+    for mark, zeros in product(MARKS, ZEROS):
+        yield f"number:{mark}:{zeros}", Reading("number", mark, partial(read_number, mark=mark, zeros=zeros))
+    for order, window in product(ORDERS, WINDOWS):
+        sense = f"{order}:{window}"
+        with_time = partial(read_datetime, order=order, window=window)
+        yield f"date:{sense}", Reading("date", sense, partial(read_date, order=order, window=window))
+        yield f"datetime:{sense}", Reading("datetime", sense, with_time)
+        yield f"datetime:{sense}:minutes", Reading("datetime", sense, partial(_to_minutes, with_time))
+    yield "time", Reading("time", "", _read_time)
+    yield "time:minutes", Reading("time", "", partial(_to_minutes, _read_time))
+    for spelling in SPELLINGS:
+        yield f"boolean:{spelling}", Reading("boolean", "", partial(read_boolean, spelling=spelling))
+
+
+TYPED_READINGS = dict(_typed_readings())
+"""In order of preference."""
+
+TEXT_READINGS = ("choice", "link", "lower", "upper", "verbatim")
+"""Tried in this order, where no typed reading gives a value."""

@@ -1,0 +1,93 @@
+"""Finds where a page shows a typed value, whichever way it writes it.
+
+Spotting is generous: a text is listed under every value that it could mean. `readings_of` then tells
+which readings really lead from the text to a value.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain, product
+
+from treegraft.models.values.booleans import TRUTHS
+from treegraft.models.values.dates import BEFORE_TIME, ORDERS, WINDOWS, find_dates
+from treegraft.models.values.numbers import (
+    DIGITS,
+    MARKS,
+    MINUS,
+    SPACES,
+    ascii_digits,
+    canonical_number,
+    read_number,
+)
+from treegraft.models.values.readings import MAX_TYPED_CHARS
+from treegraft.models.values.times import TIME, iso_time, without_seconds
+
+Spot = tuple[str | None, int, int]
+
+_NUMBER = re.compile(
+    rf"(?:(?<![\w.,])(?P<sign>[{MINUS}](?:[^\w\s.,{MINUS}])?))?(?P<digits>(?<!\w(?=[.,])){DIGITS})"
+)
+_PIECE = re.compile(rf"[^{SPACES}]+")
+_LIST_ITEM = re.compile(r"\d+(?:\.\d+)?")
+_TRUTH = re.compile(rf"(?<!\w)(?:{'|'.join(sorted(TRUTHS, key=len, reverse=True))})(?!\w)", re.IGNORECASE)
+_XML_MOMENT = re.compile(
+    r"\d{4}-\d\d-\d\d|(?:\d{4}-\d\d-\d\dT)?\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?"
+)
+_XML_TRUTHS = {"true": "true", "yes": "true", "false": "false", "no": "false"}
+
+
+def spot_key(value: str) -> str | None:
+    """The key of an XML value, shared by equal ones. None if it is no number, date, time or boolean."""
+    value = value.strip()
+    if _XML_MOMENT.fullmatch(value):
+        return without_seconds(value) if re.search(r"\d\d:\d\d:", value) else value
+    return _XML_TRUTHS.get(value) or canonical_number(value)
+
+
+def spot_values(text: str) -> dict[str, list[tuple[int, int]]]:
+    """The character ranges of all numbers, dates, times and booleans, by the key of each meaning."""
+    text = ascii_digits(text)
+    ranges = defaultdict(set)
+    for value, start, end in chain(_numbers(text), _moments(text), _truths(text)):
+        if key := value and spot_key(value):
+            ranges[key].add((start, end))
+    return {key: sorted(found) for key, found in ranges.items()}
+
+
+def _numbers(text: str) -> Iterator[Spot]:
+    """Each number with and without its sign, and its parts where a space or comma may divide two."""
+    for found in _NUMBER.finditer(text):
+        start, end = found.span("digits")
+        whole = _meanings(text, start, end)
+        yield from whole
+        if found["sign"]:
+            yield from ((f"-{value}", found.start(), end) for value, _, _ in whole)
+        if not found["digits"].isdigit():
+            for piece in _PIECE.finditer(text, start, end):
+                meanings = _meanings(text, *piece.span())
+                yield from meanings or ((n[0], *n.span()) for n in _LIST_ITEM.finditer(text, *piece.span()))
+
+
+def _meanings(text: str, start: int, end: int) -> list[Spot]:
+    if end - start > MAX_TYPED_CHARS:
+        return []
+    return [(value, start, end) for mark in MARKS if (value := read_number(text[start:end], mark, "trimmed"))]
+
+
+def _moments(text: str) -> Iterator[Spot]:
+    times = {found.start(): (iso_time(found), found.end()) for found in TIME.finditer(text)}
+    yield from ((clock, start, end) for start, (clock, end) in times.items())
+    for date in find_dates(text):
+        gap = BEFORE_TIME.match(text, date.end)
+        clock, end = times.get(gap.end() if gap else date.end, (None, 0))
+        for day in {date.iso(order, window) for order, window in product(ORDERS, WINDOWS)}:
+            yield day, date.start, date.end
+            yield day and clock and f"{day}T{clock}", date.start, end
+
+
+def _truths(text: str) -> Iterator[Spot]:
+    for found in _TRUTH.finditer(text):
+        if (truth := TRUTHS.get(found[0].lower())) is not None:
+            yield str(truth).lower(), *found.span()
+            yield str(int(truth)), *found.span()
