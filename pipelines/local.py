@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, redirect_stderr, suppress
 from typing import Any
 from unittest.mock import patch
 
@@ -169,4 +169,5 @@ def serve() -> None:
         os._exit(1)
 
     threading.Thread(target=leave_with_driver, daemon=True).start()
-    sdk_worker_main.main([])
+    with open(os.devnull, "w") as nowhere, redirect_stderr(nowhere):  # The driver reports the errors.
+        sdk_worker_main.main([])
