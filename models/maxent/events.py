@@ -22,7 +22,9 @@ class Events:
     priors: Array
 
     @staticmethod
-    def of(features: Array, labels: Array, weights: Array | float = 1.0, priors: Array | float = 0.0) -> "Events":
+    def of(
+        features: Array, labels: Array, weights: Array | float = 1.0, priors: Array | float = 0.0
+    ) -> "Events":
         """Make events from a matrix with one row each, in which 0 means "no feature"."""
         present = features != 0
         starts = np.concatenate([[0], np.cumsum(present.sum(axis=1))])
@@ -55,7 +57,9 @@ class Support:
     @staticmethod
     def union(parts: Iterable["Support"]) -> "Support":
         listed = [Support(np.zeros(0, np.int64), np.zeros(0, np.int64)), *parts]
-        return _distinct(*(np.concatenate(side) for side in zip(*((p.keys, p.labels) for p in listed), strict=True)))
+        return _distinct(
+            *(np.concatenate(side) for side in zip(*((p.keys, p.labels) for p in listed), strict=True))
+        )
 
 
 def _distinct(keys: Array, labels: Array) -> Support:

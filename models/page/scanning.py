@@ -22,7 +22,9 @@ CURSOR = np.dtype(
 
 
 @tight
-def scan(markup: Array, cursors: Array, nodes: Array, slots: Array, words: Array, text: Array, values: Array) -> None:
+def scan(
+    markup: Array, cursors: Array, nodes: Array, slots: Array, words: Array, text: Array, values: Array
+) -> None:
     """Read `markup` into the arrays. Attribute slots index `values`; the others index `text`."""
     cursor = cursors[0]
     cursor.n_nodes, cursor.gap = 1, BLOCK_BREAK
@@ -76,7 +78,7 @@ def _close(cursor: Record, nodes: Array, slots: Array) -> None:
     node = nodes[cursor.node]
     node.end_leaf = cursor.n_leaves
     if node.first_leaf == node.end_leaf:
-        _add_slot(cursor, slots, EMPTY, node.tag, cursor.n_chars, cursor.n_chars)
+        _add_slot(cursor, slots, EMPTY, ~node.tag, cursor.n_chars, cursor.n_chars)
     if node.block == cursor.node:
         cursor.gap = BLOCK_BREAK
     cursor.node = node.parent
@@ -118,7 +120,9 @@ def _read_text(markup: Array, cursor: Record, nodes: Array, slots: Array, text: 
 
 
 @tight
-def _read_attribute(markup: Array, cursor: Record, nodes: Array, slots: Array, words: Array, values: Array) -> None:
+def _read_attribute(
+    markup: Array, cursor: Record, nodes: Array, slots: Array, words: Array, values: Array
+) -> None:
     cursor.at += 1
     name = _read_name(markup, cursor, EQUALS)
     at, start = cursor.at + 2, cursor.n_value_chars

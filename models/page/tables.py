@@ -45,7 +45,7 @@ NODE = np.dtype(
 
 SLOT = np.dtype(
     [
-        ("key", "i8"),  # the attribute's name, the empty element's tag, or 0
+        ("key", "i8"),  # the attribute's name, the complement of the empty element's tag, or 0
         ("kind", "i4"),
         ("node", "i4"),
         ("start", "i4"),  # its range of `Page.source`

@@ -30,7 +30,9 @@ for _flag, _names in _NAMES.items():
 _KEYS = np.array(sorted(_FLAGS), np.int64)
 _VALUES = np.array([_FLAGS[key] for key in sorted(_FLAGS)], np.int64)
 
-A, BASE, BODY, BR, TABLE, TD, TH, TITLE = map(name_hash, ("a", "base", "body", "br", "table", "td", "th", "title"))
+A, BASE, BODY, BR, TABLE, TD, TH, TITLE = map(
+    name_hash, ("a", "base", "body", "br", "table", "td", "th", "title")
+)
 CLASS, HREF, ID, ITEMPROP = map(name_hash, ("class", "href", "id", "itemprop"))
 
 

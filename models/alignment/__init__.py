@@ -1,0 +1,1 @@
+"""Find where each value of an example's XML stands on its page."""

@@ -1,0 +1,88 @@
+"""An example's XML as a tree of the grammar's symbols."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from lxml import etree
+
+from treegraft.models.errors import UserError
+from treegraft.models.grammar.particles import keys_in, movable_particles
+from treegraft.models.grammar.symbols import attribute_symbol, text_symbol
+from treegraft.models.schema.declarations import Element, Schema
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """An element with its children, or a value with its text. An empty element has the value "".
+
+    Siblings of one `lane` stand on the page in the XML's order; lanes may come in any order.
+    """
+
+    symbol: str
+    lane: str
+    path: str
+    line: int
+    text: str | None = None
+    children: tuple["Part", ...] = ()
+
+    def walk(self) -> Iterator["Part"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def values(self) -> list["Part"]:
+        return [part for part in self.walk() if part.text is not None]
+
+    def fields(self) -> list["Part"]:
+        """Its own values, and those of its children that hold nothing else."""
+        inner = (child.children[0] if len(child.children) == 1 else child for child in self.children)
+        return [part for part in inner if part.text is not None]
+
+
+def parts_of(root: etree._Element, schema: Schema, name: str) -> Part:
+    """`root` is valid, and comes from the file `name`."""
+
+    @cache
+    def children_of(key: str) -> dict[str, tuple[Element, str]]:
+        element = schema.elements[key]
+        return {
+            schema.elements[child].name: (schema.elements[child], "" if element.text else str(lane))
+            for lane, particle in enumerate(movable_particles(element))
+            for child in keys_in(particle)
+        }
+
+    def convert(node: etree._Element, element: Element, lane: str, above: str) -> Part:
+        path, line = f"{above}/{element.key}", _line(node)
+        children = list(_attributes(node, element, path))
+        text = text_symbol(element.key)
+        if node.text and not node.text.isspace():
+            children.append(Part(text, "", path, line, node.text))
+        elif len(node) == 0 and (element.text or not (element.content or children)):
+            children.append(Part(text, "", path, line, ""))
+        for child in node:
+            if child.tag not in children_of(element.key):
+                raise UserError(
+                    f"{name}, line {_line(child)}: <{child.tag}> is not declared in <{element.key}>"
+                )
+            children.append(convert(child, *children_of(element.key)[child.tag], path))
+            if child.tail and not child.tail.isspace():
+                children.append(Part(text, "", path, _line(child), child.tail))
+        return Part(element.key, lane, path, line, None, tuple(children))
+
+    for key in schema.roots:
+        if schema.elements[key].name == root.tag:
+            return convert(root, schema.elements[key], "", "")
+    raise UserError(f"{name}, line {_line(root)}: the schema does not allow <{root.tag}> as a root")
+
+
+def _attributes(node: etree._Element, element: Element, path: str) -> Iterator[Part]:
+    for attribute in element.attributes:
+        value = node.get(attribute.name) if attribute.name in node.keys() else None  # noqa: SIM118
+        if value is not None:
+            symbol = attribute_symbol(element.key, attribute.name)
+            yield Part(symbol, symbol, f"{path}@{attribute.name}", _line(node), value)
+
+
+def _line(node: etree._Element) -> int:
+    return node.sourceline if isinstance(node.sourceline, int) else 0

@@ -1,0 +1,97 @@
+"""Turn the classifiers' scores into value arcs: runs of observations that may be one value.
+
+    score(first, last, terminal) = sum of the terminal's log-odds against skipping, over its observations
+                                 + log P(runs on) at each gap inside + log P(stops) at both ends + BONUS
+
+Skipping an observation scores 0. Text runs on past attributes and empty elements, which stay skipped.
+"""
+
+import numpy as np
+
+from treegraft.models.features.observations import INSIDE
+from treegraft.models.kernel import Array, kernel, tight
+from treegraft.models.maxent.weights import log_sigmoid
+from treegraft.models.page.tables import TEXT
+
+ARC = np.dtype([("score", "f8"), ("first", "i4"), ("last", "i4"), ("terminal", "i4")], align=True)
+
+BONUS = 1.0
+"""Offsets what the grammar charges for a value, which would otherwise favour dropping it."""
+WEAKEST_ARC = -7.0
+WEAKEST_EDGE = -7.0
+MAX_TERMINALS = 4
+MAX_UNLIKELY_ENDS = 6
+MAX_ENDS = 40
+
+LINK = np.dtype(
+    [("runs_on", "f8"), ("stops", "f8"), ("joined", "f8"), ("observation", "i4"), ("likely", "i4")]
+)
+"""The gap before an observation, in chain order. `joined` sums `runs_on`; `likely` is the next likely stop."""
+
+
+@kernel
+def value_arcs(observations: Array, odds: Array, runs_on: Array) -> Array:
+    """The arcs in order of their first observation. `odds` is (n_observations, n_terminals)."""
+    links, place = _chain(observations, runs_on)
+    sums = np.zeros((len(links), odds.shape[1]))
+    for at in range(len(observations)):
+        for terminal in range(odds.shape[1]):
+            sums[at + 1, terminal] = sums[at, terminal] + odds[links[at].observation, terminal]
+    arcs, size, scores = np.empty(1024, ARC), 0, np.empty(odds.shape[1])
+    for first in place:
+        if size + MAX_ENDS * MAX_TERMINALS > len(arcs):
+            arcs = np.concatenate((arcs, arcs))
+        if links[first].stops > WEAKEST_EDGE:
+            size = _arcs_from(first, links, sums, scores, arcs, size)
+    return arcs[:size]
+
+
+@kernel
+def _chain(observations: Array, runs_on: Array) -> tuple[Array, Array]:
+    """Put the text first, so that whatever one value can cover is consecutive. Also gives each one's place."""
+    links, place, size = np.zeros(len(observations) + 1, LINK), np.empty(len(observations), np.int64), 0
+    for of_text in (True, False):
+        for number, piece in enumerate(observations):
+            if (piece.kind == TEXT) == of_text:
+                link, place[number] = links[size], size
+                link.observation, link.runs_on = number, -np.inf
+                if size and (of_text or piece.gap == INSIDE):
+                    link.runs_on, link.stops = log_sigmoid(runs_on[number]), log_sigmoid(-runs_on[number])
+                    link.joined = links[size - 1].joined + link.runs_on
+                size += 1
+    links[size].runs_on, links[size].likely = -np.inf, size
+    for at in range(size - 1, -1, -1):
+        links[at].likely = at if links[at].stops >= links[at].runs_on else links[at + 1].likely
+    return links, place
+
+
+@tight
+def _arcs_from(first: int, links: Array, sums: Array, scores: Array, arcs: Array, size: int) -> int:
+    end, n_unlikely, doubt = first + 1, 0, 0.0
+    for _ in range(MAX_ENDS):
+        while links[end].stops <= WEAKEST_EDGE:
+            end += 1
+        edges = links[first].stops + links[end].stops + links[end - 1].joined - links[first].joined
+        for terminal in range(len(scores)):
+            scores[terminal] = sums[end, terminal] - sums[first, terminal] + edges + BONUS
+        size = _add_best(scores, links[first].observation, links[end - 1].observation, arcs, size)
+        doubt += min(links[end].runs_on - links[end].stops, 0.0)
+        if doubt < WEAKEST_EDGE:
+            break
+        n_unlikely += links[end].likely != end
+        end = end + 1 if n_unlikely < MAX_UNLIKELY_ENDS else links[end + 1].likely
+    return size
+
+
+@tight
+def _add_best(scores: Array, first: int, last: int, arcs: Array, size: int) -> int:
+    for _ in range(MAX_TERMINALS):
+        best = 0
+        for terminal in range(1, len(scores)):
+            best = terminal if scores[terminal] > scores[best] else best
+        if scores[best] < WEAKEST_ARC:
+            break
+        arc = arcs[size]
+        arc.score, arc.first, arc.last, arc.terminal = scores[best], first, last, best
+        scores[best], size = -np.inf, size + 1
+    return size

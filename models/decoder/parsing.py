@@ -1,0 +1,60 @@
+"""Run the search over a page's arcs, within a limit on its work."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from treegraft.models.decoder.chart import COLUMN, NONE, Chart, empty_chart
+from treegraft.models.decoder.cky import Search, Spans, fill
+from treegraft.models.decoder.forest import best_derivation, posteriors
+from treegraft.models.errors import OverLimit
+from treegraft.models.grammar.tables import Tables
+from treegraft.models.kernel import Array
+from treegraft.models.page.limits import MAX_DECODER_STEPS
+
+NARROW = Search(beam=16.0, width=32)
+WIDE = Search(beam=40.0, width=256)
+EXACT = Search(beam=np.inf, width=MAX_DECODER_STEPS)
+PLAIN_PRODUCT = EXACT._replace(plain=True)
+"""The paper's equation (2), given tables of weight 1 in which nothing may be missing."""
+
+
+@dataclass(frozen=True)
+class Parse:
+    """The best annotation found, as `best_derivation` gives it, and the chart that it was found in."""
+
+    score: float
+    moves: Array
+    arcs: Array
+    chart: Chart
+    goal: int
+
+    def posteriors(self, temperature: float = 1.0) -> tuple[float, Array]:
+        """The log of the summed weight of all annotations in the chart, and each arc's probability."""
+        sizes = self.chart.sizes[0]
+        edges = self.chart.edges[: sizes["edges"]]
+        return posteriors(edges, int(sizes["items"]), self.goal, len(self.arcs), temperature)
+
+
+def parse(tables: Tables, arcs: Array, spans: Spans, search: Search = NARROW) -> Parse | None:
+    """Search arcs that are sorted by their first observation. None if the grammar admits none of them."""
+    first_arcs = np.flatnonzero(np.diff(arcs["first"], prepend=-1))
+    columns = np.empty(len(first_arcs) + 1, COLUMN)
+    starts = np.append(arcs["first"][first_arcs], len(spans.observations))
+    columns["observation"], columns["first_arc"] = starts, np.append(first_arcs, len(arcs))
+    ends = np.searchsorted(starts, arcs["last"], side="right")
+    if search.plain:
+        if starts[0] != 0:
+            return None
+        ends[starts[ends] != arcs["last"] + 1] = NONE
+    capacity = 0
+    while capacity < MAX_DECODER_STEPS:
+        capacity = min(max(4 * capacity, 2_000 + 120 * len(columns)), MAX_DECODER_STEPS)
+        chart = empty_chart(columns, capacity, n_buckets=1 << min((32 * search.width).bit_length(), 20))
+        goal = fill(chart, tables, arcs, ends, spans, search)
+        if not chart.sizes[0]["overflowed"]:
+            if goal == NONE:
+                return None
+            moves = best_derivation(chart.items, chart.edges, goal)
+            return Parse(float(chart.items[goal]["score"]), moves, arcs, chart, goal)
+    raise OverLimit(f"decoding the page takes more than {MAX_DECODER_STEPS:,} steps")

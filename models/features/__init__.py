@@ -1,0 +1,1 @@
+"""From a page to its observations, and from those to the hashed features of each classifier."""

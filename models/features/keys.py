@@ -1,0 +1,34 @@
+"""A feature's key is a hash whose low byte says which kind of feature it is."""
+
+from enum import IntEnum
+
+from treegraft.models.hashing import mix
+from treegraft.models.kernel import Array, tight
+
+KIND_MASK = 0xFF
+
+
+@tight
+def key_of(kind: IntEnum, value: int) -> int:
+    return int((mix(kind.value, value) << 8) | kind.value)
+
+
+@tight
+def put(row: Array, kind: IntEnum, value: int) -> None:
+    """Set a feature that an event has at most once, in the column of its kind."""
+    row[kind.value] = key_of(kind, value)
+
+
+@tight
+def append(row: Array, size: int, kind: IntEnum, value: int) -> int:
+    """Add one of several features of a kind, if there is room, and return the row's new size."""
+    if size == len(row):
+        return size
+    row[size] = key_of(kind, value)
+    return size + 1
+
+
+def without_classes(features: Array, first_class_kind: IntEnum) -> Array:
+    """The same rows without the kinds from this one on, which rest on class names and ids."""
+    blind: Array = features * ((features & KIND_MASK) < first_class_kind)
+    return blind

@@ -1,0 +1,167 @@
+"""Features of the two span scores, which tie an element's extent to the HTML tree.
+
+*Opens*: does element A begin with the value that starts at observation k?
+*Ended*: has element A, begun at observation i, ended before observation k?
+
+A row is written once for k or for (i, k); `for_element` makes each of its keys particular to A.
+"""
+
+from enum import IntEnum, auto
+
+import numpy as np
+
+from treegraft.models.features.context import Context
+from treegraft.models.features.keys import KIND_MASK, append, put
+from treegraft.models.features.observations import INSIDE
+from treegraft.models.features.relations import dress, meeting
+from treegraft.models.hashing import bucket, mix, mix3
+from treegraft.models.kernel import Array, Record, kernel, tight
+from treegraft.models.maxent.weights import find
+
+
+class Span(IntEnum):
+    BIAS = auto()
+    GAP = auto()
+    TAG = auto()
+    PATH = auto()
+    FIRST_WORD = auto()
+    LEAF_BEFORE = auto()
+    MARKUP_AROUND = auto()
+    ANCESTOR_TAG = auto()
+    BRANCHES = auto()
+    ANCESTOR_START = auto()
+    HEIGHTS = auto()
+    LIKENESS = auto()
+    HEADING_RANKS = auto()
+    DISTANCE = auto()
+    TAG_LEFT = auto()
+    TAG_ENTERED = auto()
+    CLASS = auto()
+    CLASS_BEFORE = auto()
+    ANCESTOR_CLASS = auto()
+    BRANCH_CLASSES = auto()
+    ANCESTOR_CLASS_START = auto()
+    CLASS_LIKENESS = auto()
+    CLASS_LEFT = auto()
+    CLASS_ENTERED = auto()
+
+
+FIXED = len(Span) + 1
+WIDTH = FIXED + 24
+OPENS, ENDED = 1, 2
+
+
+@tight
+def for_element(key: int, element: int) -> int:
+    return (mix(key, element) << 8) | (key & KIND_MASK) if key else 0
+
+
+@tight
+def span_score(row: Array, element: int, table: Array, weights: Array) -> float:
+    """The log-odds of "yes" for this element."""
+    score = 0.0
+    for key in row:
+        found = find(table, for_element(key, element)) if key else -1
+        if found >= 0:
+            score += weights[found, 0]
+    return score
+
+
+@kernel
+def span_features(context: Context, observations: Array, questions: Array) -> Array:
+    """One row for each question (element, i, k), where i is -1 to ask whether it opens."""
+    features = np.zeros((len(questions), WIDTH), np.int64)
+    for number in range(len(questions)):
+        row, (element, first, at) = features[number], questions[number]
+        if first < 0:
+            describe_opening(row, context, observations[at])
+        else:
+            describe_pair(row, context, observations[first], observations[at])
+        for column in range(WIDTH):
+            row[column] = for_element(row[column], element)
+    return features
+
+
+@tight
+def _describe_next(row: Array, context: Context, piece: Record, question: int) -> None:
+    nodes, leaves = context.nodes, context.leaves
+    node, before = nodes[piece.node], leaves[piece.leaf - 1]
+    role = mix3(question, piece.key, piece.gap == INSIDE)
+    row[:] = 0
+    put(row, Span.BIAS, question)
+    put(row, Span.GAP, mix3(role, piece.gap, nodes[node.block].before))
+    put(row, Span.TAG, mix3(role, node.tag, nodes[node.parent].tag))
+    put(row, Span.PATH, mix(role, node.path))
+    put(row, Span.LEAF_BEFORE, mix(role, before.wording))
+    put(row, Span.MARKUP_AROUND, mix3(mix(role, node.tag), nodes[before.node].tag, _next_tag(context, piece)))
+    put(row, Span.CLASS, mix3(role, dress(node), dress(nodes[node.parent])))
+    put(row, Span.CLASS_BEFORE, mix3(role, dress(nodes[before.node]), node.tag))
+    if piece.end_token > piece.first_token:
+        put(row, Span.FIRST_WORD, mix(role, context.tokens[piece.first_token].word))
+
+
+@tight
+def _next_tag(context: Context, piece: Record) -> int:
+    return int(context.nodes[context.leaves[min(piece.leaf + 1, len(context.leaves) - 1)].node].tag)
+
+
+@tight
+def describe_opening(row: Array, context: Context, piece: Record) -> None:
+    _describe_next(row, context, piece, OPENS)
+    nodes, at, size, branch = context.nodes, piece.node, FIXED, -1
+    for height in range(8):
+        node = nodes[at]
+        offset = mix(min(piece.leaf - node.first_leaf, 3), piece.gap == INSIDE)
+        size = append(row, size, Span.ANCESTOR_START, mix3(mix(node.tag, piece.key), offset, height))
+        size = append(row, size, Span.ANCESTOR_CLASS_START, mix(dress(node), offset))
+        if piece.leaf - node.first_leaf < 4:
+            size = append(row, size, Span.TAG_ENTERED, mix3(node.tag, min(branch, 2), offset))
+        else:
+            break
+        at, branch = node.parent, node.position
+
+
+@tight
+def describe_pair(row: Array, context: Context, first: Record, piece: Record) -> None:
+    _describe_next(row, context, piece, ENDED)
+    nodes = context.nodes
+    common, left_child, right_child = meeting(nodes, first.node, piece.node)
+    top, left, right, begun, node = (
+        nodes[common],
+        nodes[left_child],
+        nodes[right_child],
+        nodes[first.node],
+        nodes[piece.node],
+    )
+    up, down = min(begun.depth - top.depth, 9), min(node.depth - top.depth, 9)
+    offset, same_slot = min(first.leaf - top.first_leaf, 3), first.slot == piece.slot
+    lines = context.totals[min(piece.leaf + 1, len(context.totals) - 1)].lines
+    lines -= context.totals[min(first.leaf + 1, len(context.totals) - 1)].lines
+    ranks = (
+        np.sign(node.heading - begun.heading) if node.heading and begun.heading else 2 + (node.heading > 0)
+    )
+    put(row, Span.ANCESTOR_TAG, mix3(top.tag, up, same_slot))
+    put(row, Span.BRANCHES, mix3(top.tag, left.tag, right.tag))
+    put(row, Span.ANCESTOR_START, mix3(ENDED, top.tag, offset))
+    put(row, Span.HEIGHTS, mix(up, np.sign(down - up)))
+    put(row, Span.LIKENESS, mix3(begun.path == node.path, first.key == piece.key, same_slot))
+    put(row, Span.HEADING_RANKS, ranks)
+    put(row, Span.DISTANCE, mix(bucket(lines), min(right.position - left.position, 3) if up and down else -1))
+    put(row, Span.ANCESTOR_CLASS, dress(top))
+    put(row, Span.BRANCH_CLASSES, mix3(dress(top), dress(left), dress(right)))
+    put(row, Span.ANCESTOR_CLASS_START, mix3(ENDED, dress(top), offset))
+    put(row, Span.CLASS_LIKENESS, mix(begun.class_path == node.class_path, dress(left) == dress(right)))
+    size = _crossed(row, FIXED, nodes, first.node, common, Span.TAG_LEFT, Span.CLASS_LEFT)
+    _crossed(row, size, nodes, piece.node, common, Span.TAG_ENTERED, Span.CLASS_ENTERED)
+
+
+@tight
+def _crossed(row: Array, size: int, nodes: Array, at: int, common: int, by_tag: Span, by_class: Span) -> int:
+    """List the nodes between an observation and the common ancestor: the highest, and the lowest few."""
+    for height in range(nodes[at].depth - nodes[common].depth):
+        node = nodes[at]
+        if height < 5 or node.parent == common:
+            size = append(row, size, by_tag, mix3(ENDED, node.tag, node.parent == common))
+            size = append(row, size, by_class, dress(node))
+        at = node.parent
+    return size

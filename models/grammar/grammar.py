@@ -1,0 +1,54 @@
+"""The grammar as a model stores it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from treegraft.models.grammar.symbols import is_element, text_symbol
+from treegraft.models.grammar.tracks import Track
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One element's content. `follow[a][b]` is log P(b | a) for neighbours in page order, START to STOP."""
+
+    tracks: tuple[Track, ...]
+    follow: dict[str, dict[str, float]]
+
+    @cached_property
+    def track_of(self) -> dict[str, int]:
+        return {symbol: number for number, track in enumerate(self.tracks) for symbol in track.symbols}
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """`rules` covers every element that can be written; the decoder builds only the `nonterminals`.
+
+    An element that holds nothing but one text is not among them: its terminal stands for it.
+
+    Nonterminals are ranked so that an element mostly comes before those that can be its first child,
+    which gives the chart an order to fill in. Where recursion makes that impossible (a list that opens
+    with a list), the inner element is a copy from the next of `n_levels` levels.
+
+    `costs` says how many values go missing when a symbol is absent: 0 if it can be filled in.
+    """
+
+    terminals: tuple[str, ...]
+    nonterminals: tuple[str, ...]
+    n_levels: int
+    rules: dict[str, Rule]
+    costs: dict[str, int]
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """The number of each symbol that the decoder can find: terminals first, then nonterminals."""
+        numbers = {symbol: number for number, symbol in enumerate(self.terminals + self.nonterminals)}
+        plain = {key: numbers[text_symbol(key)] for key in self.rules if text_symbol(key) in numbers}
+        return plain | numbers
+
+    @cached_property
+    def ranks(self) -> dict[str, int]:
+        return {key: rank for rank, key in enumerate(self.nonterminals)}
+
+    def is_plain(self, symbol: str) -> bool:
+        """Is this an element that its terminal stands for?"""
+        return is_element(symbol) and symbol not in self.ranks

@@ -1,0 +1,120 @@
+"""The grammar as arrays for the decoder.
+
+A nonterminal's number is `level * n_ranks + rank`; rank 0 is the document. The state of an element is one
+integer in which each track has a few bits, so only the combinations that a page reaches ever exist.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from treegraft.models.grammar.grammar import Grammar, Rule
+from treegraft.models.grammar.symbols import START, STOP
+from treegraft.models.grammar.tracks import Track
+from treegraft.models.kernel import Array, tight
+
+STATE_BITS = 62
+NEVER = -np.inf
+
+RULE = np.dtype(
+    [(name, "i4") for name in ("first_choice", "n_choices", "first_track", "end_track", "follow")]
+)
+CHOICE = np.dtype([("mask", "i8"), ("shift", "i4"), ("steps", "i4"), ("symbol", "i4")], align=True)
+TRACK = np.dtype([("mask", "i8"), ("shift", "i4"), ("steps", "i4")], align=True)
+STEP = np.dtype([("state", "i8"), ("weight", "f8")])
+
+
+class Tables(NamedTuple):
+    """A rule's *choices* are the symbols it can take; `choice_of[rank, symbol]` counts among them."""
+
+    rules: Array
+    choices: Array
+    tracks: Array
+    steps: Array
+    follow: Array
+    choice_of: Array
+    can_begin: Array  # [nonterminal, terminal]
+
+
+def bits_of(track: Track) -> int:
+    return (len(track.steps) - 1).bit_length()
+
+
+def tabulate(grammar: Grammar, weight: float, missing: float) -> Tables:
+    """`weight` scales the log-probabilities, and `missing` is the penalty for each absent required value."""
+    rules, choices, tracks = [], [], []
+    steps: list[tuple[int, float]] = []
+    follow: list[float] = []
+    choice_of = np.full(
+        (len(grammar.nonterminals), len(grammar.terminals + grammar.nonterminals)), -1, np.int32
+    )
+
+    def penalty(absent: tuple[str, ...]) -> float:
+        return -sum(missing * grammar.costs[symbol] for symbol in absent if grammar.costs[symbol])
+
+    for rank, key in enumerate(grammar.nonterminals):
+        rule, symbols, shift = grammar.rules[key], list[str](), 0
+        first_choice, first_track = len(choices), len(tracks)
+        for track in rule.tracks:
+            mask = (1 << bits_of(track)) - 1
+            tracks.append((mask, shift, len(steps)))
+            steps += [(0, penalty(absent)) for absent in track.endings]
+            for symbol in filter(grammar.numbers.__contains__, track.symbols):
+                choice_of[rank, grammar.numbers[symbol]] = len(symbols)
+                symbols.append(symbol)
+                choices.append((mask, shift, len(steps), grammar.numbers[symbol]))
+                taken = [state.get(symbol) for state in track.steps]
+                steps += [(step.state, penalty(step.absent)) if step else (0, NEVER) for step in taken]
+            shift += bits_of(track)
+        rules.append((first_choice, len(symbols), first_track, len(tracks), len(follow)))
+        follow += _follow(rule, symbols, weight)
+    arrays = np.array(rules, RULE), np.array(choices, CHOICE), np.array(tracks, TRACK), np.array(steps, STEP)
+    return Tables(*arrays, np.array(follow), choice_of, _can_begin(grammar, choice_of))
+
+
+def _follow(rule: Rule, symbols: list[str], weight: float) -> list[float]:
+    return [
+        weight * rule.follow[last].get(then, NEVER) for last in [START, *symbols] for then in [*symbols, STOP]
+    ]
+
+
+def _can_begin(grammar: Grammar, choice_of: Array) -> Array:
+    n_ranks, n_terminals = len(grammar.nonterminals), len(grammar.terminals)
+    begins = np.tile(choice_of[:, :n_terminals] >= 0, (grammar.n_levels, 1))
+    for parent in reversed(range(len(begins))):
+        for rank in np.flatnonzero(choice_of[parent % n_ranks, n_terminals:] >= 0):
+            child = parent - parent % n_ranks + rank + n_ranks * (rank <= parent % n_ranks)
+            if child < len(begins):
+                begins[parent] |= begins[child]
+    return begins
+
+
+@tight
+def child_of(tables: Tables, parent: int, is_first: bool, rank: int) -> int:
+    """The nonterminal that stands for a child of this rank. Past the last level there is none: -1."""
+    n_ranks = len(tables.rules)
+    if not is_first:
+        return rank
+    child = parent - parent % n_ranks + rank + n_ranks * (rank <= parent % n_ranks)
+    return child if child < len(tables.can_begin) else -1
+
+
+@tight
+def advance(tables: Tables, rank: int, last: int, state: int, choice: int) -> tuple[int, float]:
+    """The state after a choice, and its weight. `last` is the previous choice plus 1, or 0 at the start."""
+    rule = tables.rules[rank]
+    taken = tables.choices[rule.first_choice + choice]
+    step = tables.steps[taken.steps + ((state >> taken.shift) & taken.mask)]
+    weight = step.weight + tables.follow[rule.follow + last * (rule.n_choices + 1) + choice]
+    return state & ~(taken.mask << taken.shift) | (step.state << taken.shift), weight
+
+
+@tight
+def finish(tables: Tables, rank: int, last: int, state: int) -> float:
+    """The weight of ending an element here, with the penalty for all that it still lacks."""
+    rule = tables.rules[rank]
+    weight = tables.follow[rule.follow + last * (rule.n_choices + 1) + rule.n_choices]
+    for number in range(rule.first_track, rule.end_track):
+        track = tables.tracks[number]
+        weight += tables.steps[track.steps + ((state >> track.shift) & track.mask)].weight
+    return float(weight)
