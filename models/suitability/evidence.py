@@ -1,0 +1,69 @@
+"""What the suitability models work on: a recogniser's matches, and what a record is expected to hold."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from treegraft.models.kernel import Array
+
+MIN_FREQUENCY = 0.05
+"""An attribute that is rarer than this per record says too little about the number of records."""
+
+MAX_SINGLE_FREQUENCY = 1.25
+"""An attribute up to this frequency is taken to stand at most once in a record."""
+
+
+@dataclass(frozen=True)
+class Matches:
+    """Arrays with an entry per match, in any order: the attribute's index and the character range.
+
+    `keyword` marks context keywords, which count as recognised text but not as values.
+    """
+
+    attribute: Array
+    start: Array
+    end: Array
+    keyword: Array | None = None
+
+
+@dataclass(frozen=True)
+class Expectations:
+    """Arrays with an entry per attribute. Make them once per model: what follows from them is cached.
+
+    `frequency` is the mean number of values per record, and `precision` the share of matches that are
+    right. `presence` is the share of records with at least one value, by default `min(frequency, 1)`.
+    """
+
+    frequency: Array
+    precision: Array
+    presence: Array | None = None
+
+    @cached_property
+    def present(self) -> Array:
+        """`presence`, or its default."""
+        return np.minimum(self.frequency if self.presence is None else self.presence, 1.0, dtype=np.float64)
+
+    @cached_property
+    def weight(self) -> Array:
+        """The paper's P(t): an attribute counts by the share of records that have it."""
+        weight: Array = np.where(self.frequency >= MIN_FREQUENCY, self.present, 0.0)
+        return weight / weight.sum() if weight.any() else weight
+
+    @cached_property
+    def capacity(self) -> Array:
+        """How many values of an attribute one record can hold."""
+        single = self.frequency <= MAX_SINGLE_FREQUENCY
+        if (single & (self.weight > 0)).any():
+            return np.where(single, 1.0, np.inf)
+        return np.ceil(np.maximum(self.frequency, 1.0), dtype=np.float64)
+
+    @cached_property
+    def present_per_record(self) -> float:
+        """The number of attributes that an average record has."""
+        return float(self.present.sum())
+
+    @cached_property
+    def missing_per_record(self) -> float:
+        """The paper's λr: the number of attributes that an average record lacks."""
+        return float((1 - self.present).sum())

@@ -1,0 +1,62 @@
+"""All of the suitability measures of one page."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from treegraft.models.suitability.density import resolve_overlaps
+from treegraft.models.suitability.evidence import Expectations, Matches
+from treegraft.models.suitability.grouping import completeness, missing_probability, split_groups
+from treegraft.models.suitability.record_count import record_distribution
+from treegraft.models.suitability.schema_fit import agreement, implied_records, typical_records
+
+DENSITY_WEIGHT, SCHEMA_WEIGHT, GROUPING_WEIGHT = 0.3, 0.4, 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class Measures:
+    """Scores from 0 to 1, and two estimates of the number of records.
+
+    `paper_schema` and `paper_grouping` fall as a perfect page grows; `schema_fit` and `grouping` do not.
+    """
+
+    density: float
+    schema_fit: float = 0.0
+    grouping: float = 0.0
+    records: int = 0
+    paper_records: int = 0
+    paper_schema: float = 0.0
+    paper_grouping: float = 0.0
+
+    @property
+    def paper_suitability(self) -> float:
+        """The paper's weighted sum of its three criteria."""
+        return (
+            DENSITY_WEIGHT * self.density
+            + SCHEMA_WEIGHT * self.paper_schema
+            + GROUPING_WEIGHT * self.paper_grouping
+        )
+
+
+def measure(matches: Matches, n_chars: int, expectations: Expectations) -> Measures:
+    """Measures a page of `n_chars` characters. One without any value has only a density."""
+    frequency, precision, weight = expectations.frequency, expectations.precision, expectations.weight
+    values, n_covered = resolve_overlaps(matches, precision)
+    density = n_covered / max(n_chars, n_covered, 1)
+    if not len(values) or not weight.any():
+        return Measures(density)
+    counts = np.bincount(values, minlength=len(frequency))
+    n_records = typical_records(implied_records(counts, frequency, precision), weight)
+    distribution = record_distribution(counts, expectations)
+    likeliest = int(distribution.argmax())
+    n_groups, n_present = split_groups(values, expectations.capacity)
+    n_missing = n_groups * len(frequency) - n_present
+    return Measures(
+        density=density,
+        schema_fit=agreement(counts, n_records, frequency, precision, weight),
+        grouping=completeness(n_present, n_groups, expectations.present_per_record),
+        records=n_records,
+        paper_records=likeliest,
+        paper_schema=float(distribution[likeliest]),
+        paper_grouping=missing_probability(n_missing, n_groups, expectations.missing_per_record),
+    )

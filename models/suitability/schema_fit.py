@@ -1,0 +1,45 @@
+"""The schema heuristic (section 3.2.1 of the paper): do all attributes imply one number of records?
+
+The paper leaves the measure of "constantness" open. The one here compares counts by their ratios, so
+it does not change as a page grows.
+"""
+
+import math
+
+import numpy as np
+
+from treegraft.models.kernel import Array, kernel
+
+
+@kernel
+def implied_records(counts: Array, frequency: Array, precision: Array) -> Array:
+    """Each attribute's estimate of the number of records: its right matches over its frequency."""
+    implied = np.zeros(len(counts))
+    for i in range(len(counts)):
+        if frequency[i] > 0:
+            implied[i] = counts[i] * precision[i] / frequency[i]
+    return implied
+
+
+def typical_records(implied: Array, weight: Array) -> int:
+    """The weighted median of the estimates, which one wild attribute cannot move. At least 1."""
+    order = implied.argsort()
+    middle = min(int(weight[order].cumsum().searchsorted(0.5, side="right")), len(order) - 1)
+    return max(1, round(float(implied[order[middle]])))
+
+
+@kernel
+def agreement(counts: Array, n_records: int, frequency: Array, precision: Array, weight: Array) -> float:
+    """The weighted mean of how near each count is to what `n_records` records would give.
+
+    A count scores 1 anywhere from the true values alone to those with the expected false matches,
+    rounded outwards, and beyond that its ratio to the nearer bound.
+    """
+    total = 0.0
+    for i in range(len(counts)):
+        if weight[i] > 0:
+            least = math.floor(n_records * frequency[i])
+            most = math.ceil(n_records * frequency[i] / max(precision[i], 1e-3))
+            nearness = counts[i] / least if counts[i] < least else most / max(counts[i], most)
+            total += weight[i] * nearness
+    return min(total, 1.0)
