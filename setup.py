@@ -13,5 +13,5 @@ packages = {
 setup(
     package_dir=FOLDERS,
     packages=sorted(packages),
-    package_data={"": ["py.typed", "*.css", "*.dtd", "*.html", "*.jinja", "*.js", "*.toml", "*.xml"]},
+    package_data={"": ["py.typed", "*.css", "*.html", "*.jinja", "*.js", "*.toml", "demo/*", "demo/*/*"]},
 )

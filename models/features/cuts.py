@@ -4,9 +4,9 @@ from enum import IntEnum, auto
 
 import numpy as np
 
-from treegraft.models.hashing import bucket, mix, mix3
 from treegraft.models.features.keys import put
 from treegraft.models.features.tokens import Tokens, coarse, is_number, is_sign
+from treegraft.models.hashing import bucket, mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.maxent.weights import find
 

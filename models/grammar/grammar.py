@@ -1,9 +1,10 @@
 """The grammar as a model stores it."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from treegraft.models.grammar.symbols import is_element, text_symbol
+from treegraft.models.grammar.symbols import DOCUMENT, is_element, text_symbol
 from treegraft.models.grammar.tracks import Track
 
 
@@ -49,6 +50,21 @@ class Grammar:
     def ranks(self) -> dict[str, int]:
         return {key: rank for rank, key in enumerate(self.nonterminals)}
 
-    def is_plain(self, symbol: str) -> bool:
-        """Is this an element that its terminal stands for?"""
-        return is_element(symbol) and symbol not in self.ranks
+    @cached_property
+    def stands_for(self) -> dict[str, str]:
+        """The element that a terminal stands for, if it does."""
+        return {text_symbol(key): key for key in self.numbers if is_element(key) and key not in self.ranks}
+
+    @cached_property
+    def single(self) -> frozenset[str]:
+        """The symbols that a document can have at most once."""
+        parents = Counter(symbol for rule in self.rules.values() for symbol in rule.track_of)
+        single, pending = set(), [DOCUMENT]
+        while pending:
+            for track in self.rules[pending.pop()].tracks:
+                for symbol in track.symbols:
+                    after = [step[symbol].state for step in track.steps if symbol in step]
+                    if parents[symbol] == 1 and not any(symbol in track.steps[state] for state in after):
+                        single.add(symbol)
+                        pending += [symbol] if is_element(symbol) else []
+        return frozenset(single)

@@ -1,5 +1,7 @@
 """The names of the grammar's symbols: `key` for an element, `key@name` for its attribute, `key#text`."""
 
+from functools import cache
+
 from treegraft.models.schema.declarations import Schema, ValueType
 
 DOCUMENT = "#document"
@@ -18,6 +20,7 @@ def is_text(symbol: str) -> bool:
     return symbol.endswith("#text")
 
 
+@cache
 def attribute_name(symbol: str) -> str | None:
     return symbol.partition("@")[2] or None
 
@@ -38,6 +41,7 @@ def type_of(schema: Schema, symbol: str) -> ValueType:
     return next(attribute.type for attribute in element.attributes if attribute.name == name)
 
 
+@cache
 def shown(symbol: str) -> str:
     """The symbol as a message names it."""
     element, name = owner(symbol).rpartition("/")[2], attribute_name(symbol)

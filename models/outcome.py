@@ -1,0 +1,71 @@
+"""Fill in a page's result."""
+
+from dataclasses import replace
+
+import numpy as np
+from lxml import etree
+
+from treegraft.models.annotator import Annotation, Scored
+from treegraft.models.confidence import confidences
+from treegraft.models.page import Page
+from treegraft.models.result import Field, Result
+from treegraft.models.suitability.measures import Measures
+
+
+def measured(
+    fingerprint: str, page: Page, measures: Measures, suitability: float, threshold: float
+) -> Result:
+    return Result(
+        "scored",
+        model=fingerprint,
+        leaves=page.n_leaves,
+        suitable=suitability >= threshold,
+        suitability=suitability,
+        density=measures.density,
+        schema_fit=measures.schema_fit,
+        grouping=measures.grouping,
+        paper_records=measures.paper_records,
+        paper_schema=measures.paper_schema,
+        paper_grouping=measures.paper_grouping,
+        paper_suitability=measures.paper_suitability,
+    )
+
+
+def annotated(result: Result, annotation: Annotation, scored: Scored) -> Result:
+    """Add the XML, its values, and what was lost on the way."""
+    assert annotation.root is not None
+    sureness = confidences(annotation)
+    fields = [
+        Field(each.record, each.path, each.text, confidence)
+        for each, confidence in zip(annotation.written, sureness.tolist(), strict=True)
+    ]
+    losses = [f"{count} left out: {lack}" for lack, count in annotation.left_out.most_common()]
+    kept, skipped = _characters(annotation, scored.observed.page)
+    return replace(
+        result,
+        status="annotated",
+        reason="; ".join(losses + scored.doubts),
+        xml=etree.tostring(annotation.root, encoding="unicode"),
+        fields=tuple(fields),
+        records=annotation.n_records,
+        records_left_out=annotation.left_out.total(),
+        chars_kept=kept,
+        chars_skipped=skipped,
+        confidence=float(sureness.mean()),
+    )
+
+
+def _characters(annotation: Annotation, page: Page) -> tuple[int, int]:
+    """How many characters from the first value to the last are in a value, and how many are not. Blanks aside."""
+    ranges = {
+        (each.value.start, each.value.end)
+        for each in annotation.written
+        if 0 < each.value.end <= page.n_chars
+    }
+    if not ranges:
+        return 0, 0
+    starts, ends = np.array(list(ranges)).T
+    first = starts.min()
+    shown = np.append(0, np.cumsum(page.chars[first : ends.max()] > ord(" ")))
+    kept = int((shown[ends - first] - shown[starts - first]).sum())
+    return kept, int(shown[-1]) - kept

@@ -1,0 +1,98 @@
+"""The model file: a zip archive of JSON, plain arrays and the user's own schema and ontology. No pickle."""
+
+import io
+import zipfile
+import zlib
+from dataclasses import dataclass
+
+import msgspec
+import numpy as np
+
+from treegraft.models.annotator import Annotator, Classifiers
+from treegraft.models.errors import UserError
+from treegraft.models.gate import Gate
+from treegraft.models.grammar.grammar import Grammar
+from treegraft.models.maxent.weights import Weights
+from treegraft.models.ontology import Ontology
+from treegraft.models.schema.declarations import SchemaFiles
+from treegraft.models.schema.validation import Validator
+from treegraft.models.writing.plan import Plan
+
+FORMAT = 1
+"""Raise this, and migrate in `unpack`, whenever the files or the meaning of a feature's hash change."""
+MAX_UNPACKED_BYTES = 2_000_000_000
+HEADER, ONTOLOGY, SCHEMA = "model.json", "ontology.toml", "schema/"
+
+
+@dataclass(frozen=True)
+class Version:
+    format: int
+
+
+@dataclass(frozen=True)
+class Header(Version):
+    main_schema_file: str
+    grammar: Grammar
+    plan: Plan
+    gate: Gate
+
+
+def pack(annotator: Annotator, gate: Gate) -> bytes:
+    """Equal models give equal bytes."""
+    files = annotator.validator.files
+    header = Header(FORMAT, files.main, annotator.grammar, annotator.plan, gate)
+    members = {HEADER: msgspec.json.encode(header)}
+    members |= {SCHEMA + path: files.contents[path] for path in sorted(files.contents)}
+    for name, weights in annotator.classifiers._asdict().items():
+        members[f"{name}/keys"] = weights.keys.astype("<i8").tobytes()
+        members[f"{name}/weights"] = weights.rows.astype("<f4").tobytes()
+    if annotator.ontology:
+        members[ONTOLOGY] = annotator.ontology.source
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def unpack(data: bytes, name: str) -> tuple[Annotator, Gate]:
+    """Read the file that messages call `name`."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES:,} bytes")
+            members = {member: archive.read(member) for member in archive.namelist()}
+        if (version := msgspec.json.decode(members[HEADER], type=Version).format) != FORMAT:
+            raise UserError(
+                f"{name} is a model of format {version}, and this treegraft reads {FORMAT}. Upgrade it."
+            )
+        return _assembled(members)
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        msgspec.DecodeError,
+        KeyError,
+        ValueError,
+        EOFError,
+        RuntimeError,
+    ) as error:
+        raise UserError(
+            f"{name} is not a treegraft model, or is damaged ({error}). `treegraft train` makes one."
+        ) from None
+
+
+def _assembled(members: dict[str, bytes]) -> tuple[Annotator, Gate]:
+    header = msgspec.json.decode(members[HEADER], type=Header)
+
+    def weights(name: str) -> Weights:
+        keys = np.frombuffer(members[f"{name}/keys"], "<i8").astype(np.int64)
+        rows = np.frombuffer(members[f"{name}/weights"], "<f4").astype(np.float32)
+        return Weights.of(
+            keys, rows.reshape(len(keys), len(header.grammar.terminals) if name == "labels" else 1)
+        )
+
+    contents = {path.removeprefix(SCHEMA): data for path, data in members.items() if path.startswith(SCHEMA)}
+    validator = Validator(SchemaFiles(header.main_schema_file, contents))
+    ontology = Ontology(members[ONTOLOGY]) if ONTOLOGY in members else None
+    classifiers = Classifiers(*map(weights, Classifiers._fields))
+    return Annotator(header.grammar, header.plan, classifiers, validator, ontology), header.gate

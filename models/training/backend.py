@@ -1,0 +1,39 @@
+"""Where the examples are: training only ever counts over them, and fits classifiers to their events."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from typing import Protocol, TypeVar
+
+from treegraft.models.maxent.events import Events
+from treegraft.models.maxent.objective import Problem
+from treegraft.models.maxent.solver import fit
+from treegraft.models.maxent.weights import Weights
+from treegraft.models.training.examples import Example
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+class Backend(Protocol):
+    """The functions that it is given can be pickled."""
+
+    def tally(self, count: Callable[[Example], Counter[Key]]) -> Counter[Key]:
+        """The sum of the counts over all examples."""
+
+    def fit(self, events: Callable[[Example], Events], problem: Problem) -> Weights:
+        """The classifier that best explains the events of all examples."""
+
+
+class InMemory:
+    """All examples in this process."""
+
+    def __init__(self, examples: Iterable[Example]) -> None:
+        self.examples = sorted(examples, key=lambda example: example.digest)
+
+    def tally(self, count: Callable[[Example], Counter[Key]]) -> Counter[Key]:
+        total: Counter[Key] = Counter()
+        for example in self.examples:
+            total.update(count(example))
+        return total
+
+    def fit(self, events: Callable[[Example], Events], problem: Problem) -> Weights:
+        return fit(Events.joined(map(events, self.examples)), problem)

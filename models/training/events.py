@@ -1,0 +1,144 @@
+"""The training events that one example gives each of the four classifiers."""
+
+from collections import Counter
+from collections.abc import Iterator
+from enum import IntEnum
+
+import numpy as np
+
+from treegraft.models.alignment.derivation import Constituent
+from treegraft.models.features.cuts import RUNS_ON, Cut, cut_features
+from treegraft.models.features.joins import Join, join_features
+from treegraft.models.features.keys import without_classes
+from treegraft.models.features.labels import Label, label_features
+from treegraft.models.features.observations import INSIDE
+from treegraft.models.features.spans import Span, span_features
+from treegraft.models.grammar.tables import Tables, child_of
+from treegraft.models.kernel import Array
+from treegraft.models.maxent.events import Events
+from treegraft.models.maxent.weights import Weights
+from treegraft.models.page.tables import TEXT
+from treegraft.models.training.examples import Example
+from treegraft.models.training.gold import NO_VALUE, Gold, Lesson, gold, gold_tokens
+from treegraft.models.training.placing import opened, weighed
+from treegraft.models.tune import T
+
+CLASS_BLIND = T("blind", 0.3)
+"""Each event is repeated at this weight without its class names, so that the model outlives their renaming."""
+SAMPLED = 5
+"""Of the many gaps in slots that hold no value, one in this many is an event."""
+
+
+def cut_events(lesson: Lesson, example: Example) -> Events:
+    """Label 1 where a gap inside a slot is no value's edge."""
+    known = gold_tokens(example, lesson)
+    tokens, value_of = known.tokens, known.value_of
+    slots = np.repeat(np.arange(len(tokens.slots)), np.diff(tokens.bounds))
+    near_value = np.isin(slots, slots[value_of != NO_VALUE])
+    used = (np.diff(slots, prepend=-1) == 0) & (near_value | (np.arange(len(slots)) % SAMPLED == 0))
+    runs_on = np.diff(value_of, prepend=NO_VALUE) == 0
+    weights = np.where(runs_on, np.where(near_value, 1.0, T("farcut", 0.3)), T("cutw", 1.0))
+    features = cut_features(known.page.nodes, tokens)
+    return _also_blind(features[used], runs_on[used], weights[used], np.full(used.sum(), RUNS_ON), Cut.CLASS)
+
+
+def label_events(lesson: Lesson, cuts: Weights, example: Example) -> Events:
+    """Label 0 for an observation that is skipped, else its terminal's number plus 1."""
+    known = gold(example, lesson, cuts)
+    observed, used = known.observed, ~_doubtful(known, lesson, example)
+    features = label_features(observed.context, observed.observations, observed.tokens.bounds)
+    weights = np.where(known.labels > 0, T("posw", 1.0), 1.0)
+    return _also_blind(features[used], known.labels[used], weights[used], np.zeros(used.sum()), Label.CLASS)
+
+
+def join_events(lesson: Lesson, cuts: Weights, example: Example) -> Events:
+    """Label 1 where a value runs on from one leaf into the next. Only gaps beside a value are events."""
+    known = gold(example, lesson, cuts)
+    pieces = known.observed.observations
+    features, priors = join_features(known.observed.context, pieces)
+    text = np.flatnonzero(pieces["kind"] == TEXT)
+    before, after = known.value_of[text[:-1]], known.value_of[text[1:]]
+    used = (pieces["gap"][text[1:]] != INSIDE) & (np.maximum(before, after) != NO_VALUE)
+    at = text[1:][used]
+    return _also_blind(features[at], (before == after)[used], np.ones(len(at)), priors[at], Join.CLASSES)
+
+
+def span_events(lesson: Lesson, cuts: Weights, tables: Tables, example: Example) -> Events:
+    """Label 1 where an element opens, or has ended: just the questions that the decoder asks of this tree."""
+    known = gold(example, lesson, cuts)
+    numbers, firsts = np.unique(known.value_of, return_index=True)
+    starts = {
+        known.values[number].low: first
+        for number, first in zip(numbers, firsts.tolist(), strict=True)
+        if number >= 0
+    }
+    asked = list(_span_questions(known.document, 0, None, lesson, tables, starts))
+    openings = {(element, at) for element, first, at, _ in asked if first < 0}
+    for at in starts.values():
+        able = (
+            np.flatnonzero(tables.can_begin[:, known.labels[at] - 1]).tolist()
+            if T("allneg", 0) == 0
+            else range(len(tables.can_begin))
+        )
+        asked += [(element, -1, at, False) for element in able if element and (element, at) not in openings]
+    questions = np.array(asked, np.int64).reshape(-1, 4)
+    features = span_features(known.observed.context, known.observed.observations, questions[:, :3].copy())
+    return _also_blind(features, questions[:, 3], np.ones(len(asked)), np.zeros(len(asked)), Span.CLASS)
+
+
+def _span_questions(
+    node: Constituent,
+    element: int,
+    following: int | None,
+    lesson: Lesson,
+    tables: Tables,
+    starts: dict[int, int],
+) -> Iterator[tuple[int, int, int, bool]]:
+    """(element, i, k, answer) for one nonterminal and all below it. `following` is where the next value begins."""
+    ranks, first = lesson.grammar.ranks, starts.get(node.low)
+    begins = [starts.get(child.low) for child in node.children]
+    if element > 0 and first is not None:
+        yield element, -1, first, True
+        yield from ((ranks[node.symbol], first, at, False) for at in begins[1:] if at is not None)
+        if following is not None:
+            yield ranks[node.symbol], first, following, True
+    for number, (child, after) in enumerate(zip(node.children, [*begins[1:], following], strict=False)):
+        if child.symbol in ranks:
+            inner = child_of(tables, max(element, 0), number == 0, ranks[child.symbol])
+            yield from _span_questions(child, inner, after, lesson, tables, starts)
+
+
+def _doubtful(known: Gold, lesson: Lesson, example: Example) -> Array:
+    """Skipped observations that repeat a value which a document has once: either place would be right."""
+    task = lesson.placing.task
+    choices, doubtful = weighed(example, task, lesson.placing.agreement), np.zeros(len(known.labels), bool)
+    values = opened(example, task).tree.values()
+    counts = Counter(value.symbol for value in values)
+    for value in values:
+        if (
+            counts[value.symbol] == 1
+            and value.text
+            and value.symbol in lesson.grammar.single
+            and value in choices.options
+        ):
+            places = choices.places[choices.options[value]]
+            slots = known.observed.page.slots
+            whole = (places["start"] == slots["start"][places["first_slot"]]) & (
+                places["end"] == slots["end"][places["last_slot"]]
+            )
+            for low, high in places[whole][["low", "high"]].tolist():
+                doubtful[slice(*np.searchsorted(known.lows, [low, high]))] = T("mask", 1)
+    unlabelled: Array = doubtful & (known.labels == 0)
+    return unlabelled
+
+
+def _also_blind(
+    features: Array, labels: Array, weights: Array, priors: Array, first_class_kind: IntEnum
+) -> Events:
+    blind = without_classes(features, first_class_kind)
+    return Events.joined(
+        [
+            Events.of(features, labels, weights, priors),
+            Events.of(blind, labels, CLASS_BLIND * weights, priors),
+        ]
+    )

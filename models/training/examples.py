@@ -1,0 +1,95 @@
+"""An example pair, and what training is asked to learn from such pairs."""
+
+import functools
+import hashlib
+import posixpath
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from treegraft.models.errors import UserError
+from treegraft.models.ontology import Ontology
+from treegraft.models.schema.declarations import Schema
+from treegraft.models.schema.validation import Validator
+
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+
+Inputs = ParamSpec("Inputs")
+Output = TypeVar("Output")
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """The schema, the root that the user asked for, if any, and their ontology, if any."""
+
+    schema: Schema
+    root: str | None = None
+    ontology: Ontology | None = None
+
+    @functools.cached_property
+    def validator(self) -> Validator:
+        return Validator(self.schema.files)
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """A page and the XML that it should become, with the paths that messages name."""
+
+    html_path: str
+    xml_path: str
+    html: bytes
+    xml: bytes
+    memo: dict[object, tuple[tuple[object, ...], Any]] = field(default_factory=dict, init=False, repr=False)
+
+    def __reduce__(self) -> tuple[type["Example"], tuple[str, str, bytes, bytes]]:
+        return Example, (self.html_path, self.xml_path, self.html, self.xml)
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """Examples are taken in the order of this, so that neither their names nor their order matter."""
+        return hashlib.sha256(self.xml + self.html).hexdigest()
+
+
+def remembered(
+    step: Callable[Concatenate[Example, Inputs], Output],
+) -> Callable[Concatenate[Example, Inputs], Output]:
+    """Keep a step's latest result on the example, since each round of training repeats the earlier steps."""
+
+    @functools.wraps(step)
+    def recall(example: Example, /, *inputs: Inputs.args, **named: Inputs.kwargs) -> Output:
+        known = example.memo.get(step)
+        if known is None or any(old is not new for old, new in zip(known[0], inputs, strict=True)):
+            known = example.memo[step] = inputs, step(example, *inputs, **named)
+        result: Output = known[1]
+        return result
+
+    return recall
+
+
+def pair_up(paths: Iterable[str], folder: str) -> list[tuple[str, str]]:
+    """The (page, XML) pairs among the files of an examples folder. Hidden files and other kinds are ignored."""
+    pages, documents = defaultdict(list), defaultdict(list)
+    for path in sorted(paths):
+        stem, suffix = posixpath.splitext(path)
+        if not posixpath.basename(path).startswith(".") and suffix.lower() in (*PAGE_SUFFIXES, ".xml"):
+            (documents if suffix.lower() == ".xml" else pages)[stem].append(path)
+    for stem in [stem for stem in documents if stem not in pages]:
+        alike = [other for other in pages if other not in documents and _loosely(other) == _loosely(stem)]
+        if len(alike) != 1:
+            raise UserError(f"{documents[stem][0]} has no page beside it. Add {stem}.html, or remove it.")
+        documents[alike[0]] = documents.pop(stem)
+    for stem, found in pages.items():
+        if stem not in documents:
+            raise UserError(f"{found[0]} has no XML beside it. Add {stem}.xml, or remove the page.")
+        for files in (found, documents[stem]):
+            if len(files) > 1:
+                raise UserError(f"{' and '.join(files)} claim the same example. Rename or remove one.")
+    if not pages:
+        raise UserError(f"{folder} holds no example. An example is NAME.html beside NAME.xml.")
+    return [(found[0], documents[stem][0]) for stem, found in pages.items()]
+
+
+def _loosely(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

@@ -1,0 +1,83 @@
+"""Align the examples with their pages, in rounds that let each learn from all the others."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import partial
+
+from lxml import etree
+
+from treegraft.models.alignment.agreement import Agreement, count_credit
+from treegraft.models.alignment.aligner import Alignment, align
+from treegraft.models.alignment.candidates import Candidates, find_candidates
+from treegraft.models.alignment.choices import Choices, weigh
+from treegraft.models.alignment.layout import Habit, Layout, count_habits
+from treegraft.models.alignment.parts import Part, parts_of
+from treegraft.models.errors import OverLimit, Unreadable, UserError
+from treegraft.models.page import Page, read_page
+from treegraft.models.schema.documents import parse_example
+from treegraft.models.training.backend import Backend
+from treegraft.models.training.examples import Example, Task, remembered
+
+
+@dataclass(frozen=True, eq=False)
+class Placing:
+    """What all examples together say about where values stand. `unsought` symbols are not looked for."""
+
+    task: Task
+    agreement: Agreement
+    layout: Layout
+    unsought: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Opened:
+    """An example, parsed, with every place where its values could stand."""
+
+    page: Page
+    root: etree._Element
+    tree: Part
+    candidates: Candidates
+
+
+def learn_placing(task: Task, backend: Backend) -> Placing:
+    agreement = Agreement.of(backend.tally(partial(_credit, task)))
+    return Placing(task, agreement, Layout.of(backend.tally(partial(_habits, task, agreement))))
+
+
+@remembered
+def opened(example: Example, task: Task) -> Opened:
+    root = parse_example(example.xml, example.xml_path, task.validator)
+    if task.root and task.root not in (root.tag, etree.QName(root).localname):
+        raise UserError(
+            f"{example.xml_path}, line {root.sourceline}: the root is <{etree.QName(root).localname}>, "
+            f"not <{task.root}>. Correct the example, or leave out --root."
+        )
+    try:
+        page = read_page(example.html)
+    except (OverLimit, Unreadable) as error:
+        raise UserError(f"{example.html_path}: {error}. Replace or remove this example.") from None
+    tree = parts_of(root, task.schema, example.xml_path)
+    return Opened(page, root, tree, find_candidates(page, tree, task.schema))
+
+
+@remembered
+def weighed(example: Example, task: Task, agreement: Agreement) -> Choices:
+    pair = opened(example, task)
+    return weigh(pair.page, pair.tree, pair.candidates, agreement)
+
+
+@remembered
+def aligned(example: Example, placing: Placing) -> Alignment:
+    pair, choices = opened(example, placing.task), weighed(example, placing.task, placing.agreement)
+    options = {value: own for value, own in choices.options.items() if value.symbol not in placing.unsought}
+    guesses = {value: place for value, place in choices.guesses.items() if value in options}
+    return align(pair.page, pair.tree, replace(choices, options=options, guesses=guesses), placing.layout)
+
+
+def _credit(task: Task, example: Example) -> Counter[int]:
+    pair = opened(example, task)
+    return count_credit(pair.page, pair.candidates)
+
+
+def _habits(task: Task, agreement: Agreement, example: Example) -> Counter[Habit]:
+    return count_habits(opened(example, task).tree, weighed(example, task, agreement))

@@ -1,0 +1,67 @@
+"""Training from first round to last. Each round is one pass over the examples."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+from treegraft.models.annotator import Annotator, Classifiers
+from treegraft.models.errors import UserError
+from treegraft.models.gate import Gate
+from treegraft.models.grammar.induction import induce
+from treegraft.models.grammar.tables import tabulate
+from treegraft.models.maxent.objective import Problem
+from treegraft.models.model import Model
+from treegraft.models.training.backend import Backend
+from treegraft.models.training.events import cut_events, join_events, label_events, span_events
+from treegraft.models.training.examples import Task
+from treegraft.models.training.gold import Lesson
+from treegraft.models.training.notices import Unfound, check_learnable, list_unfound
+from treegraft.models.training.placing import learn_placing
+from treegraft.models.training.structure import by_topic, count_structure, plan_writing, usage_of
+from treegraft.models.training.values import count_values, plan_values
+from treegraft.models.tune import T
+from treegraft.models.writing.plan import Plan
+
+CUT_L2, LABEL_L2, JOIN_L2, SPAN_L2 = T("cutl2", 0.3), T("labl2", 0.1), T("joinl2", 0.5), T("spanl2", 0.5)
+
+
+@dataclass(frozen=True)
+class Trained:
+    """The model, and the values of the examples that were not on their pages."""
+
+    model: Model
+    unfound: list[Unfound]
+
+
+def train(task: Task, backend: Backend) -> Trained:
+    lesson, plan, unfound = study(task, backend)
+    annotator = Annotator(
+        lesson.grammar, plan, fit_classifiers(lesson, backend), task.validator, task.ontology
+    )
+    return Trained(Model(annotator, Gate()), unfound)
+
+
+def study(task: Task, backend: Backend) -> tuple[Lesson, Plan, list[Unfound]]:
+    """Align the examples, and count from them the grammar and the plan for writing."""
+    first_placing = learn_placing(task, backend)
+    values = plan_values(first_placing, backend.tally(partial(count_values, first_placing)))
+    unfound = sorted(backend.tally(partial(list_unfound, first_placing, values)))
+    placing = replace(
+        first_placing, unsought=frozenset(symbol for symbol in values if not values[symbol].sources)
+    )
+    facts = by_topic(backend.tally(partial(count_structure, placing)))
+    usage = usage_of(facts, values)
+    check_learnable(task.schema, values, unfound, facts["roots"].total())
+    if not usage.found:
+        raise UserError("No example has a value that stands on its page, so there is nothing to learn.")
+    plan = plan_writing(task.schema, facts, values)
+    return Lesson(placing, induce(task.schema, usage), plan.slot_keys), plan, unfound
+
+
+def fit_classifiers(lesson: Lesson, backend: Backend) -> Classifiers:
+    cuts = backend.fit(partial(cut_events, lesson), Problem(2, CUT_L2))
+    n_labels = len(lesson.grammar.terminals) + 1
+    labels = backend.fit(partial(label_events, lesson, cuts), Problem(n_labels, LABEL_L2))
+    joins = backend.fit(partial(join_events, lesson, cuts), Problem(2, JOIN_L2))
+    tables = tabulate(lesson.grammar, weight=1.0, missing=0.0)
+    spans = backend.fit(partial(span_events, lesson, cuts, tables), Problem(2, SPAN_L2))
+    return Classifiers(cuts, labels, joins, spans)

@@ -1,0 +1,177 @@
+"""Learn, for each value of the schema, where it is read from or how it is filled in."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from treegraft.models.alignment.aligner import Alignment
+from treegraft.models.alignment.finder import readings_shown
+from treegraft.models.alignment.parts import Part
+from treegraft.models.grammar.symbols import is_text, owner, type_of
+from treegraft.models.hashing import name_hash
+from treegraft.models.page import Page
+from treegraft.models.schema.declarations import Schema, ValueType
+from treegraft.models.training.examples import Example
+from treegraft.models.training.placing import Placing, aligned, opened
+from treegraft.models.values.conversion import choose_conversion
+from treegraft.models.writing.counting import counted, descendants
+from treegraft.models.writing.plan import Fill, ValuePlan
+from treegraft.models.writing.tree import Node
+
+Fact = tuple[str, str, Any]
+"""A symbol, what is counted about it, and the case."""
+Facts = defaultdict[str, Counter[Any]]
+
+LEAST_FOUND = 0.3
+"""A field of which fewer values are found than this share stands on the pages only by chance."""
+LEAST_SOURCE = 0.1
+MOSTLY = 0.9
+CELLS = frozenset(~name_hash(tag) for tag in ("td", "th"))
+"""The keys of the slots that empty table cells make."""
+
+
+def count_values(placing: Placing, example: Example) -> Counter[Fact]:
+    """One example's share of what `plan_values` decides by."""
+    pair, alignment = opened(example, placing.task), aligned(example, placing)
+    facts: Counter[Fact] = Counter(_counts(pair.tree, _as_node(pair.tree), 0, alignment))
+    for value in alignment.sought:
+        facts[value.symbol, "placed", value in alignment.places] += bool(value.text)
+    for value, places in alignment.places.items():
+        type = type_of(placing.task.schema, value.symbol)
+        facts.update(_of_place(pair.page, value, places[0], type, is_exact=len(places) == 1))
+    values = pair.tree.values()
+    facts.update({(value.symbol, "examples", None) for value in values})
+    facts.update(
+        {(value.symbol, "text", " ".join((value.text or "").split())) for value in _two_of_each(values)}
+    )
+    facts.update((value.symbol, "filled", bool(value.text)) for value in values)
+    for symbol in placing.layout.copies.keys() & {value.symbol for value in values}:
+        facts.update(_of_copies(pair.page, pair.tree, alignment, symbol, placing))
+    return +facts
+
+
+def plan_values(placing: Placing, counts: Counter[Fact]) -> dict[str, ValuePlan]:
+    """A value with neither sources nor a fill cannot be learned."""
+    facts: dict[str, Facts] = defaultdict(lambda: defaultdict(Counter))
+    for (symbol, topic, case), count in counts.items():
+        facts[symbol][topic][case] = count
+    return {symbol: _plan(symbol, facts[symbol], placing) for symbol in sorted(facts)}
+
+
+def _plan(symbol: str, facts: Facts, placing: Placing) -> ValuePlan:
+    schema, layout = placing.task.schema, placing.layout
+    type = type_of(schema, symbol)
+    conversion = choose_conversion(facts["readings"], type)
+    if symbol in layout.copies:
+        return ValuePlan(type, conversion, fill=Fill("copy", layout.copies[symbol]))
+    if fill := _fill(symbol, facts, schema):
+        return ValuePlan(type, fill=fill)
+    if facts["placed"][True] < LEAST_FOUND * facts["placed"].total():
+        return ValuePlan(type)
+    sources = {
+        key for key, count in facts["source"].items() if count >= LEAST_SOURCE * facts["source"].total()
+    }
+    sources |= {key for key in (*facts["empty"], 0) if key in facts["empty"] or facts["source"][key]}
+    if facts["empty"].keys() & CELLS or (
+        facts["cell"][True] > MOSTLY * facts["cell"].total() and facts["listed"]
+    ):
+        sources |= CELLS
+    lines = facts["lines"]
+    keeps_lines = lines[True] > lines[False] if lines else None
+    inherit = Fill("inherit") if symbol in layout.inherited else None
+    return ValuePlan(type, conversion, tuple(sorted(sources)), keeps_lines, inherit)
+
+
+def _fill(symbol: str, facts: Facts, schema: Schema) -> Fill | None:
+    type, placed, n_values = type_of(schema, symbol), facts["placed"], facts["filled"].total()
+    if type.fixed is not None:
+        return Fill("constant", type.fixed)
+    if not facts["filled"][True]:
+        is_bare = is_text(symbol) and schema.elements[owner(symbol)].text is None
+        return None if facts["empty"] and is_bare else Fill("constant", "")
+    if placed[True] >= MOSTLY * placed.total() and n_values >= 3:
+        return None
+    rules = [rule for rule, count in facts["counts"].items() if count >= MOSTLY * n_values]
+    if rules and (len(facts["text"]) > 1 or not placed[True] or "1" not in facts["text"]):
+        return min(
+            rules, key=lambda rule: (-facts["counts"][rule], rule.kind != "width", rule.kind, rule.argument)
+        )
+    by_chance = placed[True] < LEAST_FOUND * placed.total()
+    if type.kind == "id" and by_chance:
+        return Fill("serial")
+    if len(facts["text"]) == 1 and by_chance and not facts["whole"][True]:
+        is_fixed = len(type.choices) == 1 or facts["examples"].total() > 1
+        return Fill("constant", next(iter(facts["text"]))) if is_fixed else None
+    return None
+
+
+def _of_place(page: Page, value: Part, place: Any, type: ValueType, is_exact: bool) -> Iterator[Fact]:
+    symbol, slot, where = (
+        value.symbol,
+        page.slots[place["first_slot"]],
+        (int(place["start"]), int(place["end"])),
+    )
+    if not value.text:
+        yield symbol, "empty", int(slot["key"])
+        return
+    yield symbol, "source", int(slot["key"])
+    yield symbol, "whole", where == (slot["start"], slot["end"])
+    block = page.nodes[page.nodes["block"][slot["node"]]]
+    yield (
+        symbol,
+        "cell",
+        ~int(block["tag"]) in CELLS and place["start"] == page.leaves["start"][block["first_leaf"]],
+    )
+    if is_exact and (readings := readings_shown(page, where, value.text, type)):
+        yield symbol, "readings", readings
+    if "\n" in page.source[where[0] : where[1]]:
+        yield symbol, "lines", "\n" in value.text.strip()
+
+
+def _of_copies(page: Page, tree: Part, alignment: Alignment, symbol: str, placing: Placing) -> Iterator[Fact]:
+    """The readings that turn the text of its source into a copied value."""
+    type = type_of(placing.task.schema, symbol)
+    for part in tree.walk():
+        fields = {value.symbol: value for value in part.fields()}
+        source = fields.get(placing.layout.copies[symbol])
+        if symbol in fields and source in alignment.places:
+            place = alignment.places[source][0]
+            where = int(place["start"]), int(place["end"])
+            yield symbol, "readings", readings_shown(page, where, fields[symbol].text or "", type)
+
+
+def _counts(part: Part, node: Node, position: int, alignment: Alignment) -> Iterator[Fact]:
+    """The ways of counting that give an attribute's number, and which texts stand in a list of their like."""
+    seen: Counter[str] = Counter()
+    inner = iter(node.items)
+    for child in part.children:
+        if child.text is None:
+            item = next(inner)
+            assert isinstance(item, Node)
+            yield from _counts(child, item, seen[child.symbol], alignment)
+            seen[child.symbol] += 1
+        elif is_text(child.symbol):
+            if position and child in alignment.places:
+                yield child.symbol, "listed", None
+        elif child.text.strip().isdecimal():
+            keys = sorted({below.symbol for below in descendants(node)})
+            rules = [Fill("position", "0"), Fill("position", "1")]
+            rules += [Fill(kind, key) for key in keys for kind in ("count", "width")]
+            yield from (
+                (child.symbol, "counts", rule)
+                for rule in rules
+                if str(counted(rule, node, position)) == child.text.strip()
+            )
+
+
+def _as_node(part: Part) -> Node:
+    return Node(part.symbol, [_as_node(child) for child in part.children if child.text is None])
+
+
+def _two_of_each(values: list[Part]) -> list[Part]:
+    """Enough values to tell whether those of a symbol are all the same."""
+    distinct: dict[str, dict[str | None, Part]] = defaultdict(dict)
+    for value in values:
+        if len(distinct[value.symbol]) < 2:
+            distinct[value.symbol][value.text] = value
+    return [value for kept in distinct.values() for value in kept.values()]

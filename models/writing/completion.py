@@ -1,0 +1,111 @@
+"""Put each element's items in the schema's order, add what can be filled in, and leave out what is incomplete."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from treegraft.models.grammar.grammar import Grammar
+from treegraft.models.grammar.symbols import is_element, shown
+from treegraft.models.grammar.tracks import Track
+from treegraft.models.writing.plan import Plan
+from treegraft.models.writing.tree import Node, Value
+
+
+@dataclass(frozen=True)
+class Lack:
+    """An element that cannot be written, and the required symbol that the page does not show for it."""
+
+    element: str
+    symbol: str
+
+    def __str__(self) -> str:
+        return f"<{shown(self.element)}> lacks a required <{shown(self.symbol)}>"
+
+
+@dataclass
+class Completer:
+    """Completes one page's tree in place. `left_out` counts the elements that it had to drop."""
+
+    grammar: Grammar
+    plan: Plan
+    left_out: Counter[Lack] = field(default_factory=Counter)
+    _latest: dict[str, Value] = field(default_factory=dict)
+
+    def complete(self, node: Node) -> Lack | None:
+        """None if the node can be written."""
+        rule, dropped = self.grammar.rules[node.symbol], list[Lack]()
+        kept: list[Node | Value] = []
+        for item in node.items:
+            if isinstance(item, Value):
+                self._latest[item.symbol] = item
+            elif lack := self.complete(item):
+                dropped.append(lack)
+                continue
+            kept.append(item)
+        if len(rule.tracks) == 1:
+            lanes = [kept]
+        else:
+            lanes = [[] for _ in rule.tracks]
+            for item in kept:
+                lanes[rule.track_of[item.symbol]].append(item)
+        ordered: list[Node | Value] = []
+        for track, lane in zip(rule.tracks, lanes, strict=True):
+            if absent := self._replay(track, lane, ordered, node):
+                return next((lack for lack in dropped if lack.element == absent), Lack(node.symbol, absent))
+        element = self.plan.elements.get(node.symbol)
+        node.items = _in_page_order(ordered, kept) if element and element.is_mixed else ordered
+        if dropped:
+            self.left_out.update(dropped)
+        return None
+
+    def _replay(
+        self, track: Track, lane: list[Node | Value], ordered: list[Node | Value], parent: Node
+    ) -> str | None:
+        """Append a track's items and those that it needs between them. Returns the first that cannot be had."""
+        state = 0
+        for item in lane:
+            step = track.steps[state].get(item.symbol)
+            if step is None:
+                return item.symbol
+            if step.absent and (absent := self._fill(step.absent, ordered, parent)):
+                return absent
+            ordered.append(item)
+            state = step.state
+        return self._fill(track.endings[state], ordered, parent) if track.endings[state] else None
+
+    def _fill(self, symbols: tuple[str, ...], ordered: list[Node | Value], parent: Node) -> str | None:
+        for symbol in symbols:
+            item = None if self.grammar.costs[symbol] else self._made(symbol, parent)
+            if item is None:
+                return symbol
+            ordered.append(item)
+        return None
+
+    def _made(self, symbol: str, parent: Node) -> Node | Value | None:
+        if is_element(symbol):
+            node = Node(symbol)
+            for track in self.grammar.rules[symbol].tracks:
+                if self._fill(track.endings[0], node.items, parent):
+                    return None
+            return node
+        fill = self.plan.values[symbol].fill
+        if fill is None or fill.kind not in ("copy", "inherit"):
+            return Value(symbol)
+        if fill.kind == "copy":
+            source = next((value for value in parent.values() if value.symbol == fill.argument), None)
+        else:
+            source = self._latest.get(symbol)
+        return source and Value(symbol, source.arc, source.start, source.end, source.preformatted)
+
+
+def _in_page_order(ordered: list[Node | Value], found: list[Node | Value]) -> list[Node | Value]:
+    """Mixed content: the text goes back between the children, each of which keeps its turn in the schema's order."""
+    if len(ordered) == len(found):
+        return found
+    on_page, merged, waiting = set(found), [], iter(ordered)
+    for item in found:
+        if isinstance(item, Node):
+            while (before := next(waiting, item)) is not item:
+                if before not in on_page:
+                    merged.append(before)
+        merged.append(item)
+    return merged + [item for item in waiting if item not in on_page]

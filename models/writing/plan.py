@@ -1,0 +1,66 @@
+"""What the examples and the schema say about writing each element and value."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from treegraft.models.kernel import Array
+from treegraft.models.schema.declarations import ValueType
+from treegraft.models.values.conversion import Conversion
+
+FillKind = Literal["constant", "count", "width", "position", "serial", "copy", "inherit"]
+
+
+@dataclass(frozen=True)
+class Fill:
+    """How to write a value that has no place of its own on the page.
+
+    constant  the `argument` itself
+    count     the number of `argument` elements below its own
+    width     the most children that any `argument` element below its own has
+    position  its element's place among its like, counted from `argument`
+    serial    a new ID
+    copy      the page's text for the sibling field `argument`
+    inherit   that of the record before, as under a heading that several records share
+    """
+
+    kind: FillKind
+    argument: str = ""
+
+
+@dataclass(frozen=True)
+class ValuePlan:
+    """`sources` are the keys of the slots that it is read from. `keeps_lines` is None if no example tells."""
+
+    type: ValueType
+    conversion: Conversion = Conversion()
+    sources: tuple[int, ...] = ()
+    keeps_lines: bool | None = None
+    fill: Fill | None = None
+
+
+@dataclass(frozen=True)
+class ElementPlan:
+    """`name` is lxml's. `namespaces` are the (prefix, URI) pairs to declare on it."""
+
+    name: str
+    is_mixed: bool
+    namespaces: tuple[tuple[str | None, str], ...]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Elements by key and values by symbol. `records` are the elements that a page's metrics count."""
+
+    elements: dict[str, ElementPlan]
+    values: dict[str, ValuePlan]
+    records: tuple[str, ...]
+
+    @cached_property
+    def slot_keys(self) -> Array:
+        """The keys of the attributes and empty elements that some value is read from, sorted."""
+        return np.array(
+            sorted({key for value in self.values.values() for key in value.sources} - {0}), np.int64
+        )

@@ -1,0 +1,40 @@
+"""Rule out the arcs whose text is not of their terminal's type."""
+
+import re
+
+import numpy as np
+
+from treegraft.models.features.observer import Observed
+from treegraft.models.grammar.grammar import Grammar
+from treegraft.models.grammar.symbols import shown
+from treegraft.models.kernel import Array
+from treegraft.models.writing.plan import Plan
+
+_INSIDE_NUMBER = re.compile(r"(?<=\d)(?=[.,]\d)|(?<=\d[.,])(?=\d)")
+
+
+def well_typed(arcs: Array, observed: Observed, grammar: Grammar, plan: Plan) -> tuple[Array, list[str]]:
+    """The arcs that convert, and a remark on each field that has a likely value which is ambiguous."""
+    keep, doubts = np.ones(len(arcs), bool), []
+    page, pieces = observed.page, observed.observations
+    for terminal, symbol in enumerate(grammar.terminals):
+        value = plan.values[symbol]
+        if value.conversion.is_plain(value.type):
+            continue
+        numbers = np.flatnonzero(arcs["terminal"] == terminal)
+        own, ambiguous = arcs[numbers], ""
+        columns = numbers, pieces["start"][own["first"]], pieces["end"][own["last"]], own["score"]
+        for number, start, end, score in zip(*(column.tolist() for column in columns), strict=True):
+            text = page.source[start:end]
+            is_fragment = _INSIDE_NUMBER.match(page.source, start) or _INSIDE_NUMBER.match(page.source, end)
+            if is_fragment or (text and value.conversion.convert(text, value.type, page.base_url) is None):
+                keep[number] = False
+                if (
+                    score > 0
+                    and not ambiguous
+                    and value.conversion.is_ambiguous(text, value.type, page.base_url)
+                ):
+                    ambiguous = text
+        if ambiguous:
+            doubts.append(f'the examples leave open what "{ambiguous}" means as <{shown(symbol)}>')
+    return arcs[keep], doubts
