@@ -24,3 +24,12 @@ def corpus(tmp_path_factory):
         return folder / name if (folder / name).is_dir() else folder
 
     return unpack
+
+
+@pytest.fixture(scope="session")
+def docbook():
+    """The path of DocBook 4.5's DTD. Skips where Debian's docbook-xml is not installed."""
+    path = Path("/usr/share/xml/docbook/schema/dtd/4.5/docbookx.dtd")
+    if not path.exists():
+        pytest.skip("the package docbook-xml is not installed")
+    return path

@@ -7,10 +7,10 @@ from lxml import etree
 
 from treegraft.models.errors import UserError
 from treegraft.models.schema.declarations import SchemaFiles
+from treegraft.models.schema.doctype import PROLOG
 from treegraft.models.schema.encoding import decode_xml
 from treegraft.models.schema.resolver import Resolver, path_of, url_of
 
-PROLOG = re.compile(r"(?:\s+|<!--.*?-->|<\?.*?\?>)*+", re.DOTALL)
 _DTD_START = re.compile(r"<!(?:ELEMENT|ATTLIST|ENTITY|NOTATION|\[)|%[\w.:-]+;|\Z")
 
 
@@ -47,7 +47,7 @@ def compile_xsd(files: SchemaFiles) -> etree.XMLSchema:
 def malformed(error: Any, name: str) -> UserError:
     """libxml2's complaint about the file `name` or one that it includes, with the file and the line."""
     if isinstance(error, etree.XMLSchemaParseError):
-        first = (error.error_log.filter_from_errors() or error.error_log)[0]  # type: ignore[attr-defined]
+        first = (error.error_log.filter_from_errors() or error.error_log)[0]
         url, line, message = first.filename, first.line, first.message
     else:
         url, line, message = error.filename, error.lineno, re.sub(r", line \d+, column \d+$", "", error.msg)

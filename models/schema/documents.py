@@ -1,30 +1,29 @@
 """Reads the XML half of an example."""
 
-import re
-
 from lxml import etree
 
 from treegraft.models.errors import UserError
-from treegraft.models.schema.compiled import PROLOG, malformed
+from treegraft.models.schema.compiled import malformed
+from treegraft.models.schema.doctype import with_dtd
 from treegraft.models.schema.encoding import decode_xml
 from treegraft.models.schema.resolver import Resolver, url_of
 from treegraft.models.schema.validation import Validator
 
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
-_DOCTYPE = re.compile(r"""<!DOCTYPE\s+[^\s\[>]+(?:\s+(?:SYSTEM|PUBLIC)(?:\s*(?:"[^"]*"|'[^']*'))+)?""")
 
 
 def parse_example(data: bytes, name: str, validator: Validator) -> etree._Element:
     """The example's root, if it is valid. It can use its own entities and those of the user's DTD."""
-    dtd = f' SYSTEM "{url_of(validator.files.main)}"' if validator.is_dtd else ""
-    document = _with_dtd(decode_xml(data, name), dtd).encode()
+    dtd = url_of(validator.files.main) if validator.is_dtd else None
+    document = with_dtd(decode_xml(data, name), dtd).encode()
     try:
         root = Resolver.of(validator.files).parse(document, "example", load_dtd=validator.is_dtd)
     except etree.XMLSyntaxError as error:
         raise malformed(error, name) from None
     except UserError as error:
         raise UserError(f"{name}: external entities are not read: {error}") from None
-    etree.strip_attributes(root, f"{_XSI}schemaLocation", f"{_XSI}noNamespaceSchemaLocation")
+    if not validator.is_dtd:
+        etree.strip_attributes(root, f"{_XSI}schemaLocation", f"{_XSI}noNamespaceSchemaLocation")
     if faults := validator.faults(root):
         more = f" (and {len(faults) - 1} more)" if len(faults) > 1 else ""
         raise UserError(
@@ -32,12 +31,3 @@ def parse_example(data: bytes, name: str, validator: Validator) -> etree._Elemen
             f"{faults[0].message}{more}. Correct the example or the schema."
         )
     return root
-
-
-def _with_dtd(text: str, dtd: str) -> str:
-    """Puts the user's DTD in place of any that the document names. Every line keeps its number."""
-    body = PROLOG.sub("", text, count=1)
-    prolog = text[: len(text) - len(body)]
-    if doctype := _DOCTYPE.match(body):
-        return f"{prolog}<!DOCTYPE any{dtd}" + "\n" * doctype[0].count("\n") + body[doctype.end() :]
-    return f"{prolog}<!DOCTYPE any{dtd}>{body}"

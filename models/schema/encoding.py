@@ -3,6 +3,8 @@
 import codecs
 import re
 
+from w3lib.encoding import resolve_encoding
+
 from treegraft.models.errors import UserError
 
 # UTF-32 comes first because its little-endian mark begins with that of UTF-16.
@@ -42,4 +44,5 @@ def _encoding_of(data: bytes) -> str:
     # A declaration that reads as ASCII is not in UTF-16, whatever it says.
     if declared is None or declared[1].lower().startswith((b"utf-16", b"utf-32")):
         return "utf-8"
-    return declared[1].decode()
+    # As in a browser, Latin-1 stands for Windows-1252, and other old names for their supersets.
+    return resolve_encoding(declared[1].decode()) or declared[1].decode()

@@ -18,6 +18,7 @@ MAX_BYTES = 32 << 20
 SUFFIXES = (".dtd", ".mod", ".ent", ".pen", ".elt", ".inc", ".xsd", ".xml")
 
 _URL = re.compile(r"[A-Za-z][\w+.-]+://")
+_XSD_1_1 = ("alternative", "assert", "assertion", "defaultOpenContent", "openContent", "override")
 
 
 def gather_files(path: str, read: Callable[[str], bytes]) -> SchemaFiles:
@@ -91,6 +92,11 @@ def _references(content: bytes, url: str, reader: _Reader) -> Iterator[str]:
         raise malformed(error, name) from None
     if root.tag != f"{{{XS}}}schema":
         raise UserError(f"{name!r} is neither a DTD nor an XSD. Give one; trang converts RELAX NG to both.")
+    for newer in root.iter(*(f"{{{XS}}}{tag}" for tag in _XSD_1_1)):
+        raise UserError(
+            f"{name}, line {newer.sourceline}: xs:{etree.QName(newer).localname} belongs to XSD 1.1, "
+            "which is not supported. Remove it."
+        )
     for child in root.iterchildren(f"{{{XS}}}*"):
         if location := child.get("schemaLocation"):
             yield location

@@ -15,6 +15,7 @@ from lxml import etree
 
 from treegraft.models.errors import UserError
 from treegraft.models.schema.declarations import SchemaFiles
+from treegraft.models.schema.doctype import with_dtd
 from treegraft.models.schema.encoding import decode_xml
 
 SCHEME = "treegraft"
@@ -78,7 +79,7 @@ class Resolver(etree.Resolver):
         if _XML_NAMESPACE_URL.fullmatch(url):
             return _XML_NAMESPACE_SCHEMA
         path = path_of(url)
-        return decode_xml(self._get(path), path).encode()
+        return with_dtd(decode_xml(self._get(path), path), None).encode()
 
     def resolve(self, url: str, public_id: str, context: Any) -> Any:  # type: ignore[override]
         """Always answers, because lxml would otherwise open the URL itself."""
@@ -98,5 +99,13 @@ class Resolver(etree.Resolver):
         try:
             return etree.fromstring(document, parser, base_url=url)
         finally:
-            if self._refusal:
-                raise self._refusal
+            if refusal := self._refusal or _skipped_file(parser):
+                raise refusal
+
+
+def _skipped_file(parser: Any) -> UserError | None:
+    """libxml2 only warns of a reference that is no URI, and goes on without the file."""
+    for entry in parser.error_log.filter_types([etree.ErrorTypes.ERR_INVALID_URI]):
+        name = entry.message.partition(": ")[2].strip()
+        return UserError(f"the reference {name!r} is not a URI. Write it as {quote(name)!r}.")
+    return None
