@@ -3,7 +3,10 @@
 _YES = (
     "true yes y ja oui sí si sì sim tak ano da да так evet kyllä igen ναι نعم כן हाँ はい 是 예 네 wahr vrai"
 )
-_NO = "false no n nein nee nej nei non não nie ne nu нет ні hayır ei nem όχι لا לא नहीं いいえ 否 아니요 falsch faux"
+_NO = (
+    "false no n nein nee nej nei non não nie ne nu нет ні hayır ei nem όχι لا לא नहीं いいえ "
+    "否 아니요 falsch faux"
+)
 
 TRUTHS = dict.fromkeys([*_YES.split(), *"✓✔☑✅"], True) | dict.fromkeys([*_NO.split(), *"✗✘✕✖☐❌"], False)
 SPELLINGS = {"true": ("false", "true"), "1": ("0", "1"), "yes": ("no", "yes")}

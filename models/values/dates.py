@@ -30,7 +30,8 @@ _FORMS = tuple(
     )
 )
 _BEFORE = re.compile(rf"(?:({_LETTER}+(?:-feira)?)\.?,? )?(?:(?:the|den|le|el) )?", re.IGNORECASE)
-_AFTER = re.compile(r"\.?(?: ?(?:г|р|r|года|року)\b\.?)?(?: ?[(（]\D{1,3}[)）])?")
+_AFTER = re.compile(r"\.?(?: ?(?:г|р|r|года|року)\b\.?)?(?: ?[(（]\D{1,3}[)）]| ?(?:.曜日|.요일|星期.))?")
+_WEEKDAY_AFTER = re.compile(rf",? ({_WORD})")
 BEFORE_TIME = re.compile(r"T|,?\s?(?:(?:at|um|à|às|a las|alle|om|kl\.?|в|[-–@|·])\s)?", re.IGNORECASE)
 
 
@@ -67,7 +68,7 @@ def find_dates(text: str) -> Iterator[WrittenDate]:
 
 
 def read_date(text: str, order: str, window: int) -> str | None:
-    """The date that `text` is, a weekday before it and a time after it aside."""
+    """The date that `text` is, a weekday beside it and a time after it aside."""
     whole = _whole(text)
     return whole[0].iso(order, window) if whole else None
 
@@ -104,6 +105,8 @@ def _whole(text: str) -> tuple[WrittenDate, str | None] | None:
         if before is None or (before[1] and not (is_weekday(before[1]) or before[1] in ("the", "le", "el"))):
             continue
         rest = _AFTER.sub("", text[date.end :], count=1)
+        if (word := _WEEKDAY_AFTER.match(rest)) and is_weekday(word[1]):
+            rest = rest[word.end() :]
         if not rest:
             return date, None
         if (time := TIME.fullmatch(BEFORE_TIME.sub("", rest, count=1))) and (clock := iso_time(time)):
