@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-import re2
+import re2  # type: ignore[import-untyped]
 
 from treegraft.models.errors import UserError
 

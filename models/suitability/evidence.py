@@ -10,8 +10,8 @@ from treegraft.models.kernel import Array
 MIN_FREQUENCY = 0.05
 """An attribute that is rarer than this per record says too little about the number of records."""
 
-MAX_SINGLE_FREQUENCY = 1.25
-"""An attribute up to this frequency is taken to stand at most once in a record."""
+IDENTIFYING = 0.75, 1.25
+"""An attribute with a frequency in this range identifies records: it is taken to stand once in each."""
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,8 @@ class Expectations:
     @cached_property
     def capacity(self) -> Array:
         """How many values of an attribute one record can hold."""
-        single = self.frequency <= MAX_SINGLE_FREQUENCY
-        if (single & (self.weight > 0)).any():
+        single = (self.frequency >= IDENTIFYING[0]) & (self.frequency <= IDENTIFYING[1])
+        if single.any():
             return np.where(single, 1.0, np.inf)
         return np.ceil(np.maximum(self.frequency, 1.0), dtype=np.float64)
 

@@ -8,7 +8,7 @@ from treegraft.models.suitability.density import resolve_overlaps
 from treegraft.models.suitability.evidence import Expectations, Matches
 from treegraft.models.suitability.grouping import completeness, missing_probability, split_groups
 from treegraft.models.suitability.record_count import record_distribution
-from treegraft.models.suitability.schema_fit import agreement, implied_records, typical_records
+from treegraft.models.suitability.schema_fit import agreement, estimate_records
 
 DENSITY_WEIGHT, SCHEMA_WEIGHT, GROUPING_WEIGHT = 0.3, 0.4, 0.3
 
@@ -46,7 +46,7 @@ def measure(matches: Matches, n_chars: int, expectations: Expectations) -> Measu
     if not len(values) or not weight.any():
         return Measures(density)
     counts = np.bincount(values, minlength=len(frequency))
-    n_records = typical_records(implied_records(counts, frequency, precision), weight)
+    n_records = estimate_records(counts, expectations)
     distribution = record_distribution(counts, expectations)
     likeliest = int(distribution.argmax())
     n_groups, n_present = split_groups(values, expectations.capacity)

@@ -23,6 +23,9 @@ DEFAULT_PRECISION = 0.9
 AMPLE_DENSITY = 0.05
 """More density than this is no further evidence: it only shows that a page has less around its records."""
 
+MAX_RUN = 10
+"""More matches of one attribute in a row are a menu of choices, such as all makes, and not records."""
+
 
 def score_page(
     ontology: Ontology, html: bytes | str, *, url: str | None = None, content_type: str | None = None
@@ -55,7 +58,8 @@ def score_page(
 
 def measure_text(ontology: Ontology, text: str) -> Measures:
     """The measures of a text under the precisions and frequencies that the ontology states."""
-    return measure(match_arrays(ontology, text), len(text), _stated_expectations(ontology))
+    expectations = _stated_expectations(ontology)
+    return measure(_without_menus(match_arrays(ontology, text), expectations), len(text), expectations)
 
 
 def match_arrays(ontology: Ontology, text: str) -> Matches:
@@ -72,6 +76,17 @@ def suitability(measures: Measures) -> float:
     return float(
         density**DENSITY_WEIGHT * measures.schema_fit**SCHEMA_WEIGHT * measures.grouping**GROUPING_WEIGHT
     )
+
+
+def _without_menus(matches: Matches, expectations: Expectations) -> Matches:
+    """Drops each long run of an attribute that should alternate with another. Matches come in page order."""
+    single = expectations.capacity == 1
+    if single.sum() < 2:
+        return matches
+    starts = np.flatnonzero(np.diff(matches.attribute, prepend=-1, append=-1))
+    kept = np.repeat(np.diff(starts) <= MAX_RUN, np.diff(starts)) | ~single[matches.attribute]
+    keyword = None if matches.keyword is None else matches.keyword[kept]
+    return Matches(matches.attribute[kept], matches.start[kept], matches.end[kept], keyword)
 
 
 @lru_cache(maxsize=8)

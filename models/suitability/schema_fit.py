@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from treegraft.models.kernel import Array, kernel
+from treegraft.models.suitability.evidence import IDENTIFYING, Expectations
 
 
 @kernel
@@ -26,6 +27,16 @@ def typical_records(implied: Array, weight: Array) -> int:
     order = implied.argsort()
     middle = min(int(weight[order].cumsum().searchsorted(0.5, side="right")), len(order) - 1)
     return max(1, round(float(implied[order[middle]])))
+
+
+def estimate_records(counts: Array, expectations: Expectations) -> int:
+    """The typical estimate, or more if every usual attribute has matches enough for more.
+
+    Otherwise a page without a single false match would be discounted by the precision all the same.
+    """
+    frequency, usual = expectations.frequency, expectations.present >= IDENTIFYING[0]
+    typical = typical_records(implied_records(counts, frequency, expectations.precision), expectations.weight)
+    return max(typical, round(float(min(counts[usual] / frequency[usual], default=0))))
 
 
 @kernel
