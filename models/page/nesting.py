@@ -11,8 +11,8 @@ from treegraft.models.kernel import Array, kernel, tight
 from treegraft.models.page import tags
 from treegraft.models.page.limits import MAX_NESTING, MAX_NODES
 
-LESS, GREATER, SLASH, BANG, DASH, BLANK = b"<>/!- "
-MAX_SEARCH = 500_000_000  # the parser may search all open elements at every tag
+LESS, GREATER, SLASH, BANG, DASH, BLANK, EQUALS, QUOTE, APOSTROPHE = b"<>/!- =\"'"
+MAX_SEARCH = 500_000_000  # the parser may search all open elements at every tag, and its attributes at each
 MAX_TWINS = 3  # it remembers no more identical formatting elements than this
 
 
@@ -23,12 +23,13 @@ def nests_too_deeply(html: Array) -> bool:
     unclosed = np.empty((MAX_NESTING + 1, 2), np.int64)  # tag; hash of the whole start tag
     depth = n_unclosed = searched = reopened = at = 0
     while True:
-        at, name, closing, whole = _next_tag(html, at)
+        start, name, closing = _next_tag(html, at)
         if name == 0:
             return False
+        at, n_attributes = _pass_attributes(html, start)
         flags = tags.flags_of(name)
         if flags & tags.FORMATTING:
-            n_unclosed = _note_formatting(unclosed, n_unclosed, name, whole, closing)
+            n_unclosed = _note_formatting(unclosed, n_unclosed, name, html[start:at], closing)
         elif flags & tags.TABLE_PART or (closing and name == tags.TABLE):
             table = _innermost(opened, depth, tags.TABLE)
             if table >= 0:
@@ -36,25 +37,32 @@ def nests_too_deeply(html: Array) -> bool:
                 n_unclosed = min(n_unclosed, opened[table, 1])
         elif closing:
             match = _innermost(opened, depth, name)
-            depth = match if match >= 0 else depth
-        elif not flags & (tags.VOID | tags.ENDS_ITSELF | tags.RAW):
+            if match >= 0 and (flags & tags.BLOCK or not _holds_block(opened, match, depth)):
+                depth = match
+        elif html[at - 1] == SLASH and not flags & tags.BLOCK and _innermost(opened, depth, tags.SVG) >= 0:
+            pass  # In a drawing, <path/> closes itself.
+        elif flags & tags.RAW:
+            at = _pass_raw_text(html, at, name)
+        elif not flags & (tags.VOID | tags.ENDS_ITSELF):
             opened[depth, 0], opened[depth, 1] = name, n_unclosed
             depth += 1
-        searched += depth + n_unclosed
+        searched += depth + n_unclosed + n_attributes**2
         reopened += n_unclosed if flags & tags.BLOCK else 0
         if depth + n_unclosed > MAX_NESTING or searched > MAX_SEARCH or reopened > MAX_NODES:
             return True
 
 
 @tight
-def _note_formatting(unclosed: Array, n_unclosed: int, name: int, whole: int, closing: bool) -> int:
+def _note_formatting(unclosed: Array, n_unclosed: int, name: int, attributes: Array, closing: bool) -> int:
     if closing:
         match = _innermost(unclosed, n_unclosed, name)
         if match < 0:
             return n_unclosed
         unclosed[match, 0], unclosed[match, 1] = unclosed[n_unclosed - 1, 0], unclosed[n_unclosed - 1, 1]
         return n_unclosed - 1
-    twins = 0
+    twins, whole = 0, name
+    for char in attributes:
+        whole = extend(whole, char)
     for other in range(n_unclosed):
         twins += unclosed[other, 1] == whole
     unclosed[n_unclosed, 0], unclosed[n_unclosed, 1] = name, whole
@@ -70,8 +78,17 @@ def _innermost(stack: Array, size: int, name: int) -> int:
 
 
 @tight
-def _next_tag(html: Array, at: int) -> tuple[int, int, bool, int]:
-    """Where the next tag ends, its name (0 if none is left), whether it is an end tag, and its hash."""
+def _holds_block(opened: Array, outer: int, depth: int) -> bool:
+    """Is a block open inside an element? The parser then ignores an inline element's end tag."""
+    depth -= 1
+    while depth > outer and not tags.flags_of(opened[depth, 0]) & tags.BLOCK:
+        depth -= 1
+    return depth > outer
+
+
+@tight
+def _next_tag(html: Array, at: int) -> tuple[int, int, bool]:
+    """Where the next tag's name ends, the name (0 if none is left), and whether it is an end tag."""
     size = len(html)
     while at < size - 3:
         at += 1
@@ -83,19 +100,35 @@ def _next_tag(html: Array, at: int) -> tuple[int, int, bool, int]:
             continue
         closing = html[at] == SLASH
         at, name = _name(html, at + closing)
-        if name == 0:
-            continue
-        whole, flags = name, tags.flags_of(name)
-        while flags & tags.FORMATTING and at < size and html[at] != GREATER:
-            whole = extend(whole, html[at])
-            at += 1
-        if flags & tags.RAW and not closing:
-            while at < size - 2 and not (
-                html[at] == LESS and html[at + 1] == SLASH and _name(html, at + 2)[1] == name
-            ):
+        if name != 0:
+            return at, name, closing
+    return at, 0, False
+
+
+@tight
+def _pass_attributes(html: Array, at: int) -> tuple[int, int]:
+    """Where a tag ends, and about how many attributes it has."""
+    count, last = 0, BLANK
+    while at < len(html) and html[at] != GREATER:
+        char = html[at]
+        at += 1
+        if last == EQUALS and char in (QUOTE, APOSTROPHE):
+            while at < len(html) and html[at] != char:
                 at += 1
-        return at, name, closing, whole
-    return at, 0, False, 0
+            at = min(at + 1, len(html))
+        if char > BLANK:
+            count += last == EQUALS or char == SLASH or html[at - 2] <= BLANK
+            last = char
+    return at, count
+
+
+@tight
+def _pass_raw_text(html: Array, at: int, name: int) -> int:
+    while at < len(html) - 2 and not (
+        html[at] == LESS and html[at + 1] == SLASH and _name(html, at + 2)[1] == name
+    ):
+        at += 1
+    return at
 
 
 @tight

@@ -30,8 +30,13 @@ def read_page(html: bytes | str, url: str | None = None, content_type: str | Non
     opening = data[:2048]
     if len(opening.translate(None, CONTROLS)) < 0.97 * len(opening):
         raise Unreadable("the page is binary data, not HTML")
+    if len(data) > 2 * MAX_NODES and data.count(b"<") > 2 * MAX_NODES:
+        raise OverLimit(f"the page has more than {MAX_NODES:,} elements")
     if nests_too_deeply(np.frombuffer(data, np.uint8)):
-        raise OverLimit(f"the page nests deeper than {MAX_NESTING:,} elements, or leaves too many unclosed")
+        raise OverLimit(
+            f"the page nests deeper than {MAX_NESTING:,} elements, leaves too many unclosed, "
+            "or has tags with thousands of attributes"
+        )
     return _tabulate(_normal_markup(data), url)
 
 

@@ -11,7 +11,8 @@ VOID, BLOCK, PREFORMATTED, FORMATTING, ENDS_ITSELF, TABLE_PART, RAW, PRESENTATIO
 HEADING_SHIFT = 8
 
 _NAMES = {
-    VOID: "area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr",
+    VOID: "area base basefont bgsound br col embed frame hr img input keygen link meta param source "
+    "track wbr",
     BLOCK: "address article aside blockquote body caption center dd details dialog dir div dl dt fieldset "
     "figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li listing main menu "
     "nav ol optgroup option p pre section select summary table tbody td textarea tfoot th thead title tr ul",
@@ -19,7 +20,7 @@ _NAMES = {
     FORMATTING: "b big code em font i nobr s small strike strong tt u",
     ENDS_ITSELF: "a body dd dt head html li option p",
     TABLE_PART: "tbody td tfoot th thead tr",
-    RAW: "script style",
+    RAW: "iframe noembed noframes script style textarea title xmp",
     PRESENTATIONAL: "align bgcolor color colspan face hidden rel role size style type valign width",
     **{rank << HEADING_SHIFT: f"h{rank}" for rank in range(1, 7)},
 }
@@ -30,8 +31,8 @@ for _flag, _names in _NAMES.items():
 _KEYS = np.array(sorted(_FLAGS), np.int64)
 _VALUES = np.array([_FLAGS[key] for key in sorted(_FLAGS)], np.int64)
 
-A, BASE, BODY, BR, TABLE, TD, TH, TITLE = map(
-    name_hash, ("a", "base", "body", "br", "table", "td", "th", "title")
+A, BASE, BODY, BR, SVG, TABLE, TD, TH, TITLE = map(
+    name_hash, ("a", "base", "body", "br", "svg", "table", "td", "th", "title")
 )
 CLASS, HREF, ID, ITEMPROP = map(name_hash, ("class", "href", "id", "itemprop"))
 

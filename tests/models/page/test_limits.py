@@ -1,0 +1,53 @@
+"""Each page is read in a process of its own, which is stopped if it takes too much memory or CPU time."""
+
+import subprocess
+import sys
+
+import pytest
+
+from treegraft.models.page import read_page
+
+PROGRAM = """
+import resource, sys
+from treegraft.models.errors import OverLimit
+from treegraft.models.page import read_page
+
+read_page("<p>")
+resource.setrlimit(resource.RLIMIT_DATA, (1500 << 20,) * 2)
+resource.setrlimit(resource.RLIMIT_CPU, (int(resource.getrusage(resource.RUSAGE_SELF).ru_utime) + 10,) * 2)
+try:
+    print(len(read_page(sys.stdin.buffer.read()).leaves), "leaves")
+except OverLimit as error:
+    print(error)
+"""
+
+
+def numbered(form, count):
+    return "".join(map(form.format, range(count)))
+
+
+PAGES = {
+    "bytes": (lambda: "x" * 20_000_001, "larger than 20,000,000 bytes"),
+    "open blocks": (lambda: "<div>" * 500_000, "nests deeper"),
+    "open tables": (lambda: "<table><tr><td>" * 200_000, "nests deeper"),
+    "open lists": (lambda: "<ul><li>" * 200_000, "nests deeper"),
+    "reopened formatting": (lambda: numbered("<b id={}><p>", 20_000), "nests deeper"),
+    "end tags that close nothing": (lambda: "<span><div></span>" * 200_000, "nests deeper"),
+    "end tags in attributes": (lambda: '<div title="</div>">' * 200_000, "nests deeper"),
+    "end tags in a text area": (lambda: "<div><textarea></div></textarea>" * 200_000, "nests deeper"),
+    "elements": (lambda: "<br>" * 4_900_000, "more than 1,000,000 elements"),
+    "leaves": (lambda: "<p>x" * 300_000, "more than 200,000 leaves"),
+    "attributes of one tag": (lambda: f"<p {numbered('a{} ', 300_000)}>x", "attributes"),
+    "a large drawing": (lambda: "<svg>" + '<path d="M0 0"/>' * 9000 + "</svg>x", "1 leaves"),
+    "a long list within the limits": (lambda: "<ul>" + "<li><font size=2>x" * 100_000, "100000 leaves"),
+}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
+@pytest.mark.parametrize(("make", "outcome"), PAGES.values(), ids=PAGES)
+def test_a_huge_page_is_dealt_with_quickly(make, outcome):
+    read_page("<p>")  # Compiles the kernels once, for every process.
+    run = subprocess.run(
+        [sys.executable, "-c", PROGRAM], input=make(), capture_output=True, text=True, timeout=120
+    )
+    assert outcome in run.stdout, (run.returncode, run.stderr[-300:])
