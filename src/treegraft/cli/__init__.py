@@ -16,7 +16,8 @@ from treegraft.cli.terminal import printable
 from treegraft.models.errors import JobFailed, UserError
 
 COMMANDS: tuple[str, ...] = (
-    # One module per command.
+    "annotate",
+    "score",
 )
 
 FAILED, MISTAKE, INTERRUPTED = 1, 2, 130

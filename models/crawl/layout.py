@@ -1,0 +1,75 @@
+"""Where things lie in an output folder. All paths here are relative to it, with `/` between names."""
+
+import posixpath
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from treegraft.models.crawl.units import PAGE_SUFFIX, Input, Span, digest
+
+FORMAT = b"1\n"
+SUMMARY = "summary.json"
+TABLES = ("metrics", "fields", "revisits")
+RESULTS = ("xml", *TABLES)
+
+BOOKS = "_treegraft"
+FORMAT_FILE = f"{BOOKS}/format"
+LOCK = f"{BOOKS}/lock"
+LAST_SUMMARY = f"{BOOKS}/last-summary.json"  # The user may move or edit the other copy.
+STARTED = f"{BOOKS}/started"
+FINISHED = f"{BOOKS}/finished"
+SCRATCH = f"{BOOKS}/scratch"
+
+_SPAN_SUFFIX = re.compile(r"-\d{5,}\.xml\.gz$")
+_MAX_NAME_BYTES = 220  # Leaves room for the suffixes within the usual limit of 255.
+
+
+def manifest_path(part: str, *, finished: bool) -> str:
+    return f"{FINISHED if finished else STARTED}/{part}.json"
+
+
+def table_path(table: str, part: str) -> str:
+    return f"{table}/part-{part}.parquet"
+
+
+def xml_path(file: Input, span: Span | None) -> str:
+    return f"xml/{file.name}-{span.number:05}.xml.gz" if span else f"xml/{file.name}.xml"
+
+
+def assign_names(files: Sequence[Input], named: Iterable[Input], present: Iterable[str]) -> list[Input]:
+    """Give each file an output name that no `named` input has, and no file `present` in the folder.
+
+    A file keeps its own name if it can, and otherwise gets `~` and a hash of its path added. Names that
+    differ only in case count as the same, as they are on some file systems.
+    """
+    taken = {_key(_SPAN_SUFFIX.sub("-00000.xml.gz", path)) for path in present}
+    taken.update(map(_claim, named))
+    assigned = []
+    for file in sorted(files, key=lambda file: (not file.path.endswith(".html"), file.path)):
+        own = _own_name(file)
+        renamed, attempt = replace(file, name=own), 0
+        while _claim(renamed) in taken:
+            renamed, attempt = replace(file, name=f"{own}~{digest((file.path, attempt))[:8]}"), attempt + 1
+        taken.add(_claim(renamed))
+        assigned.append(renamed)
+    return assigned
+
+
+def _own_name(file: Input) -> str:
+    *folders, name = (part for part in file.name.split("/") if part)
+    if not file.is_archive:
+        name = PAGE_SUFFIX.sub("", name) if PAGE_SUFFIX.search(name) else posixpath.splitext(name)[0]
+    if len(raw := name.encode(errors="replace")) > _MAX_NAME_BYTES:
+        name = raw[:_MAX_NAME_BYTES].decode(errors="ignore")
+    # A folder must neither take the name of a result nor, as an object store's keys could, lead outside.
+    safe = [f"{part}~" if part.lower().endswith((".xml", ".xml.gz", ".")) else part for part in folders]
+    return "/".join([*safe, name])
+
+
+def _claim(file: Input) -> str:
+    return _key(xml_path(file, Span(0, 0, 0, exact=True) if file.is_archive else None))
+
+
+def _key(path: str) -> str:
+    return unicodedata.normalize("NFC", path).casefold()

@@ -1,0 +1,145 @@
+"""A page with all that is known of its origin, from a file of its own or from an archive's record."""
+
+import hashlib
+import io
+import re
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import BinaryIO
+from urllib.parse import urlsplit
+
+from warcio.bufferedreaders import ChunkedDataReader
+
+from treegraft.models.crawl.archives import Damage, Place
+from treegraft.models.crawl.codings import TOO_LARGE, decompress
+from treegraft.models.crawl.records import MAX_BLOCK_BYTES, MAX_HEADER_BYTES, Record, read_headers
+from treegraft.models.errors import OverLimit, Unreadable
+from treegraft.models.result import Result
+
+_STATUS_LINE = re.compile(rb"\s*HTTP/\S+\s+(\d{3})", re.IGNORECASE)
+_HTML = re.compile(r"\s*(text/html|application/xhtml\+xml)\s*([;,\s]|$)", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """`html` is the page's bytes, with HTTP codings undone. A `refusal` says why no model need see them.
+
+    `part` names the Parquet part that its row belongs in, and `xml_path` the file for its XML.
+    """
+
+    source: str
+    part: str
+    xml_path: str
+    place: Place | None = None
+    html: bytes = b""
+    size: int | None = None
+    sha256: str | None = None
+    url: str | None = None
+    fetched_at: datetime | None = None
+    http_status: int | None = None
+    content_type: str | None = None
+    truncated: bool = False
+    refusal: Result | None = None
+
+    @property
+    def page_id(self) -> str:
+        return id_of(self.source, self.place)
+
+
+@dataclass(frozen=True, slots=True)
+class Revisit:
+    """The crawler's note that a URL gave the same bytes as before."""
+
+    source: str
+    url: str | None
+    fetched_at: datetime | None
+    http_status: int | None
+    content_type: str | None
+    refers_to_url: str | None
+    refers_to_date: datetime | None
+    payload_digest: str | None
+
+
+Item = Page | Revisit | str
+"""What reading yields. A string is the kind of a record that is only counted."""
+
+
+def id_of(source: str, place: Place | None = None) -> str:
+    """A page's id, which is the same in every run, however the work is shared out."""
+    return hashlib.sha256(ascii((source, place)).encode()).hexdigest()[:24]
+
+
+def read_loose_page(blank: Page, file: BinaryIO) -> Page:
+    """Fill a page from a file of its own, which may be gzipped."""
+    page = _with_body(blank, file.read(MAX_BLOCK_BYTES), "gzip")
+    if page.truncated:
+        return replace(page, refusal=Result("unreadable", "the gzip file is cut off"))
+    return page
+
+
+def interpret(blank: Page, record: Record | Damage) -> Item:
+    """What a record of an archive amounts to. Damage becomes a page, so that it gets a row."""
+    if isinstance(record, Damage):
+        return replace(blank, url=record.url, refusal=Result("unreadable", record.reason))
+    kind = record.headers["warc-type"].lower()
+    if kind not in {"response", "revisit"}:
+        return kind
+    block = io.BytesIO(record.block)
+    line = block.readline(MAX_HEADER_BYTES)
+    status = int(match[1]) if (match := _STATUS_LINE.match(line)) else None
+    http = read_headers(block, line) if status else {}
+    date, content_type = _date(record.headers.get("warc-date")), http.get("content-type")
+    if kind == "revisit":
+        earlier = record.headers.get("warc-refers-to-target-uri", "").strip("<>") or None
+        earlier_date = _date(record.headers.get("warc-refers-to-date"))
+        digest = record.headers.get("warc-payload-digest")
+        return Revisit(blank.source, record.url, date, status, content_type, earlier, earlier_date, digest)
+    if not status or not is_html(content_type):
+        return "response (not HTML)"
+    page = replace(blank, url=record.url, fetched_at=date, http_status=status, content_type=content_type)
+    page = _with_response(page, record, http, block.read())
+    return page if 200 <= status < 300 else replace(page, refusal=Result("skipped", f"HTTP {status}"))
+
+
+def is_html(content_type: str | None) -> bool:
+    return bool(_HTML.match(content_type or ""))
+
+
+def host_of(url: str | None) -> str | None:
+    try:
+        return urlsplit(url).hostname if url else None
+    except ValueError:
+        return None
+
+
+def _with_response(page: Page, record: Record, http: dict[str, str], body: bytes) -> Page:
+    if record.clipped:
+        return replace(page, refusal=Result("over_limit", TOO_LARGE))
+    promised = http.get("content-length", "")
+    short = bool(re.fullmatch("[0-9]{1,18}", promised)) and len(body) < int(promised)
+    if "chunked" in http.get("transfer-encoding", "").lower():
+        chunks = ChunkedDataReader(io.BytesIO(body))
+        ended = re.search(rb"(^|\n)0+(;.*)?\r\n", body[-1024:])
+        body = chunks.read()
+        short = not (ended or chunks.not_chunked)
+    partial = page.http_status == 206 or bool({"warc-truncated", "warc-segment-number"} & set(record.headers))
+    return _with_body(page, body, http.get("content-encoding", ""), truncated=short or partial)
+
+
+def _with_body(page: Page, body: bytes, coding: str, *, truncated: bool = False) -> Page:
+    try:
+        html, complete = decompress(body, coding)
+    except OverLimit as error:
+        return replace(page, refusal=Result("over_limit", str(error)))
+    except Unreadable as error:
+        return replace(page, refusal=Result("unreadable", str(error)))
+    sha256 = hashlib.sha256(html).hexdigest()
+    return replace(page, html=html, size=len(html), sha256=sha256, truncated=truncated or not complete)
+
+
+def _date(text: str | None) -> datetime | None:
+    try:
+        date = datetime.fromisoformat(text or "")
+        return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None

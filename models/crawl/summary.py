@@ -1,0 +1,56 @@
+"""The figures of `summary.json`, all derived from the manifests."""
+
+import statistics
+from collections.abc import Sequence
+from typing import Any
+
+from treegraft.models.crawl.hosts import compare_hosts
+from treegraft.models.crawl.manifests import Manifest
+from treegraft.models.crawl.tables import Row
+from treegraft.models.crawl.tally import Tally, total
+from treegraft.models.crawl.units import digest
+
+Summary = dict[str, Any]
+
+_LEAST_EXCESS = 5  # In percentage points, and also in median deviations.
+
+
+def summarise(manifests: Sequence[Manifest], listed: Sequence[Manifest], last: Summary) -> Summary:
+    """The counts of a whole folder, and the hosts of its `listed` part beside those of the `last` run.
+
+    A run over the very same inputs repeats the last comparison, so that a retry cannot clear an alarm.
+    """
+    whole = total(manifest.tally for manifest in manifests)
+    state = digest(sorted(manifest.unit.id for manifest in listed))
+    side = "before" if state == last.get("state") else "now"
+    before = {host: figures[side] for host, figures in last.get("hosts", {}).items()}
+    before = {host: past for host, past in before.items() if past and past["pages"] + past["revisits"]}
+    reasons = {status: whole.reasons[status] for status in sorted(whole.reasons)}
+    return {
+        "state": state,
+        "pages": whole.n_pages(),
+        "status": {status: counts.total() for status, counts in reasons.items()},
+        "reasons": {
+            status: {reason: n for reason, n in counts.most_common() if reason}
+            for status, counts in reasons.items()
+            if any(counts)
+        },
+        **{name: whole.totals[name] for name in ("suitable", "records", "records_left_out", "truncated")},
+        "other_records": dict(whole.other_records.most_common()),
+        "lost_unusually_much": _outliers(whole),
+        "hosts": compare_hosts(listed, before),
+    }
+
+
+def _outliers(tally: Tally) -> Row:
+    """How much a page skips depends on the task, so a loss is unusual only beside the model's others."""
+    n_pages, worst = 0, []
+    for model, counts in tally.losses.items():
+        losses = [int(loss) for loss in counts.elements()]
+        usual = statistics.median_low(losses)
+        fence = usual + _LEAST_EXCESS * max(statistics.median_low(abs(loss - usual) for loss in losses), 1)
+        n_pages += sum(loss > fence for loss in losses)
+        pages = tally.lossiest.get(model, [])
+        worst += [page | {"usual_percent": usual} for page in pages if page["percent_skipped"] > fence]
+    worst.sort(key=lambda page: (page["usual_percent"] - page["percent_skipped"], page["page_id"]))
+    return {"pages": n_pages, "worst": worst}

@@ -1,0 +1,108 @@
+"""The rows and columns of the Parquet tables."""
+
+import dataclasses
+import typing
+from datetime import datetime
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from treegraft.models.crawl.pages import Page, Revisit, host_of
+from treegraft.models.crawl.units import label
+from treegraft.models.result import Field, Result
+
+Row = dict[str, Any]
+
+_TIME = pa.timestamp("us", tz="UTC")
+_ARROW_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), datetime: _TIME}
+_ROWS_PER_GROUP = 10_000
+
+
+def _columns_of(kind: type, but: tuple[str, ...] = ()) -> dict[str, Any]:
+    """A column for each field of a dataclass, so that a new metric needs no change here."""
+    return {
+        name: _ARROW_TYPES.get((*typing.get_args(hint), hint)[0], pa.string())
+        for name, hint in typing.get_type_hints(kind).items()
+        if name not in but
+    }
+
+
+_RESULT_COLUMNS = _columns_of(Result, but=("xml", "fields"))
+_PAGE_COLUMNS = _columns_of(Page, but=("part", "xml_path", "place", "html", "refusal"))
+_FIELD_COLUMNS = _columns_of(Field)
+
+SCHEMAS = {
+    "metrics": pa.schema(
+        {"page_id": pa.string(), **_PAGE_COLUMNS, "host": pa.string(), "offset": pa.int64()}
+        | {"xml_path": pa.string(), **_RESULT_COLUMNS, "filled": pa.list_(pa.string())}
+    ),
+    "fields": pa.schema({"page_id": pa.string(), **_FIELD_COLUMNS}),
+    "revisits": pa.schema({**_columns_of(Revisit), "host": pa.string()}),
+}
+
+
+def metrics_row(page: Page, result: Result) -> Row:
+    return {
+        **{name: getattr(page, name) for name in _PAGE_COLUMNS},
+        **{name: getattr(result, name) for name in _RESULT_COLUMNS},
+        "page_id": page.page_id,
+        "source": label(page.source),
+        "reason": label(result.reason),
+        "host": host_of(page.url),
+        "offset": page.place[0] if page.place else None,
+        "xml_path": None if result.xml is None else label(page.xml_path),
+        "filled": sorted({field.path for field in result.fields}),
+    }
+
+
+def field_rows(page: Page, result: Result) -> list[Row]:
+    page_id = page.page_id
+    return [
+        {"page_id": page_id} | {name: getattr(field, name) for name in _FIELD_COLUMNS}
+        for field in result.fields
+    ]
+
+
+def revisit_row(revisit: Revisit) -> Row:
+    return dataclasses.asdict(revisit) | {"source": label(revisit.source), "host": host_of(revisit.url)}
+
+
+class Part:
+    """One Parquet file in the making. Rows are compressed as they come, so it takes little memory."""
+
+    def __init__(self, table: str) -> None:
+        self._sink = pa.BufferOutputStream()
+        self._writer = pq.ParquetWriter(self._sink, SCHEMAS[table], compression="zstd")
+        self._pending: list[Row] = []
+
+    def extend(self, rows: list[Row]) -> None:
+        self._pending += rows
+        if len(self._pending) >= _ROWS_PER_GROUP:
+            self._flush()
+
+    def to_bytes(self) -> bytes:
+        self._flush()
+        self._writer.close()
+        return bytes(self._sink.getvalue())
+
+    def _flush(self) -> None:
+        if self._pending:
+            self._writer.write_table(pa.Table.from_pylist(self._pending, self._writer.schema))
+            self._pending = []
+
+
+def read_rows(part: bytes) -> list[Row]:
+    return list(_read(part).to_pylist())
+
+
+def without_pages(table: str, part: bytes, page_ids: set[str]) -> bytes:
+    """A part less the rows of those pages."""
+    rest = Part(table)
+    for batch in _read(part).to_batches(_ROWS_PER_GROUP):
+        rest.extend([row for row in batch.to_pylist() if row["page_id"] not in page_ids])
+    return rest.to_bytes()
+
+
+def _read(part: bytes) -> Any:
+    return pq.ParquetFile(pa.BufferReader(part)).read(use_threads=False)

@@ -1,0 +1,103 @@
+"""Counts that add up from one unit to a whole folder, so that a summary need read no rows."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from treegraft.models.crawl.layout import xml_path
+from treegraft.models.crawl.pages import Revisit, host_of, id_of, is_html
+from treegraft.models.crawl.tables import Row
+from treegraft.models.crawl.units import Input, label
+
+NO_HOST = "(no host)"
+N_LOSSIEST = 10
+
+_NUMBER = re.compile(r"(?<![\w.-])\d+([.,]\d+)*")
+_Counts = defaultdict[str, Counter[str]]
+
+
+@dataclass
+class Tally:
+    """`reasons` is by status. `hosts` and `filled` (pages with a value, by field) are by host.
+
+    A page's loss is the percentage of its content that was skipped. By model, `losses` counts pages by
+    it, and `lossiest` holds the worst.
+    """
+
+    reasons: _Counts = field(default_factory=lambda: defaultdict(Counter))
+    hosts: _Counts = field(default_factory=lambda: defaultdict(Counter))
+    filled: _Counts = field(default_factory=lambda: defaultdict(Counter))
+    totals: Counter[str] = field(default_factory=Counter)
+    other_records: Counter[str] = field(default_factory=Counter)
+    losses: _Counts = field(default_factory=lambda: defaultdict(Counter))
+    lossiest: dict[str, list[Row]] = field(default_factory=dict)
+
+    def add_row(self, row: Row, path: str) -> None:
+        """Count a page. One with no URL goes under the top folder of its XML's `path`: a mirror's host."""
+        status, annotated = row["status"], row["status"] == "annotated"
+        # Figures would make every reason unique. An HTTP status is worth keeping.
+        self.reasons[status][row["reason"] if status == "skipped" else _NUMBER.sub("N", row["reason"])] += 1
+        records = (row["records"] or 0) if annotated else 0
+        gain = max(records, 1) if annotated else int(status == "scored" and bool(row["suitable"]))
+        folders = path.split("/")[1:-1]
+        host = row["host"] or (label(folders[0]) if folders else NO_HOST)
+        self.hosts[host].update({"pages": 1, "annotated": int(annotated), "records": records, "yield": gain})
+        self.totals.update(
+            records=records,
+            records_left_out=row["records_left_out"] or 0,
+            suitable=int(bool(row["suitable"])),
+            truncated=int(row["truncated"]),
+        )
+        if annotated:
+            self.filled[host].update(row["filled"])
+            self._add_loss(row)
+
+    def n_pages(self) -> int:
+        return sum(counts.total() for counts in self.reasons.values())
+
+    def add_revisit(self, revisit: Revisit) -> None:
+        self.other_records["revisit"] += 1
+        unchanged = revisit.http_status in {None, 200, 304}
+        if unchanged and (revisit.content_type is None or is_html(revisit.content_type)):
+            self.hosts[host_of(revisit.url) or NO_HOST]["revisits"] += 1
+
+    def _add_loss(self, row: Row) -> None:
+        skipped, kept = row["chars_skipped"] or 0, row["chars_kept"] or 0
+        loss = 100 * skipped // max(skipped + kept, 1)
+        self.losses[row["model"]][str(loss)] += 1
+        if loss:
+            page = {name: row[name] for name in ("page_id", "source", "url", "chars_skipped", "chars_kept")}
+            self._keep_lossiest(row["model"], [page | {"percent_skipped": loss}])
+
+    def _keep_lossiest(self, model: str, pages: list[Row]) -> None:
+        pages = self.lossiest.get(model, []) + pages
+        pages.sort(key=lambda page: (-page["percent_skipped"], page["page_id"]))
+        self.lossiest[model] = pages[:N_LOSSIEST]
+
+    def add_json(self, data: dict[str, Any]) -> None:
+        """Add another tally, given as its `vars`."""
+        for name in ("reasons", "hosts", "filled", "losses"):
+            for key, counts in data[name].items():
+                getattr(self, name)[key].update(counts)
+        for name in ("totals", "other_records"):
+            getattr(self, name).update(data[name])
+        for model, pages in data["lossiest"].items():
+            self._keep_lossiest(model, pages)
+
+
+def tally_of(rows: Iterable[Row], pages: Iterable[Input]) -> Tally:
+    """Count the rows of those loose pages."""
+    tally, paths = Tally(), {id_of(page.path): xml_path(page, None) for page in pages}
+    for row in rows:
+        if row["page_id"] in paths:
+            tally.add_row(row, paths[row["page_id"]])
+    return tally
+
+
+def total(tallies: Iterable[Tally]) -> Tally:
+    whole = Tally()
+    for tally in tallies:
+        whole.add_json(vars(tally))
+    return whole

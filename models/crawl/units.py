@@ -1,0 +1,109 @@
+"""Input files, and the units of work that they are cut into whatever the number of workers."""
+
+import hashlib
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+PAGE_SUFFIX = re.compile(r"\.[sx]?html?(\.gz)?$", re.IGNORECASE)
+ARCHIVE_SUFFIX = re.compile(r"\.w?arc(\.gz)?(\.open)?$", re.IGNORECASE)
+
+_MB = 1 << 20
+_SHARES = 64  # Work is dealt out once, so even a small job needs enough units to go round.
+_FILE_COST = 1 << 13  # A file costs about as much time as this many bytes of HTML.
+_GZIP_RATIO = 4
+
+
+@dataclass(frozen=True)
+class Input:
+    """A page or an archive. `name` is its path below the input folder, or once planned below `xml/`.
+
+    `first_run` numbers the run that first saw the path: it tells today's archives from yesterday's.
+    """
+
+    path: str
+    size: int
+    modified: float
+    name: str
+    first_run: int = 0
+
+    @property
+    def is_archive(self) -> bool:
+        return bool(ARCHIVE_SUFFIX.search(self.path))
+
+    @property
+    def inflation(self) -> int:
+        """Roughly how many bytes of HTML one stored byte holds."""
+        return _GZIP_RATIO if self.path.lower().endswith(".gz") else 1
+
+
+@dataclass(frozen=True)
+class Span:
+    """One range of an archive. If `exact`, a record starts at `start`; else the first must be sought."""
+
+    number: int
+    start: int
+    end: int
+    exact: bool
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A batch of loose pages, or a span of one archive. `settings` fingerprints the model and options."""
+
+    inputs: tuple[Input, ...]
+    span: Span | None
+    settings: str
+
+    @cached_property
+    def id(self) -> str:
+        return digest(
+            ([(file.path, file.size, file.modified) for file in self.inputs], self.span, self.settings)
+        )
+
+    @property
+    def weight(self) -> int:
+        """The time that it will take, in bytes of HTML."""
+        if self.span:
+            return max(self.span.end - self.span.start, 0) * self.inputs[0].inflation + _FILE_COST
+        return sum(map(_weight, self.inputs))
+
+    @staticmethod
+    def from_json(data: dict[str, Any]) -> "Unit":
+        span = Span(**data["span"]) if data["span"] else None
+        return Unit(tuple(Input(**file) for file in data["inputs"]), span, data["settings"])
+
+
+def digest(value: object) -> str:
+    """A short fingerprint of plain data."""
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:20]
+
+
+def label(path: str) -> str:
+    """A path as tables and messages can hold it: a file's name need not be valid UTF-8."""
+    return path.encode(errors="backslashreplace").decode()
+
+
+def spans_of(archive: Input) -> list[Span]:
+    """Equal ranges that depend on the archive's size alone: 4 for 4 MB, 64 for 1 GB, none above 32 MB."""
+    size, megabytes = archive.size, archive.size // _MB
+    count = max(min(megabytes, 2 * math.isqrt(megabytes)), math.ceil(megabytes / 32), 1)
+    return [Span(i, size * i // count, size * (i + 1) // count, exact=i == 0) for i in range(count)]
+
+
+def batches_of(pages: Sequence[Input]) -> Iterator[tuple[Input, ...]]:
+    """Batches of about equal weight, since a slow one would leave the other workers idle."""
+    target = min(max(sum(map(_weight, pages)) // _SHARES, _MB // 2), 16 * _MB)
+    start, weight = 0, 0
+    for end, page in enumerate(pages, 1):
+        weight += _weight(page)
+        if weight >= target or end == len(pages):
+            yield tuple(pages[start:end])
+            start, weight = end, 0
+
+
+def _weight(page: Input) -> int:
+    return page.size * page.inflation + _FILE_COST

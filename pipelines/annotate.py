@@ -1,0 +1,23 @@
+"""Turn a crawl into XML and metrics."""
+
+from collections.abc import Sequence
+
+from apache_beam.options.pipeline_options import PipelineOptions
+
+from treegraft.models.crawl.summary import Summary
+from treegraft.pipelines.crawl import Watcher, run_crawl, unwatched
+from treegraft.transforms import Judge
+
+
+def annotate(
+    models: Sequence[str],
+    inputs: Sequence[str],
+    output: str,
+    options: PipelineOptions,
+    *,
+    min_suitability: float | None = None,
+    fields: bool = False,
+    watch: Watcher = unwatched,
+) -> Summary | None:
+    """Each page goes to the model that suits it best. The crawl is read once, however many there are."""
+    return run_crawl(Judge.of("annotate", models, min_suitability), inputs, output, options, fields, watch)

@@ -1,0 +1,114 @@
+"""The job behind `annotate` and `score`: list, plan, convert what is not yet done, and sum up."""
+
+import json
+import time
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from apache_beam.options.pipeline_options import PipelineOptions
+
+from treegraft.models.crawl import layout
+from treegraft.models.crawl.manifests import Manifest
+from treegraft.models.crawl.plan import Plan, make_plan
+from treegraft.models.crawl.summary import Summary, summarise
+from treegraft.models.crawl.units import Input, digest, label
+from treegraft.models.errors import JobFailed, UserError
+from treegraft.pipelines.claim import claim
+from treegraft.pipelines.runner import run_pipeline, waits_for_job
+from treegraft.transforms import ConvertUnits, Judge, OutputFolder
+from treegraft.transforms.inputs import find_inputs
+
+PARALLEL_WEIGHT = 24 << 20
+"""Below about this many bytes of HTML, starting workers costs more time than they save."""
+
+Watcher = Callable[[Plan, OutputFolder], AbstractContextManager[object]]
+"""Is entered while a plan is carried out, to show progress."""
+
+
+def unwatched(plan: Plan, folder: OutputFolder) -> AbstractContextManager[object]:
+    return nullcontext()
+
+
+def run_crawl(
+    judge: Judge, inputs: Sequence[str], output: str, options: PipelineOptions, fields: bool, watch: Watcher
+) -> Summary | None:
+    """Bring the output folder up to date. There is no summary if the job was only staged or submitted."""
+    started, clock = datetime.now(UTC), time.monotonic()
+    listing = find_inputs(inputs)
+    with claim(output) as folder:
+        last = json.loads(folder.read(layout.LAST_SUMMARY)) if folder.has(layout.LAST_SUMMARY) else {}
+        run = _Run(judge, fields, listing.inputs, folder, number=last.get("run", 0) + 1)
+        first = plan = run.plan()
+        planned, attempted = time.monotonic(), set[str]()
+        while plan.retirements or plan.units:
+            with watch(plan, folder):
+                run.carry_out(plan, options)
+            if not waits_for_job(options):
+                return None
+            attempted.update(unit.id for unit in plan.units)
+            plan = run.plan()
+            run.check_done(attempted, plan)
+            if plan.repairs <= attempted:
+                break
+        listed = run.listed()
+        n_listed = sum(manifest.tally.n_pages() for manifest in listed)
+        n_done = sum(manifest.tally.n_pages() for manifest in listed if manifest.part in attempted)
+        summary = {
+            "task": judge.task,
+            "run": run.number,
+            "models": dict(zip(judge.fingerprints, map(label, judge.paths), strict=True)),
+            "timings": {
+                "started": started.isoformat(timespec="seconds"),
+                "planning_seconds": round(planned - clock, 2),
+                "seconds": round(time.monotonic() - clock, 2),
+            },
+            "this_run": {
+                "pages_converted": n_done,
+                "pages_reused": n_listed - n_done,
+                "inputs": len(listing.found),
+                "inputs_redone_for_settings": first.n_resettled,
+                "files_ignored": len(listing.ignored),
+            },
+            **summarise(run.manifests, listed, last),
+        }
+        for path in (layout.SUMMARY, layout.LAST_SUMMARY):
+            folder.write(path, f"{json.dumps(summary, indent=2)}\n".encode())
+        return summary
+
+
+@dataclass
+class _Run:
+    judge: Judge
+    fields: bool
+    inputs: list[Input]
+    folder: OutputFolder
+    number: int
+    manifests: Sequence[Manifest] = ()
+
+    def plan(self) -> Plan:
+        """Read the manifests afresh, and compare."""
+        self.manifests, present = self.folder.manifests(), self.folder.below(*layout.RESULTS)
+        outputs = (path for manifest in self.manifests for path in manifest.outputs if path in present)
+        if self.judge.task != "annotate" and any(path.startswith("xml/") for path in outputs):
+            raise UserError(f"{self.folder.path}: scores would replace the XML there. Name another folder.")
+        settings = digest((self.judge.task, self.judge.fingerprints, self.judge.min_suitability, self.fields))
+        return make_plan(self.inputs, self.manifests, present, settings, self.number)
+
+    def carry_out(self, plan: Plan, options: PipelineOptions) -> None:
+        parallel = len(plan.units) > 1 and sum(unit.weight for unit in plan.units) > PARALLEL_WEIGHT
+        with run_pipeline(options, parallel=parallel) as pipeline:
+            pipeline | ConvertUnits(plan, self.judge, self.folder, fields=self.fields)
+
+    def check_done(self, attempted: set[str], left: Plan) -> None:
+        """Trust the manifests, not the runner's word."""
+        finished = {manifest.part for manifest in self.manifests if manifest.finished}
+        if any(unit.id in attempted - finished for unit in left.units):
+            raise JobFailed(f"results are missing from {self.folder.path}. Do all workers see this folder?")
+
+    def listed(self) -> list[Manifest]:
+        """The manifests, narrowed to this run's inputs."""
+        paths = {file.path for file in self.inputs}
+        wanted = (each for each in self.manifests if any(file.path in paths for file in each.unit.inputs))
+        return [self.folder.narrow(manifest, paths) for manifest in wanted]

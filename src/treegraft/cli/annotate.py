@@ -1,0 +1,41 @@
+"""Turn pages and archives into valid XML and metrics."""
+
+import argparse
+
+from treegraft.cli.crawl import add_crawl_arguments, conclude, share
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--model",
+        nargs="+",
+        action="extend",
+        required=True,
+        metavar="FILE",
+        help="given several, each page goes to the one that suits it best",
+    )
+    add_crawl_arguments(parser)
+    parser.add_argument(
+        "--min-suitability",
+        type=share,
+        metavar="X",
+        help="write no XML for a page below this (default: the model's own threshold; 0 tries every page)",
+    )
+    parser.add_argument("--fields", action="store_true", help="also write a table with one row per value")
+
+
+def run(args: argparse.Namespace) -> int:
+    from treegraft.cli.progress import show_progress
+    from treegraft.pipelines.annotate import annotate
+    from treegraft.pipelines.runner import parse_options
+
+    summary = annotate(
+        args.model,
+        args.input,
+        args.output,
+        parse_options(args.beam_flags),
+        min_suitability=args.min_suitability,
+        fields=args.fields,
+        watch=show_progress,
+    )
+    return conclude(summary, args)

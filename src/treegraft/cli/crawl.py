@@ -1,0 +1,53 @@
+"""What `annotate` and `score` have in common."""
+
+import argparse
+import sys
+from typing import Any
+
+from treegraft.cli.closing import closing_lines
+from treegraft.cli.terminal import printable
+
+YIELD_FELL = 3
+
+
+def add_crawl_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--input",
+        nargs="+",
+        action="extend",
+        required=True,
+        metavar="PATH",
+        help="pages, WARC or ARC files, folders, globs, or .txt lists of these",
+    )
+    parser.add_argument(
+        "--output", required=True, metavar="DIR", help="a rerun into it does only what is new or changed"
+    )
+    parser.add_argument(
+        "--fail-below",
+        type=share,
+        metavar="SHARE",
+        help="exit 3 if a host yields less than this share of what it did in the last run",
+    )
+    parser.epilog = "Beam's options, such as --runner and --direct_num_workers, pass through."
+
+
+def share(text: str) -> float:
+    if not 0 <= float(text) <= 1:
+        raise argparse.ArgumentTypeError(f"{text} is not between 0 and 1")
+    return float(text)
+
+
+def conclude(summary: dict[str, Any] | None, args: argparse.Namespace) -> int:
+    """Print the closing summary, and return the exit code."""
+    if summary is None:
+        print("The job was not awaited. Once it has run, the same command writes its summary.")
+        return 0
+    print(printable("\n".join(closing_lines(summary, args.output))))
+    shares = {host: figures["share"] for host, figures in summary["hosts"].items()}
+    fallen = [host for host, left in shares.items() if left is not None and left < (args.fail_below or 0)]
+    if fallen:
+        hosts = ", ".join(fallen)
+        print(
+            printable(f"treegraft: below {args.fail_below:g} of the earlier yield: {hosts}"), file=sys.stderr
+        )
+    return YIELD_FELL if fallen else 0

@@ -1,0 +1,105 @@
+"""From the paths that a user gives to the pages and archives that they stand for."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from apache_beam.io.filesystem import FileMetadata, FileSystem
+from w3lib.encoding import html_to_unicode
+
+from treegraft.models.crawl.codings import decompress
+from treegraft.models.crawl.units import ARCHIVE_SUFFIX, PAGE_SUFFIX, Input
+from treegraft.models.errors import OverLimit, Unreadable, UserError
+from treegraft.transforms import files
+
+_LIST_SUFFIX = re.compile(r"\.(txt|list|lst|paths)(\.gz)?$", re.IGNORECASE)
+_NAMES_A_SUFFIX = re.compile(r"\*[^/]*\.(?!gz$)\w+(\.gz)?$")
+_WILDCARD = re.compile(r"[*?[]")
+
+
+@dataclass
+class Listing:
+    """The inputs by path, and the files that were passed over for their suffix."""
+
+    found: dict[str, Input] = field(default_factory=dict)
+    ignored: set[str] = field(default_factory=set)
+
+    @property
+    def inputs(self) -> list[Input]:
+        return [file for _, file in sorted(self.found.items())]
+
+
+def find_inputs(paths: Iterable[str]) -> Listing:
+    """Each path is a page, an archive, a folder, a glob or a list of such, and must give something."""
+    listing = Listing()
+    for path in map(files.absolute, paths):
+        if _LIST_SUFFIX.search(path) and files.stat(path):
+            _add_list(listing, path)
+        else:
+            _add(listing, path, posixpath.dirname(path))
+    listing.ignored -= listing.found.keys()
+    return listing
+
+
+def _add_list(listing: Listing, path: str) -> None:
+    try:
+        data, complete = decompress(files.read_given(path, "the list"), "gzip")
+    except (OverLimit, Unreadable):
+        complete = False
+    if not complete:
+        raise UserError(f"{path}: the list is damaged, or larger than 20 MB. Write it again, or in pieces.")
+    lines = enumerate(map(str.strip, html_to_unicode("charset=utf-8", data)[1].splitlines()), 1)
+    entries = [(number, line) for number, line in lines if line and not line.startswith("#")]
+    if not entries:
+        raise UserError(f"{path}: the list is empty. Write one path on each line.")
+    folder = posixpath.dirname(path)
+    for number, entry in entries:
+        try:
+            _add(
+                listing, files.absolute(files.join(folder, entry) if files.is_local(entry) else entry), folder
+            )
+        except UserError as error:
+            raise UserError(f"{path}, line {number}: {error}") from None
+
+
+def _add(listing: Listing, path: str, base: str) -> None:
+    """A name that exists is never taken for a pattern."""
+    if file := files.stat(path):
+        top = files.join(base, "")
+        found = {path[len(top) :] if path.startswith(top) else posixpath.basename(path): file}
+    else:
+        below = files.list_files(path)
+        candidates = below or _match(path)
+        if not candidates:
+            raise UserError(f"{path}: no file is there. Give a page, an archive, a folder, a glob or a list.")
+        any_suffix = not below and _NAMES_A_SUFFIX.search(path)
+        found = {name: file for name, file in candidates.items() if any_suffix or _is_crawled(name)}
+        listing.ignored.update(file.path for name, file in candidates.items() if name not in found)
+        if not found:
+            remedy = "For pages with another suffix, give a quoted glob such as 'site/**/*.php'."
+            raise UserError(f"{path}: no file there is named like a page or an archive. {remedy}")
+    for name, file in found.items():
+        found_input = Input(file.path, file.size_in_bytes, file.last_updated_in_seconds, name)
+        listing.found.setdefault(file.path, found_input)
+
+
+def _match(pattern: str) -> dict[str, FileMetadata]:
+    """The files that match, or lie in a folder that does, by their path below the last literal folder.
+
+    Beam's own matching minds letter case, and its `**/` misses the files at the top.
+    """
+    for wildcard in _WILDCARD.finditer(pattern):
+        folder = posixpath.dirname(pattern[: wildcard.start()])
+        rest = pattern[len(folder) :].lstrip("/")
+        literal, slash, _ = rest.partition("/")
+        if slash and "*" not in literal and files.list_files(files.join(folder, literal)):
+            continue  # A folder that merely has a bracket in its name.
+        expression = FileSystem.translate_pattern(rest).replace(".*/", "(?:.*/)?").removesuffix(r"\Z")
+        matcher = re.compile(expression + r"(/|\Z)", re.IGNORECASE)
+        return {name: file for name, file in files.list_files(folder).items() if matcher.match(name)}
+    return {}
+
+
+def _is_crawled(name: str) -> bool:
+    return bool(PAGE_SUFFIX.search(name) or ARCHIVE_SUFFIX.search(name))

@@ -1,0 +1,74 @@
+"""Read the pages of a crawl. Only names are ever shuffled: a worker opens its own files."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import apache_beam as beam
+
+from treegraft.models.crawl.archives import Archive
+from treegraft.models.crawl.layout import assign_names, xml_path
+from treegraft.models.crawl.pages import Item, Page, interpret, read_loose_page
+from treegraft.models.crawl.units import Span, Unit, batches_of
+from treegraft.models.result import Result
+from treegraft.transforms import files
+from treegraft.transforms.inputs import find_inputs
+
+
+class ReadPages(beam.PTransform[Any, Any]):
+    """A `Page` for each loose page and each HTML response in the paths, which are those of `--input`.
+
+    The paths are listed when the pipeline is built. One worker reads a whole archive.
+    """
+
+    def __init__(self, paths: str | Sequence[str]) -> None:
+        super().__init__()
+        self.paths = [paths] if isinstance(paths, str) else list(paths)
+
+    def expand(self, start: Any) -> Any:
+        inputs = assign_names(find_inputs(self.paths).inputs, named=(), present=())
+        units = [
+            Unit(batch, None, "") for batch in batches_of([file for file in inputs if not file.is_archive])
+        ]
+        # Only a run that keeps manifests can check that a later span began at a true record.
+        units += [Unit((file,), Span(0, 0, file.size, exact=True), "") for file in inputs if file.is_archive]
+        return (
+            start | beam.Create(sorted(units, key=lambda unit: -unit.weight)) | "Read" >> beam.FlatMap(_pages)
+        )
+
+
+def _pages(unit: Unit) -> Iterator[Page]:
+    return (item for item in UnitReader(unit) if isinstance(item, Page))
+
+
+class UnitReader:
+    """Iterates over all that a unit holds. Afterwards, its attributes are those of the unit's manifest."""
+
+    def __init__(self, unit: Unit) -> None:
+        self.unit = unit
+        self.void: list[str] = []
+        self.began = self.stopped = 0
+
+    def __iter__(self) -> Iterator[Item]:
+        span = self.unit.span
+        for file in self.unit.inputs:
+            blank = Page(file.path, self.unit.id, xml_path(file, span), (span.start, 0) if span else None)
+            try:
+                stream = files.open_file(file.path)
+            except (FileNotFoundError, PermissionError) as error:
+                self.void.append(file.path)
+                yield replace(blank, refusal=Result("unreadable", f"cannot open it: {files.cause(error)}"))
+                continue
+            with stream:
+                if span:
+                    yield from self._read_span(Archive(stream, file.path, file.size), span, blank)
+                else:
+                    yield read_loose_page(blank, stream)
+
+    def _read_span(self, archive: Archive, span: Span, blank: Page) -> Iterator[Item]:
+        self.began = min(span.start, span.end) if span.exact else archive.find_record(span.start, span.end)
+        self.stopped = span.end
+        if self.began < span.end or not archive.size:
+            for place, record in archive.read(self.began, span.end):
+                yield interpret(replace(blank, place=place), record)
+            self.stopped = archive.stopped

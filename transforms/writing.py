@@ -1,0 +1,49 @@
+"""Write results from a pipeline of your own, in the layout of `treegraft annotate`."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import apache_beam as beam
+
+from treegraft.models.crawl.outputs import Outputs
+from treegraft.models.crawl.pages import Page
+from treegraft.models.errors import UserError
+from treegraft.models.result import Result
+from treegraft.transforms import files
+from treegraft.transforms.folder import OutputFolder
+
+
+class WriteResults(beam.PTransform[Any, Any]):
+    """Write `(page, result)` pairs as XML and Parquet into a new folder, and give the paths written.
+
+    It keeps no manifests, so it cannot resume: `ConvertUnits` can.
+    """
+
+    def __init__(self, output: str, *, fields: bool = False) -> None:
+        super().__init__()
+        self.folder, self.fields = OutputFolder(output), fields
+
+    def expand(self, results: Any) -> Any:
+        if files.list_files(self.folder.path):
+            raise UserError(f"{self.folder.path}: it is not empty, and rows could double. Name a new folder.")
+        return (
+            results
+            | "DropHtml" >> beam.MapTuple(_by_part)
+            | beam.GroupByKey()
+            | "Write" >> beam.FlatMapTuple(_write, self.folder, self.fields)
+        )
+
+
+def _by_part(page: Page, result: Result) -> tuple[str, tuple[Page, Result]]:
+    return page.part, (replace(page, html=b""), result)
+
+
+def _write(
+    part: str, results: Iterable[tuple[Page, Result]], folder: OutputFolder, fields: bool
+) -> list[str]:
+    outputs = Outputs(part, folder.write, fields=fields)
+    for page, result in results:
+        outputs.add_page(page, result)
+    outputs.close()
+    return [folder.locate(path) for path in outputs.paths]
