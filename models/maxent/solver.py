@@ -1,7 +1,7 @@
 """Minimise the objective in memory, with scipy's L-BFGS."""
 
 import numpy as np
-from scipy.optimize import minimize
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.events import Events, Support
@@ -16,6 +16,8 @@ def fit(events: Events, problem: Problem) -> Weights:
 
 def solve(events: Events, support: Support, problem: Problem) -> Array:
     """The parameters at the optimum."""
+    from scipy.optimize import minimize  # Here, so that converting pages need not wait for it.
+
     likelihood = Likelihood(events, support, problem.n_labels)
 
     def objective(parameters: Array) -> tuple[float, Array]:
@@ -25,4 +27,5 @@ def solve(events: Events, support: Support, problem: Problem) -> Array:
     start = np.zeros(len(support.keys))
     if not len(start):
         return start
-    return minimize(objective, start, jac=True, method="L-BFGS-B", options={"ftol": 3e-6, "maxcor": 8}).x
+    with threadpool_limits(1):  # BLAS would sum in an order that depends on the number of cores.
+        return minimize(objective, start, jac=True, method="L-BFGS-B", options={"ftol": 3e-6, "maxcor": 8}).x

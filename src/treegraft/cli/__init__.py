@@ -16,8 +16,10 @@ from treegraft.cli.terminal import printable
 from treegraft.models.errors import JobFailed, UserError
 
 COMMANDS: tuple[str, ...] = (
+    "train",
     "annotate",
     "score",
+    "demo",
 )
 
 FAILED, MISTAKE, INTERRUPTED = 1, 2, 130

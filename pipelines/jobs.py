@@ -1,0 +1,58 @@
+"""Run the jobs of a training one after another, and bring each one's result back to the driver."""
+
+import pickle
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.options.pipeline_options import PipelineOptions
+
+from treegraft.models.errors import JobFailed
+from treegraft.pipelines.runner import run_pipeline, waits_for_job
+from treegraft.transforms import files
+from treegraft.transforms.workspace import Workspace
+
+Build = Callable[[beam.Pipeline], Any]
+"""Adds a job's steps to an empty pipeline, and returns its last collection."""
+
+
+class NotAwaited(Exception):
+    """The job was only checked, staged or submitted, so nothing can follow it."""
+
+
+@dataclass(frozen=True)
+class Jobs:
+    options: PipelineOptions
+    workspace: Workspace
+    parallel: bool
+
+    def run(self, build: Build) -> None:
+        with run_pipeline(self.options, parallel=self.parallel) as pipeline:
+            build(pipeline)
+        if not waits_for_job(self.options):
+            raise NotAwaited
+
+    def fetch(self, build: Build) -> Any:
+        """Run a job that ends in one element, and return that.
+
+        It comes back as a pickle, like all that Beam passes around. The file's name cannot be foreseen,
+        so that no pickle which was already in the folder is ever loaded.
+        """
+        path = self.workspace.locate(f"{secrets.token_hex(10)}.result")
+        if not waits_for_job(self.options):
+            self.run(build)
+        try:
+            self.run(lambda pipeline: build(pipeline) | "Deliver" >> beam.Map(_deliver, path))
+            if not files.stat(path):
+                raise JobFailed(
+                    f"its result is not in {self.workspace.path}. Do all workers see this folder?"
+                )
+            return pickle.loads(files.read_bytes(path))
+        finally:
+            files.delete([path])
+
+
+def _deliver(result: object, path: str) -> None:
+    files.write_atomically(path, pickle.dumps(result))

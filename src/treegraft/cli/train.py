@@ -1,0 +1,96 @@
+"""Learn a model from a schema and pages with their XML."""
+
+import argparse
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from treegraft.cli.terminal import printable
+
+if TYPE_CHECKING:
+    from treegraft.models.training.notices import Unfound
+    from treegraft.pipelines.train import Outcome
+
+_MOST_SHOWN, _MOST_PER_FIELD = 20, 3
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--schema", required=True, metavar="FILE", help="a DTD or an XSD")
+    parser.add_argument("--examples", required=True, metavar="DIR", help="holds NAME.html beside NAME.xml")
+    parser.add_argument("--model", required=True, metavar="FILE", help="the file to write")
+    parser.add_argument("--root", metavar="NAME", help="the root element that every example must have")
+    parser.add_argument("--ontology", metavar="FILE", help="patterns and word lists that mark values")
+    parser.add_argument(
+        "--negatives",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="PATH",
+        help="pages that the model should turn away, given as for `annotate --input`",
+    )
+    parser.add_argument(
+        "--solver",
+        choices=("auto", "local", "distributed"),
+        default="auto",
+        help="fit in one worker, or in all (default: in one while the examples fit in its memory)",
+    )
+    parser.epilog = "Beam's options, such as --runner and --direct_num_workers, pass through."
+
+
+def run(args: argparse.Namespace) -> int:
+    from treegraft.cli.status import show_status
+    from treegraft.pipelines.runner import parse_options
+    from treegraft.pipelines.train import train
+
+    began = time.monotonic()
+    outcome = train(
+        args.schema,
+        args.examples,
+        args.model,
+        parse_options(args.beam_flags),
+        root=args.root,
+        ontology=args.ontology,
+        negatives=args.negatives,
+        solver=args.solver,
+        watch=show_status,
+    )
+    for line in unfound_lines(outcome.trained.unfound if outcome.trained else []):
+        print(printable(f"treegraft: warning: {line}"), file=sys.stderr)
+    print(printable(_summary(outcome, args.model, time.monotonic() - began)))
+    return 0
+
+
+def unfound_lines(unfound: Sequence["Unfound"]) -> Iterator[str]:
+    """The first few of each field, and then the fields that have more."""
+    from treegraft.models.grammar.symbols import shown
+
+    told: Counter[str] = Counter()
+    untold: Counter[str] = Counter()
+    for value in unfound:
+        if told[value.symbol] < _MOST_PER_FIELD and told.total() < _MOST_SHOWN:
+            told[value.symbol] += 1
+            yield " ".join(str(value).splitlines())
+        else:
+            untold[f"<{shown(value.symbol)}>"] += 1
+    if untold:
+        fields = ", ".join(field for field, _ in untold.most_common(_MOST_SHOWN))
+        yield f"at least {untold.total():,} more not found on the page, of {fields}."
+
+
+def _summary(outcome: "Outcome", path: str, seconds: float) -> str:
+    if outcome.trained is None:
+        if outcome.solver == "local":
+            return f"The job was not awaited. When it runs, it writes {path}."
+        return (
+            "The job was not awaited. It is only the first of the distributed solver's, and writes no model."
+        )
+    model = outcome.trained.model
+    examples = f"{outcome.n_examples:,} example{'' if outcome.n_examples == 1 else 's'}"
+    n_fields = len(model.annotator.grammar.terminals)
+    return (
+        f"Learned {n_fields} field{'' if n_fields == 1 else 's'} from {examples} in {seconds:.1f} s, "
+        f"with the {outcome.solver} solver.\n"
+        f"The model is in {path} ({len(model.to_bytes()) / 1000:,.0f} kB, fingerprint {model.fingerprint})."
+    )

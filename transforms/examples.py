@@ -1,0 +1,75 @@
+"""Find and read what training learns from: the schema, an ontology and the example pairs."""
+
+import posixpath
+from collections.abc import Callable, Container
+from dataclasses import dataclass
+from typing import TypeVar
+
+from treegraft.models.errors import OverLimit, UserError
+from treegraft.models.ontology import Ontology
+from treegraft.models.page.limits import MAX_BYTES
+from treegraft.models.schema.load import load_schema
+from treegraft.models.training.examples import Example, Task, pair_up
+from treegraft.transforms import files
+
+Output = TypeVar("Output")
+
+
+@dataclass(frozen=True)
+class Pair:
+    """An example's two files and their joint size. Pipelines pass these on, and a worker reads the bytes."""
+
+    html_path: str
+    xml_path: str
+    size: int
+
+    def read(self) -> Example:
+        html, xml = (files.read_given(path, "the example") for path in (self.html_path, self.xml_path))
+        return Example(self.html_path, self.xml_path, html, xml)
+
+
+def load_task(schema: str, root: str | None = None, ontology: str | None = None) -> Task:
+    """Read and check the files of `--schema` and `--ontology`."""
+    return Task(
+        load_schema(files.absolute(schema), files.read_bytes),
+        root,
+        None
+        if ontology is None
+        else Ontology.from_bytes(files.read_given(ontology, "the ontology"), ontology),
+    )
+
+
+def find_examples(folder: str) -> list[Pair]:
+    """The pairs at any depth in a folder."""
+    top = files.absolute(folder)
+    if files.stat(top):
+        raise UserError(f"{folder}: this is a file. Give the folder that holds NAME.html and NAME.xml.")
+    try:
+        listed = files.list_files(top)
+    except OSError as error:
+        raise UserError(
+            f"{folder}: cannot list the examples: {files.cause(error)}. Check the path."
+        ) from None
+    stems = {posixpath.splitext(name)[0] for name in listed}
+    sizes = {file.path: file.size_in_bytes for name, file in listed.items() if not _is_clutter(name, stems)}
+    pairs = pair_up(sizes, folder)
+    for path in (path for pair in pairs for path in pair if sizes[path] > MAX_BYTES):
+        raise UserError(f"{path} is larger than {MAX_BYTES:,} bytes. Shorten or remove this example.")
+    return [Pair(html, xml, sizes[html] + sizes[xml]) for html, xml in pairs]
+
+
+def _is_clutter(name: str, stems: Container[str]) -> bool:
+    """Is the file in a hidden folder, or in the `NAME_files` that a browser saves beside a page?"""
+    folder = posixpath.dirname(name)
+    if not folder:
+        return False
+    is_saved = folder.endswith("_files") and folder.removesuffix("_files") in stems
+    return is_saved or posixpath.basename(folder).startswith(".") or _is_clutter(folder, stems)
+
+
+def within_limits(step: Callable[[Example], Output], example: Example) -> Output:
+    """Take a step of training. A limit that would only refuse a crawl's page makes an example a mistake."""
+    try:
+        return step(example)
+    except OverLimit as error:
+        raise UserError(f"{example.html_path}: {error}. Replace or remove this example.") from None

@@ -1,0 +1,55 @@
+"""Train a model from start to end in one worker."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import count
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.transforms.combiners import ToList
+
+from treegraft.models.maxent.events import Events
+from treegraft.models.maxent.objective import Problem
+from treegraft.models.maxent.weights import Weights
+from treegraft.models.training.backend import InMemory, Key
+from treegraft.models.training.examples import Example, Task
+from treegraft.models.training.trainer import Trained, train
+from treegraft.transforms.examples import Pair, within_limits
+from treegraft.transforms.inputs import find_inputs
+from treegraft.transforms.negatives import sample_negatives
+
+
+class TrainModel(beam.PTransform[Any, Any]):
+    """From the `Pair`s of all examples to one `Trained`. The examples must fit in a worker's memory.
+
+    `negatives` are paths like those of `--input`. The worker tells `note` what it is doing.
+    """
+
+    def __init__(
+        self, task: Task, negatives: Sequence[str] = (), note: Callable[[str], None] = lambda _: None
+    ) -> None:
+        super().__init__()
+        self.task, self.negatives, self.note = task, find_inputs(negatives).inputs, note
+
+    def expand(self, pairs: Any) -> Any:
+        task, negatives, note = self.task, self.negatives, self.note
+
+        def train_on(listed: list[Pair]) -> Trained:
+            return train(task, _Noting(map(Pair.read, listed), note), sample_negatives(negatives))
+
+        return pairs | "Gather" >> ToList() | "Train" >> beam.Map(train_on)
+
+
+class _Noting(InMemory):
+    def __init__(self, examples: Iterable[Example], note: Callable[[str], None]) -> None:
+        super().__init__(examples)
+        self.note, self.rounds, self.classifiers = note, count(1), count(1)
+
+    def tally(self, count: Callable[[Example], Counter[Key]]) -> Counter[Key]:
+        self.note(f"studying the examples, round {next(self.rounds)}")
+        return super().tally(partial(within_limits, count))
+
+    def fit(self, events: Callable[[Example], Events], problem: Problem) -> Weights:
+        self.note(f"fitting classifier {next(self.classifiers)}")
+        return super().fit(partial(within_limits, events), problem)
