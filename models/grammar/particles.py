@@ -5,6 +5,9 @@ from dataclasses import replace
 
 from treegraft.models.schema.declarations import Child, Element, Group, Particle
 
+MAX_TIED = 6
+"""An optional `all` is one track up to this size. Past it, "all members or none" is left to validation."""
+
 
 def keys_in(particle: Particle | None) -> list[str]:
     """The distinct element keys of a particle, in order."""
@@ -34,7 +37,8 @@ def movable_particles(element: Element) -> list[Particle]:
 def _flattened(particle: Particle) -> Iterator[Particle]:
     if isinstance(particle, Group) and particle.most == 1:
         once = particle.least == 1
-        if (once and (particle.kind != "choice" or len(particle.particles) == 1)) or particle.kind == "all":
+        loose = particle.kind == "all" and len(particle.particles) > MAX_TIED
+        if (once and (particle.kind != "choice" or len(particle.particles) == 1)) or loose:
             for part in particle.particles:
                 yield from _flattened(part if once else replace(part, least=0))
             return

@@ -42,7 +42,9 @@ def bits_of(track: Track) -> int:
 
 def tabulate(grammar: Grammar, weight: float, missing: float) -> Tables:
     """`weight` scales the log-probabilities, and `missing` is the penalty for each absent required value."""
-    rules, choices, tracks = [], [], []
+    rules: list[tuple[int, ...]] = []
+    choices: list[tuple[int, ...]] = []
+    tracks: list[tuple[int, ...]] = []
     steps: list[tuple[int, float]] = []
     follow: list[float] = []
     choice_of = np.full(

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 from treegraft.models.errors import UserError
 from treegraft.models.grammar.particles import keys_in
-from treegraft.models.schema.declarations import Child, Particle
+from treegraft.models.schema.declarations import Child, Group, Particle
 
 MAX_COUNTED = 64
 """A larger `maxOccurs` is left to validation: counting that far would split the chart for nothing."""
@@ -80,10 +80,18 @@ def _derivatives(remainder: Remainder) -> Iterator[tuple[str, Remainder]]:
         if isinstance(head, Child):
             yield head.key, rest
         else:
-            for body in [(part,) for part in head.particles] if head.kind == "choice" else [head.particles]:
+            for body in _bodies(head):
                 yield from ((key, inner + rest) for key, inner in _derivatives(body))
         if not _may_be_empty(head):
             return
+
+
+def _bodies(group: Group) -> list[Remainder]:
+    """The ways to go through a group once."""
+    parts = group.particles
+    if group.kind == "all":
+        return [(part, Group("all", parts[:at] + parts[at + 1 :])) for at, part in enumerate(parts)]
+    return [(part,) for part in parts] if group.kind == "choice" else [parts]
 
 
 def _may_be_empty(particle: Particle) -> bool:
