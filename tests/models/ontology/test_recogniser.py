@@ -1,5 +1,6 @@
 import random
 import re
+from pathlib import Path
 
 import pytest
 
@@ -66,3 +67,11 @@ def test_a_match_far_into_a_page_is_found_once_and_whole():
 def test_patterns_that_would_make_a_backtracking_engine_hang():
     assert values("patterns = ['(a+)+b']", "a" * 200_000) == []
     assert len(values("patterns = ['a*b|a']", "a" * 20_000)) == 20_000
+
+
+def test_the_examples_in_the_manual():
+    manual = (Path(__file__).parents[3] / "docs" / "ontologies.md").read_text()
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", manual, re.DOTALL))
+    exec(blocks["python"], {})
+    matches = Ontology(blocks["toml"].encode()).matches("Comté, net weight 250 g")
+    assert [match.value for match in matches] == ["Comté", "net weight", "250"]
