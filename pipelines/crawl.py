@@ -1,6 +1,5 @@
 """The job behind `annotate` and `score`: list, plan, convert what is not yet done, and sum up."""
 
-import json
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -16,7 +15,7 @@ from treegraft.models.crawl.summary import Summary, summarise
 from treegraft.models.crawl.units import Input, digest, label
 from treegraft.models.errors import JobFailed, UserError
 from treegraft.pipelines.claim import claim
-from treegraft.pipelines.runner import run_pipeline, waits_for_job
+from treegraft.pipelines.runner import check_reach, run_pipeline, waits_for_job
 from treegraft.transforms import ConvertUnits, Judge, OutputFolder
 from treegraft.transforms.inputs import find_inputs
 
@@ -36,9 +35,10 @@ def run_crawl(
 ) -> Summary | None:
     """Bring the output folder up to date. There is no summary if the job was only staged or submitted."""
     started, clock = datetime.now(UTC), time.monotonic()
+    check_reach(options, [*judge.paths, *inputs, output])
     listing = find_inputs(inputs)
     with claim(output) as folder:
-        last = json.loads(folder.read(layout.LAST_SUMMARY)) if folder.has(layout.LAST_SUMMARY) else {}
+        last = folder.last_summary()
         run = _Run(judge, fields, listing.inputs, folder, number=last.get("run", 0) + 1)
         first = plan = run.plan()
         planned, attempted = time.monotonic(), set[str]()
@@ -73,8 +73,7 @@ def run_crawl(
             },
             **summarise(run.manifests, listed, last),
         }
-        for path in (layout.SUMMARY, layout.LAST_SUMMARY):
-            folder.write(path, f"{json.dumps(summary, indent=2)}\n".encode())
+        folder.record_summary(summary)
         return summary
 
 

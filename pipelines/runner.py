@@ -10,7 +10,8 @@ import copy
 import difflib
 import os
 import re
-from collections.abc import Iterator, Sequence
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 import apache_beam as beam
@@ -19,12 +20,17 @@ from apache_beam.options.pipeline_options import (
     DirectOptions,
     GoogleCloudOptions,
     PipelineOptions,
+    PortableOptions,
+    SetupOptions,
     StandardOptions,
+    TestOptions,
     _BeamArgumentParser,
 )
 
 from treegraft.models.errors import JobFailed, UserError
 from treegraft.pipelines.local import is_local, local_runner
+from treegraft.pipelines.shipping import build_wheel
+from treegraft.transforms import files
 
 # An error from another process arrives as the text of its traceback.
 _USER_ERROR = re.compile(r"\bUserError: ((?:(?!\bUserError: ).)*?) \[while running ", re.DOTALL)
@@ -49,6 +55,8 @@ def parse_options(flags: Sequence[str] = ()) -> PipelineOptions:
     # Beam reads 1 whether or not the user said so, and here the default is all cores.
     if not any(flag.partition("=")[0] == "--direct_num_workers" for flag in flags):
         options.view_as(DirectOptions).direct_num_workers = None
+    elif options.view_as(DirectOptions).direct_num_workers < 0:
+        raise UserError("--direct_num_workers is below 0. Give a number of processes, or 0 for all cores.")
     FileSystems.set_options(options)
     return options
 
@@ -58,7 +66,15 @@ def waits_for_job(options: PipelineOptions) -> bool:
     return is_local(options) or not (
         options.view_as(StandardOptions).no_wait_until_finish
         or options.view_as(GoogleCloudOptions).template_location
+        or options.view_as(TestOptions).dry_run
     )
+
+
+def check_reach(options: PipelineOptions, paths: Iterable[str]) -> None:
+    """Refuse a local path that Dataflow's workers would miss only after they had been paid for."""
+    if "dataflow" in (options.view_as(StandardOptions).runner or "").lower() and waits_for_job(options):
+        for path in filter(files.is_local, paths):
+            raise UserError(f"{path}: Dataflow's workers cannot see this machine's files. Use a gs:// path.")
 
 
 @contextmanager
@@ -78,8 +94,16 @@ def run_pipeline(options: PipelineOptions, *, parallel: bool = True) -> Iterator
             pipeline = beam.Pipeline(runner, options)
         except (ValueError, ImportError) as error:
             raise UserError(f"Beam refuses its options: {error}") from None
+        if runner is None:
+            _ship_package(pipeline.options, stack.enter_context(tempfile.TemporaryDirectory()))
         with _plain_errors(), pipeline:
             yield pipeline
+
+
+def _ship_package(options: PipelineOptions, folder: str) -> None:
+    setup = options.view_as(SetupOptions)
+    if not setup.setup_file and options.view_as(PortableOptions).environment_type != "LOOPBACK":
+        setup.extra_packages = [*(setup.extra_packages or ()), build_wheel(folder)]
 
 
 def _count_workers(options: PipelineOptions, parallel: bool) -> int:

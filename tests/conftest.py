@@ -33,3 +33,14 @@ def docbook():
     if not path.exists():
         pytest.skip("the package docbook-xml is not installed")
     return path
+
+
+@pytest.fixture(scope="session")
+def demo_model(tmp_path_factory):
+    """The path of a model trained on the demo's examples."""
+    from treegraft.models.training import train_in_memory
+
+    demo = Path(__file__).resolve().parents[1] / "src" / "treegraft" / "demo"
+    path = tmp_path_factory.mktemp("model") / "demo.model"
+    path.write_bytes(train_in_memory(demo / "schema.dtd", demo / "examples").to_bytes())
+    return path

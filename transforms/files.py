@@ -6,7 +6,7 @@ import os
 import posixpath
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import cast
 
 from apache_beam.io.filesystem import BeamIOError, CompressionTypes, FileMetadata
@@ -15,6 +15,7 @@ from apache_beam.io.filesystems import FileSystems
 from treegraft.models.errors import JobFailed, UserError
 
 _RAW = CompressionTypes.UNCOMPRESSED  # Beam would go by the suffix, and offsets in archives would be wrong.
+_DELETE_BY_PATTERN = {None, "gs"}  # Asked for `a[1].xml`, these file systems would delete `a1.xml`.
 
 
 def is_local(path: str) -> bool:
@@ -25,6 +26,8 @@ def absolute(path: str) -> str:
     """A user's path in the form that means the same to every worker."""
     if not path:
         raise UserError("a path is empty. If it comes from a variable, check that this is set.")
+    if "\0" in path:
+        raise UserError(f"{path}: a path cannot hold a null character. Correct it.")
     if is_local(path):
         return os.path.abspath(path)
     try:
@@ -40,11 +43,12 @@ def join(folder: str, relative: str) -> str:
 
 
 def open_file(path: str) -> io.BufferedReader:
-    return cast(io.BufferedReader, FileSystems.open(path, compression_type=_RAW))
+    with _os_errors():
+        return cast(io.BufferedReader, FileSystems.open(path, compression_type=_RAW))
 
 
 def read_bytes(path: str) -> bytes:
-    with open_file(path) as file:
+    with _os_errors(), open_file(path) as file:
         return b"".join(iter(lambda: file.read(1 << 24), b""))  # A bare read() from S3 goes 8 KB at a time.
 
 
@@ -65,7 +69,7 @@ def write_atomically(path: str, data: bytes, *, scratch: str | None = None) -> N
     folder, system = posixpath.dirname(path), FileSystems.get_filesystem(path)
     target = join(scratch or folder, f".{uuid.uuid4().hex}.tmp") if system.has_dirs() else path
     try:
-        with system.create(target, compression_type=_RAW) as file:
+        with _os_errors(), system.create(target, compression_type=_RAW) as file:
             file.write(data)
         if target != path:
             with suppress(OSError):  # It exists, or else the renaming fails.
@@ -82,8 +86,8 @@ def delete(paths: Iterable[str]) -> None:
     """Delete those of the files that exist."""
     for path in paths:
         if stat(path):
-            # Beam's local `delete` takes patterns: for `a[1].xml` it would delete `a1.xml`.
-            FileSystems.delete([glob.escape(path) if is_local(path) else path])
+            is_pattern = FileSystems.get_scheme(path) in _DELETE_BY_PATTERN
+            FileSystems.delete([glob.escape(path) if is_pattern else path])
 
 
 def stat(path: str) -> FileMetadata | None:
@@ -110,6 +114,17 @@ def _walk(folder: str) -> Iterator[FileMetadata]:
             elif entry.is_file():
                 with suppress(FileNotFoundError):
                     yield FileMetadata(entry.path, entry.stat().st_size, entry.stat().st_mtime)
+
+
+@contextmanager
+def _os_errors() -> Iterator[None]:
+    """Each object store's client has exceptions of its own."""
+    try:
+        yield
+    except OSError:
+        raise
+    except Exception as error:
+        raise OSError(str(error)) from error
 
 
 def cause(error: BaseException) -> str:

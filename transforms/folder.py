@@ -1,5 +1,6 @@
 """An output folder and its manifests. Every step may be cut off, and taken again."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ from treegraft.models.crawl import layout
 from treegraft.models.crawl.manifests import Manifest
 from treegraft.models.crawl.pages import id_of
 from treegraft.models.crawl.plan import Retirement
+from treegraft.models.crawl.summary import Summary
 from treegraft.models.crawl.tables import read_rows, without_pages
 from treegraft.models.crawl.tally import tally_of
 from treegraft.models.errors import UserError
@@ -48,6 +50,17 @@ class OutputFolder:
         self.write(layout.manifest_path(manifest.part, finished=manifest.finished), manifest.to_bytes())
         if manifest.finished:
             self.delete(layout.manifest_path(manifest.part, finished=False))
+
+    def last_summary(self) -> Summary:
+        """That of the last run that came to its end, or else an empty one."""
+        try:
+            return dict(json.loads(self.read(layout.LAST_SUMMARY))) if self.has(layout.LAST_SUMMARY) else {}
+        except ValueError:
+            raise UserError(f"{self.locate(layout.LAST_SUMMARY)}: it is damaged. Delete it.") from None
+
+    def record_summary(self, summary: Summary) -> None:
+        for path in (layout.SUMMARY, layout.LAST_SUMMARY):
+            self.write(path, f"{json.dumps(summary, indent=2)}\n".encode())
 
     def narrow(self, manifest: Manifest, paths: set[str]) -> Manifest:
         """The manifest as it would be with only those of its inputs."""

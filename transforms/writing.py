@@ -31,19 +31,16 @@ class WriteResults(beam.PTransform[Any, Any]):
             results
             | "DropHtml" >> beam.MapTuple(_by_part)
             | beam.GroupByKey()
-            | "Write" >> beam.FlatMapTuple(_write, self.folder, self.fields)
+            | "Write" >> beam.FlatMapTuple(self._write)
         )
+
+    def _write(self, part: str, results: Iterable[tuple[Page, Result]]) -> list[str]:
+        outputs = Outputs(part, self.folder.write, fields=self.fields)
+        for page, result in results:
+            outputs.add_page(page, result)
+        outputs.close()
+        return [self.folder.locate(path) for path in outputs.paths]
 
 
 def _by_part(page: Page, result: Result) -> tuple[str, tuple[Page, Result]]:
     return page.part, (replace(page, html=b""), result)
-
-
-def _write(
-    part: str, results: Iterable[tuple[Page, Result]], folder: OutputFolder, fields: bool
-) -> list[str]:
-    outputs = Outputs(part, folder.write, fields=fields)
-    for page, result in results:
-        outputs.add_page(page, result)
-    outputs.close()
-    return [folder.locate(path) for path in outputs.paths]

@@ -41,6 +41,13 @@ class Page:
     truncated: bool = False
     refusal: Result | None = None
 
+    @staticmethod
+    def of(source: str, html: bytes, *, url: str | None = None, content_type: str | None = None) -> "Page":
+        """A page from anywhere, such as a database. `source` must be unique to it, and gives its id."""
+        page_id = id_of(source)
+        blank = Page(source, page_id[0], f"xml/{page_id}.xml", url=url, content_type=content_type)
+        return _with_body(blank, html, "")
+
     @property
     def page_id(self) -> str:
         return id_of(self.source, self.place)

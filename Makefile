@@ -1,0 +1,60 @@
+# Every target sets up what it needs, in .venv and .cache. `make test PYTHON=python3.12` picks a Python.
+PYTHON ?= python3
+BIN := .venv/bin
+GCP := .cache/venv-gcp
+FLINK := .cache/flink
+
+.PHONY: demo test lint accuracy bench bench-pipeline test-install test-dataflow test-flink test-scale
+
+demo: .venv/.product
+	$(BIN)/treegraft demo
+
+test: .venv/.tools
+	$(BIN)/pytest
+
+lint: .venv/.tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+accuracy: .venv/.tools
+	$(BIN)/python -m benchmarks.accuracy
+
+bench: .venv/.tools
+	$(BIN)/python -m benchmarks.speed
+
+bench-pipeline: .venv/.tools
+	$(BIN)/python -m benchmarks.pipeline
+
+test-install: .venv/.tools
+	$(BIN)/pytest tests/install
+
+test-scale: .venv/.tools
+	$(BIN)/pytest tests/scale -s
+
+# Google's libraries slow every import of Beam, so they get an environment of their own.
+test-dataflow: $(GCP)/.tools
+	$(GCP)/bin/pytest tests/dataflow
+
+# Needs Java 17 and Maven.
+test-flink: .venv/.tools $(FLINK)/.jars
+	$(BIN)/pytest tests/flink
+
+.venv/.product: pyproject.toml setup.py
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+.venv/.tools: .venv/.product
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@
+
+$(GCP)/.tools: pyproject.toml setup.py
+	$(PYTHON) -m venv $(GCP)
+	$(GCP)/bin/pip install --quiet --disable-pip-version-check --editable '.[gcp]' build pytest setuptools
+	touch $@
+
+$(FLINK)/.jars: tests/flink/pom.xml
+	rm -rf $(FLINK)
+	mvn --batch-mode --quiet --file $< dependency:copy-dependencies -DoutputDirectory=$(CURDIR)/$(FLINK)
+	touch $@

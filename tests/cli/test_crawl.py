@@ -1,0 +1,42 @@
+import subprocess
+import sys
+
+import pytest
+
+from tests.crawls import catalogue, run, write
+
+
+def test_help_imports_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "treegraft", "annotate", "--help"]
+    finished = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
+    assert "--fail-below" in finished.stdout and "argparse" in imported
+    assert not imported & {"apache_beam", "numba", "numpy", "lxml"}
+
+
+@pytest.mark.parametrize("flag", ["--min-suitability", "--fail-below"])
+@pytest.mark.parametrize("value", ["80", "nan", "0,5"])
+def test_a_share_lies_between_0_and_1(flag, value, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        run("annotate", "--model", "m", "--input", "i", "--output", "o", flag, value)
+    assert f"argument {flag}" in capsys.readouterr().err
+
+
+def test_the_summary_names_a_page_that_lost_much_and_escapes_its_name(demo_model, tmp_path, capsys):
+    advert = b"<aside>" + b"<button>Add to basket</button>" * 60 + b"</aside>"
+    lossy = catalogue(0).replace(b"</div>", b"</div>" + advert, 1)
+    crawl = write(tmp_path / "in", {"\x1b[2J.html": lossy} | {f"{n}.html": catalogue(n) for n in range(4)})
+    run(
+        "annotate",
+        "--model",
+        demo_model,
+        "--input",
+        crawl,
+        "--output",
+        tmp_path / "out",
+        "--min-suitability",
+        0,
+    )
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[1:3] == ["        5  annotated", "1 page lost unusually much content:"]
+    assert f"{crawl}/\\x1b[2J.html" in lines[3]

@@ -1,0 +1,33 @@
+import io
+import sys
+import time
+
+from treegraft.cli.progress import show_progress
+from treegraft.models.crawl.manifests import Manifest
+from treegraft.models.crawl.plan import Plan
+from treegraft.models.crawl.units import Input, Unit
+from treegraft.transforms import OutputFolder
+
+UNITS = [Unit((Input(f"{n}.html", 1, 0.0, str(n)),), None, "") for n in range(4)]
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def test_the_bar_follows_the_finished_units(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "stderr", terminal := Terminal())
+    folder, deadline = OutputFolder(str(tmp_path)), time.monotonic() + 30
+    with show_progress(Plan([], UNITS, 0), folder):
+        folder.record(Manifest(UNITS[0].id, UNITS[0], (), finished=True))
+        folder.record(Manifest.of_intent(UNITS[1]))
+        while " 25%|" not in terminal.getvalue() and time.monotonic() < deadline:
+            time.sleep(0.05)
+    assert " 25%|" in terminal.getvalue()
+
+
+def test_a_log_gets_no_bar(tmp_path, capsys):
+    with show_progress(Plan([], UNITS, 0), OutputFolder(str(tmp_path))):
+        pass
+    assert capsys.readouterr().err == ""

@@ -1,0 +1,92 @@
+"""What can be checked of a Dataflow job without the service: its options, its graph and what is staged."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+from apache_beam.runners.dataflow.internal import apiclient
+
+from tests.crawls import CAR_ADS, DEMO, run
+from treegraft.cli import COMMANDS
+
+OFFLINE = ["--runner=DataflowRunner", "--project=my-proj", "--region=us-central1", "--no_auth"]
+OFFLINE += ["--sdk_location=container"]
+EXAMPLES = ["--schema", DEMO / "schema.dtd", "--examples", DEMO / "examples"]
+CRAWL = ["--input", DEMO / "crawl", "--output", "out"]
+JOBS = {  # A job's flags, and a step that its graph must have.
+    "annotate": (["--model", "demo.model", *CRAWL], "Convert"),
+    "score": (["--ontology", CAR_ADS, *CRAWL], "Convert"),
+    "train": ([*EXAMPLES, "--model", "new.model"], "TrainModel"),
+}
+
+
+@pytest.fixture(autouse=True)
+def offline(monkeypatch, tmp_path, demo_model):
+    """Any attempt to reach the network is stopped before it leaves, and fails the test."""
+    attempts = []
+
+    def refuse(*args, **_):
+        attempts.append(args)
+        pytest.fail(f"a connection was attempted: {args}")
+
+    monkeypatch.setattr(socket.socket, "connect", refuse)
+    monkeypatch.setattr(socket, "getaddrinfo", refuse)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "demo.model").symlink_to(demo_model)
+    yield
+    assert not attempts
+
+
+def stage(job, folder):
+    with socket.create_server(("127.0.0.1", 0)) as endpoint:
+        flags = [f"--dataflow_endpoint=http://localhost:{endpoint.getsockname()[1]}"]
+        flags += [f"--{name}_location={folder / name}" for name in ("temp", "staging", "template")]
+        assert run(job.split()[0], *JOBS[job][0], *OFFLINE, *flags) == 0
+
+
+def test_every_pipeline_is_checked():
+    assert {job.split()[0] for job in JOBS} == set(COMMANDS) - {"demo"}
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_options_and_graph_are_valid(job, monkeypatch, tmp_path):
+    graphs, make_job = [], apiclient.Job
+    monkeypatch.setattr(
+        apiclient, "Job", lambda options, graph: graphs.append(graph) or make_job(options, graph)
+    )
+    assert (
+        run(job.split()[0], *JOBS[job][0], *OFFLINE, "--dry_run=True", "--temp_location=gs://my-bucket/tmp")
+        == 0
+    )
+    [graph] = graphs
+    assert any(JOBS[job][1] in step.unique_name for step in graph.components.transforms.values())
+    assert not (tmp_path / "out" / "summary.json").exists()
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_the_job_its_graph_and_the_package_are_staged(job, tmp_path):
+    stage(job, tmp_path)
+    [graph], [wheel] = tmp_path.glob("staging/**/pipeline.pb"), tmp_path.glob("staging/**/treegraft-*.whl")
+    assert JOBS[job][1].encode() in graph.read_bytes()
+    assert wheel.name in json.dumps(json.loads((tmp_path / "template").read_text())["environment"])
+
+
+def test_the_staged_package_installs_and_holds_every_layer(tmp_path):
+    stage("annotate", tmp_path)
+    [wheel], site = tmp_path.glob("staging/**/treegraft-*.whl"), tmp_path / "site"
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--target", site, wheel],
+        check=True,
+    )
+    script = """if True:
+        import importlib.metadata, sys, treegraft.pipelines.annotate
+        assert any(each.startswith("numba") for each in importlib.metadata.requires("treegraft"))
+        print(*(module.__file__ for name, module in sys.modules.items() if name.startswith("treegraft")))
+    """
+    paths = subprocess.check_output(
+        [sys.executable, "-c", script], env=os.environ | {"PYTHONPATH": str(site)}, text=True
+    ).split()
+    assert len(paths) > 20 and all(path.startswith(str(site)) for path in paths)

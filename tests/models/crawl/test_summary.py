@@ -1,0 +1,44 @@
+from treegraft.models.crawl.manifests import Manifest
+from treegraft.models.crawl.pages import Page
+from treegraft.models.crawl.summary import summarise
+from treegraft.models.crawl.tables import metrics_row
+from treegraft.models.crawl.tally import Tally
+from treegraft.models.crawl.units import Unit
+from treegraft.models.result import Result
+
+
+def summary_of(results):
+    """With each page in a manifest of its own, as it is read back."""
+    manifests = []
+    for name, result in results.items():
+        tally = Tally()
+        tally.add_row(metrics_row(Page(name, "part", "xml/a.xml"), result), "xml/a.xml")
+        manifest = Manifest(name, Unit((), None, ""), (), finished=True, tally=tally)
+        manifests.append(Manifest.from_bytes(manifest.to_bytes()))
+    return summarise(manifests, manifests, {})
+
+
+def losing(percent, model):
+    return Result("annotated", xml="<a/>", model=model, chars_skipped=percent, chars_kept=100 - percent)
+
+
+def test_a_loss_is_unusual_only_beside_the_same_models_other_pages():
+    manuals = {f"manual{n}": losing(loss, "m") for n, loss in enumerate([0, 0, 1, 0, 3, 30, 12])}
+    shops = {f"shop{n}": losing(loss, "s") for n, loss in enumerate([80, 85, 90, 95])}
+    lost = summary_of(manuals | shops)["lost_unusually_much"]
+    assert lost["pages"] == 2
+    assert [(page["source"], page["percent_skipped"]) for page in lost["worst"]] == [
+        ("manual5", 30),
+        ("manual6", 12),
+    ]
+
+
+def test_reasons_that_differ_only_in_figures_are_counted_together():
+    reasons = ["h1 is missing, 0.21 < 0.5", "h1 is missing, 0.3 < 0.5"]
+    results = {reason: Result("no_parse", reason) for reason in reasons} | {
+        "gone": Result("skipped", "HTTP 404")
+    }
+    assert summary_of(results)["reasons"] == {
+        "no_parse": {"h1 is missing, N < N": 2},
+        "skipped": {"HTTP 404": 1},
+    }
