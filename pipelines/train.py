@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,22 +10,32 @@ import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions
 
 from treegraft.models.errors import JobFailed, UserError
+from treegraft.models.training import trainer
 from treegraft.models.training.examples import Task
 from treegraft.models.training.trainer import Trained
+from treegraft.pipelines.distributed import Distributed
 from treegraft.pipelines.jobs import Jobs, NotAwaited
-from treegraft.pipelines.runner import waits_for_job
+from treegraft.pipelines.runner import check_reach, waits_for_job
 from treegraft.transforms import Pair, TrainModel, Workspace, files, find_examples, load_task
+from treegraft.transforms.inputs import find_inputs
+from treegraft.transforms.negatives import sample_negatives
+
+ONE_WORKER_WEIGHT = 64 << 20
+"""Examples of this weight take one worker up to 3 GB."""
+PARALLEL_WEIGHT = 128 << 20
+"""Below about this weight, starting local workers for each job costs more time than they save."""
 
 Solver = Literal["auto", "local", "distributed"]
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """`trained` is None if the job was only checked, staged or submitted."""
+    """`trained` is None if the job was not awaited. `n_resumed` passes were taken from checkpoints."""
 
-    trained: Trained | None
-    n_examples: int
     solver: Solver
+    n_examples: int
+    trained: Trained | None = None
+    n_resumed: int = 0
 
 
 def train(
@@ -42,31 +52,36 @@ def train(
 ) -> Outcome:
     """Write the model file, or leave an earlier one as it was. `watch` is entered to show progress."""
     task, pairs, path = load_task(schema, root, ontology), find_examples(examples), files.absolute(model)
-    inputs = [schema, *filter(None, [ontology]), *(each for p in pairs for each in (p.html_path, p.xml_path))]
-    _check_target(model, inputs)
-    workspace = Workspace(f"{path}.training")
-    solver = "local"
-    try:
-        with _occupied(workspace, model) if waits_for_job(options) else nullcontext(), watch(workspace):
-            trained = _in_one_worker(task, pairs, negatives, path, Jobs(options, workspace, parallel=False))
-    except NotAwaited:
-        return Outcome(None, len(pairs), solver)
-    return Outcome(trained, len(pairs), solver)
+    _check_target(model, [schema, ontology, *negatives], pairs)
+    check_reach(options, [examples, model, *negatives])
+    weight = sum(pair.weight for pair in pairs)
+    if solver == "auto":
+        solver = "local" if weight <= ONE_WORKER_WEIGHT else "distributed"
+    jobs = Jobs(options, Workspace(f"{path}.training"), solver == "distributed" and weight > PARALLEL_WEIGHT)
+    with ExitStack() as stack, suppress(NotAwaited):
+        if waits_for_job(options):
+            stack.enter_context(_occupied(jobs.workspace, model))
+            stack.enter_context(watch(jobs.workspace))
+        return (_in_one_worker if solver == "local" else _in_all_workers)(task, pairs, negatives, path, jobs)
+    return Outcome(solver, len(pairs))
 
 
-def _in_one_worker(task: Task, pairs: list[Pair], negatives: Sequence[str], path: str, jobs: Jobs) -> Trained:
+def _in_one_worker(task: Task, pairs: list[Pair], negatives: Sequence[str], path: str, jobs: Jobs) -> Outcome:
     """One job, which writes the model itself and so needs no driver."""
-    learn = (
-        TrainModel(task, negatives, jobs.workspace.note)
-        if waits_for_job(jobs.options)
-        else TrainModel(task, negatives)
+    learn = TrainModel(task, negatives, jobs.workspace if waits_for_job(jobs.options) else None)
+    trained = jobs.fetch(
+        lambda pipeline: pipeline | beam.Create(pairs, reshuffle=False) | learn | beam.Map(_save, path)
     )
-    trained: Trained = jobs.fetch(
-        lambda pipeline: (
-            pipeline | beam.Create(pairs, reshuffle=False) | learn | "Save" >> beam.Map(_save, path)
-        )
-    )
-    return trained
+    return Outcome("local", len(pairs), trained)
+
+
+def _in_all_workers(
+    task: Task, pairs: list[Pair], negatives: Sequence[str], path: str, jobs: Jobs
+) -> Outcome:
+    sample = sample_negatives(find_inputs(negatives).inputs)
+    backend = Distributed(task, pairs, sample, jobs)
+    trained = _save(trainer.train(task, backend, sample), path)
+    return Outcome("distributed", len(pairs), trained, backend.n_resumed)
 
 
 def _save(trained: Trained, path: str) -> Trained:
@@ -74,11 +89,12 @@ def _save(trained: Trained, path: str) -> Trained:
     return trained
 
 
-def _check_target(model: str, inputs: Sequence[str]) -> None:
+def _check_target(model: str, given: Sequence[str | None], pairs: Sequence[Pair]) -> None:
     """The model must not take the place of a folder, a device or one of the inputs."""
     path = files.absolute(model)
     if model.endswith("/") or (files.is_local(path) and os.path.exists(path) and not os.path.isfile(path)):
         raise UserError(f"{model}: this is not a file. Give --model a file's name, such as shop.model.")
+    inputs = [*filter(None, given), *(each for pair in pairs for each in (pair.html_path, pair.xml_path))]
     if _identity(path) in map(_identity, inputs):
         raise UserError(f"{model}: the model would overwrite this input. Give --model another name.")
 

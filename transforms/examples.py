@@ -12,16 +12,22 @@ from treegraft.models.schema.load import load_schema
 from treegraft.models.training.examples import Example, Task, pair_up
 from treegraft.transforms import files
 
+XML_WEIGHT = 8
+"""Most events come from values, while most bytes of a page are markup and scripts."""
+
 Output = TypeVar("Output")
 
 
 @dataclass(frozen=True)
 class Pair:
-    """An example's two files and their joint size. Pipelines pass these on, and a worker reads the bytes."""
+    """An example's two files. Pipelines pass these on, and only a worker reads the bytes.
+
+    `weight` stands for the time and memory that it takes: the page's size plus XML_WEIGHT times the XML's.
+    """
 
     html_path: str
     xml_path: str
-    size: int
+    weight: int
 
     def read(self) -> Example:
         html, xml = (files.read_given(path, "the example") for path in (self.html_path, self.xml_path))
@@ -55,7 +61,7 @@ def find_examples(folder: str) -> list[Pair]:
     pairs = pair_up(sizes, folder)
     for path in (path for pair in pairs for path in pair if sizes[path] > MAX_BYTES):
         raise UserError(f"{path} is larger than {MAX_BYTES:,} bytes. Shorten or remove this example.")
-    return [Pair(html, xml, sizes[html] + sizes[xml]) for html, xml in pairs]
+    return [Pair(html, xml, sizes[html] + XML_WEIGHT * sizes[xml]) for html, xml in pairs]
 
 
 def _is_clutter(name: str, stems: Container[str]) -> bool:

@@ -18,22 +18,22 @@ from treegraft.models.training.trainer import Trained, train
 from treegraft.transforms.examples import Pair, within_limits
 from treegraft.transforms.inputs import find_inputs
 from treegraft.transforms.negatives import sample_negatives
+from treegraft.transforms.workspace import Workspace
 
 
 class TrainModel(beam.PTransform[Any, Any]):
     """From the `Pair`s of all examples to one `Trained`. The examples must fit in a worker's memory.
 
-    `negatives` are paths like those of `--input`. The worker tells `note` what it is doing.
+    `negatives` are paths like those of `--input`. The worker notes its progress in the `workspace`.
     """
 
-    def __init__(
-        self, task: Task, negatives: Sequence[str] = (), note: Callable[[str], None] = lambda _: None
-    ) -> None:
+    def __init__(self, task: Task, negatives: Sequence[str] = (), workspace: Workspace | None = None) -> None:
         super().__init__()
-        self.task, self.negatives, self.note = task, find_inputs(negatives).inputs, note
+        self.task, self.negatives, self.workspace = task, find_inputs(negatives).inputs, workspace
 
     def expand(self, pairs: Any) -> Any:
-        task, negatives, note = self.task, self.negatives, self.note
+        task, negatives = self.task, self.negatives
+        note = self.workspace.note if self.workspace else lambda progress: None
 
         def train_on(listed: list[Pair]) -> Trained:
             return train(task, _Noting(map(Pair.read, listed), note), sample_negatives(negatives))

@@ -22,6 +22,9 @@ class Backend(Protocol):
     def fit(self, events: Callable[[Example], Events], problem: Problem) -> Weights:
         """The classifier that best explains the events of all examples."""
 
+    def fit_each(self, *classifiers: tuple[Callable[[Example], Events], Problem]) -> list[Weights]:
+        """Several that do not depend on each other. On a cluster they share their jobs."""
+
 
 class InMemory:
     """All examples in this process."""
@@ -37,3 +40,6 @@ class InMemory:
 
     def fit(self, events: Callable[[Example], Events], problem: Problem) -> Weights:
         return fit(Events.joined(map(events, self.examples)), problem)
+
+    def fit_each(self, *classifiers: tuple[Callable[[Example], Events], Problem]) -> list[Weights]:
+        return [self.fit(events, problem) for events, problem in classifiers]

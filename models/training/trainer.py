@@ -1,5 +1,6 @@
 """Training from first round to last. Each round is one pass over the examples."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -32,7 +33,8 @@ class Trained:
     unfound: list[Unfound]
 
 
-def train(task: Task, backend: Backend) -> Trained:
+def train(task: Task, backend: Backend, negatives: Iterable[bytes] = ()) -> Trained:
+    """`negatives` are pages that do not suit the schema."""
     lesson, plan, unfound = study(task, backend)
     annotator = Annotator(
         lesson.grammar, plan, fit_classifiers(lesson, backend), task.validator, task.ontology
@@ -60,8 +62,10 @@ def study(task: Task, backend: Backend) -> tuple[Lesson, Plan, list[Unfound]]:
 def fit_classifiers(lesson: Lesson, backend: Backend) -> Classifiers:
     cuts = backend.fit(partial(cut_events, lesson), Problem(2, CUT_L2))
     n_labels = len(lesson.grammar.terminals) + 1
-    labels = backend.fit(partial(label_events, lesson, cuts), Problem(n_labels, LABEL_L2))
-    joins = backend.fit(partial(join_events, lesson, cuts), Problem(2, JOIN_L2))
     tables = tabulate(lesson.grammar, weight=1.0, missing=0.0)
-    spans = backend.fit(partial(span_events, lesson, cuts, tables), Problem(2, SPAN_L2))
+    labels, joins, spans = backend.fit_each(
+        (partial(label_events, lesson, cuts), Problem(n_labels, LABEL_L2)),
+        (partial(join_events, lesson, cuts), Problem(2, JOIN_L2)),
+        (partial(span_events, lesson, cuts, tables), Problem(2, SPAN_L2)),
+    )
     return Classifiers(cuts, labels, joins, spans)

@@ -88,9 +88,10 @@ def _summary(outcome: "Outcome", path: str, seconds: float) -> str:
         )
     model = outcome.trained.model
     examples = f"{outcome.n_examples:,} example{'' if outcome.n_examples == 1 else 's'}"
+    resumed = f", which resumed after {outcome.n_resumed:,} passes" if outcome.n_resumed else ""
     n_fields = len(model.annotator.grammar.terminals)
     return (
         f"Learned {n_fields} field{'' if n_fields == 1 else 's'} from {examples} in {seconds:.1f} s, "
-        f"with the {outcome.solver} solver.\n"
+        f"with the {outcome.solver} solver{resumed}.\n"
         f"The model is in {path} ({len(model.to_bytes()) / 1000:,.0f} kB, fingerprint {model.fingerprint})."
     )
