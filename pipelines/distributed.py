@@ -1,8 +1,8 @@
 """Training's backend for examples that no one worker could hold. Each round is a job, or several."""
 
+import math
 from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
 from importlib import resources
 from itertools import count
 from pathlib import Path
@@ -19,6 +19,7 @@ from treegraft.models.maxent.weights import Weights
 from treegraft.models.training.backend import Key
 from treegraft.models.training.examples import Example, Task
 from treegraft.pipelines.jobs import Jobs
+from treegraft.pipelines.local import is_local
 from treegraft.transforms import (
     CountExamples,
     ExtractEvents,
@@ -29,9 +30,14 @@ from treegraft.transforms import (
     batch_examples,
     with_digest,
 )
-from treegraft.transforms.events import Extractors
 
 PASSES_PER_JOB = 30
+LOCAL_BROADCAST = 2_000_000
+"""The local runner keeps all that a job has broadcast and summed in the driver, until the job ends.
+
+So a local job broadcasts about this many weights in all, and the first, whose weights are yet to be counted,
+makes a single pass.
+"""
 
 
 class Distributed:
@@ -68,30 +74,24 @@ class Distributed:
         }
         done = {fit: fit.n_passes() for fit in extractors}
         self.n_resumed += sum(done.values())
-        while unfinished := {
-            fit: n for fit, n in done.items() if not n or fit.checkpoint(n).trial is not None
-        }:
-            self.jobs.run(partial(self._passes, extractors, unfinished))
-            for fit in unfinished:
-                done[fit] = fit.n_passes()
-                if done[fit] == unfinished[fit]:
-                    raise JobFailed(
-                        f"no checkpoint is in {fit.workspace.path}. Do all workers see this folder?"
-                    )
-                fit.prune(fit.checkpoint(done[fit]))
-        return [fit.weights(fit.checkpoint(n)) for fit, n in done.items()]
+        if fresh := {fit: events for fit, events in extractors.items() if not done[fit]}:
+            self._minimise(beam.Create(self.batches) | ExtractEvents(fresh), fresh, LOCAL_BROADCAST)
+        while sizes := {fit: len(trial) for fit in extractors if (trial := fit.latest().trial) is not None}:
+            shards = [Shard(fit, batch.number) for fit in sizes for batch in self.batches]
+            self._minimise(beam.Create(shards), sizes, sum(sizes.values()))
+        return [fit.weights() for fit in extractors]
 
-    def _passes(self, extractors: Extractors, done: dict[Fit, int], pipeline: beam.Pipeline) -> Any:
-        """One job. It begins with the extraction unless every fit has a checkpoint."""
-        if all(done.values()):
-            shards = pipeline | beam.Create(
-                [Shard(fit, batch.number) for fit in done for batch in self.batches]
-            )
-        else:
-            shards = (
-                pipeline | beam.Create(self.batches) | ExtractEvents({fit: extractors[fit] for fit in done})
-            )
-        return shards | MinimiseLoss(done, PASSES_PER_JOB)
+    def _minimise(self, shards: "beam.PTransform[Any, Any]", fits: Iterable[Fit], most_weights: int) -> None:
+        """One job of passes, each of which is taken to broadcast `most_weights`."""
+        n_passes = PASSES_PER_JOB
+        if is_local(self.jobs.options):
+            n_passes = min(n_passes, math.ceil(LOCAL_BROADCAST / most_weights))
+        done = {fit: fit.n_passes() for fit in fits}
+        self.jobs.run(lambda pipeline: pipeline | "Shards" >> shards | MinimiseLoss(done, n_passes))
+        for fit, n_before in done.items():
+            if fit.n_passes() == n_before:
+                raise JobFailed(f"no checkpoint is in {fit.workspace.path}. Do all workers see this folder?")
+            fit.prune()
 
 
 def _fingerprint(task: Task, digests: Sequence[str], negatives: Sequence[bytes]) -> str:

@@ -1,5 +1,6 @@
 """Run the jobs of a training one after another, and bring each one's result back to the driver."""
 
+import gc
 import pickle
 import secrets
 from collections.abc import Callable
@@ -31,6 +32,8 @@ class Jobs:
     def run(self, build: Build) -> None:
         with run_pipeline(self.options, parallel=self.parallel) as pipeline:
             build(pipeline)
+        del pipeline
+        gc.collect()  # A local job's data sits in reference cycles, and would pile up from job to job.
         if not waits_for_job(self.options):
             raise NotAwaited
 

@@ -61,13 +61,17 @@ class Fit:
         """How many are stored. If any is, then all shards are complete."""
         return max(self._stored("pass"), default=0)
 
-    def weights(self, final: Checkpoint) -> Weights:
-        return Weights.trained(
-            self._support(), self.evaluation(final.history[-1]).point, self.problem.n_labels
-        )
+    def latest(self) -> Checkpoint:
+        return self.checkpoint(self.n_passes())
 
-    def prune(self, latest: Checkpoint) -> None:
+    def weights(self) -> Weights:
+        """The best so far."""
+        best = self.evaluation(self.latest().history[-1])
+        return Weights.trained(self._support(), best.point, self.problem.n_labels)
+
+    def prune(self) -> None:
         """Between jobs, delete what neither the next job nor a resumed run would read."""
+        latest = self.latest()
         needed = {latest.n_passes, *latest.history}
         parts = [f"pass{number}" for number in self._stored("pass") if number not in needed]
         if latest.trial is None:
