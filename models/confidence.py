@@ -1,16 +1,121 @@
-"""How likely each value is to be right, from inside-outside over the chart."""
+"""How likely each value is to be right, from inside-outside over the chart.
+
+A value's *share* is the weight of the annotations in the chart that read the same text, as the same
+terminal, inside the same chain of elements, over the weight of them all. The chart is pruned and the
+classifiers have seen few pages, so shares are overconfident, and are calibrated:
+
+    logit(confidence) = WEIGHTS . (1, logit(share), logit(mean share on the page))
+
+`python -m benchmarks.confidence` fits the weights, and checks them on tasks that they were not fitted on.
+"""
+
+import math
 
 import numpy as np
 
 from treegraft.models.annotator import Annotation
-from treegraft.models.kernel import Array
+from treegraft.models.decoder.chart import NONE
+from treegraft.models.decoder.forest import OPEN, VALUE
+from treegraft.models.decoder.parsing import Parse
+from treegraft.models.kernel import Array, kernel, tight
 
-TEMPERATURE = 1.0
+TEMPERATURE = 2.0
+WEIGHTS = np.array([-0.6, 0.6, 0.4])
+NEGLIGIBLE = 1e-4
 
 
 def confidences(annotation: Annotation) -> Array:
     """One for each written value. A value that was filled in, not read, has 1."""
-    if annotation.parse is None:
-        return np.zeros(0)
-    shares = np.append(np.minimum(annotation.parse.posteriors(TEMPERATURE)[1], 1.0), 1.0)
-    return shares[[each.value.arc for each in annotation.written]]
+    arcs = np.array([each.value.arc for each in annotation.written], np.int64)
+    sureness, is_read = np.ones(len(arcs)), arcs >= 0
+    if annotation.parse and is_read.any():
+        sureness[is_read] = 1 / (1 + np.exp(-evidence(shares(annotation.parse)[arcs[is_read]]) @ WEIGHTS))
+    return sureness
+
+
+def shares(parse: Parse, temperature: float = TEMPERATURE) -> Array:
+    """The share of each arc that the best annotation uses, with all scores divided by `temperature`."""
+    chart, sizes = parse.chart, parse.chart.sizes[0]
+    items, edges = chart.items[: sizes["items"]], chart.edges[: sizes["edges"]]
+    return _shares(items, edges, parse.goal, parse.moves, len(parse.arcs), temperature)
+
+
+@kernel
+def evidence(page_shares: Array) -> Array:
+    """What the weights apply to, for the values of one page: (n_values, 3)."""
+    rows, overall = np.ones((len(page_shares), 3)), _logit(page_shares.mean())
+    for number, share in enumerate(page_shares):
+        rows[number, 1], rows[number, 2] = _logit(share), overall
+    return rows
+
+
+@kernel
+def _shares(items: Array, edges: Array, goal: int, moves: Array, n_arcs: int, temperature: float) -> Array:
+    """The outside pass keeps an item's flow apart by chain, and follows only the best annotation's chains.
+
+    An item's flows are a linked list, which begins at `latest[item]`.
+    """
+    inside = _inside(edges, len(items), temperature)
+    inner, chain_of = _chains(moves, n_arcs)
+    result, latest = np.zeros(n_arcs), np.full(len(items), NONE)
+    chains, amounts, earlier = [0], [1.0], [NONE]
+    latest[goal] = 0
+
+    def pour(item: int, chain: int, amount: float) -> None:
+        flow = latest[item]
+        while flow != NONE and chains[flow] != chain:
+            flow = earlier[flow]
+        if flow != NONE:
+            amounts[flow] += amount
+        else:
+            chains.append(chain)
+            amounts.append(amount)
+            earlier.append(latest[item])
+            latest[item] = len(chains) - 1
+
+    for edge in edges[::-1]:
+        flow = latest[edge.item]
+        while flow != NONE:
+            through = edge.weight / temperature + inside[edge.left] + inside[edge.right]
+            chain, amount = chains[flow], amounts[flow] * math.exp(through - inside[edge.item])
+            if amount > NEGLIGIBLE**2:
+                if edge.left != NONE:
+                    pour(edge.left, chain, amount)
+                if edge.right != NONE and (chain, items[edge.right].element) in inner:
+                    pour(edge.right, inner[chain, items[edge.right].element], amount)
+                if edge.arc != NONE and chain_of[edge.arc] == chain:
+                    result[edge.arc] += amount
+            flow = earlier[flow]
+    return result
+
+
+@kernel
+def _inside(edges: Array, n_items: int, temperature: float) -> Array:
+    inside = np.full(n_items + 1, -np.inf)
+    inside[NONE] = 0.0
+    for edge in edges:
+        through = edge.weight / temperature + inside[edge.left] + inside[edge.right]
+        inside[edge.item] = (
+            through if inside[edge.item] == -np.inf else np.logaddexp(inside[edge.item], through)
+        )
+    return inside
+
+
+@kernel
+def _chains(moves: Array, n_arcs: int) -> tuple[dict[tuple[int, int], int], Array]:
+    """Number the best annotation's chains, by outer chain and last element. Also gives each arc's chain."""
+    inner, chain_of, open_chains = {(NONE, 0): 0}, np.full(n_arcs, NONE), [NONE]
+    for move, subject in moves:
+        if move == OPEN:
+            open_chains.append(inner.setdefault((open_chains[-1], subject), len(inner)))
+        elif move == VALUE:
+            chain_of[subject] = open_chains[-1]
+        else:
+            open_chains.pop()
+    return inner, chain_of
+
+
+@tight
+def _logit(share: float) -> float:
+    share = min(max(share, NEGLIGIBLE), 1 - NEGLIGIBLE)
+    return math.log(share / (1 - share))

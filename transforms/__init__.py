@@ -13,7 +13,9 @@ from treegraft.transforms.judges import Judge
 from treegraft.transforms.judging import AnnotatePages, ScorePages
 from treegraft.transforms.minimising import MinimiseLoss, SumGradients
 from treegraft.transforms.reading import ReadPages
+from treegraft.transforms.reviewing import ReviewPages
 from treegraft.transforms.training import TrainModel
+from treegraft.transforms.validating import CrossValidate
 from treegraft.transforms.workspace import Workspace
 from treegraft.transforms.writing import WriteResults
 
@@ -22,6 +24,7 @@ __all__ = [
     "Batch",
     "ConvertUnits",
     "CountExamples",
+    "CrossValidate",
     "ExtractEvents",
     "ExtractFeatures",
     "Features",
@@ -32,6 +35,7 @@ __all__ = [
     "Page",
     "Pair",
     "ReadPages",
+    "ReviewPages",
     "ScorePages",
     "Shard",
     "SumGradients",

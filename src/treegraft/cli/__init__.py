@@ -19,6 +19,8 @@ COMMANDS: tuple[str, ...] = (
     "train",
     "annotate",
     "score",
+    "evaluate",
+    "review",
     "demo",
 )
 

@@ -1,0 +1,95 @@
+"""Cross-validation: each example is converted by a model that never saw its page."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from treegraft.models.baselines import Baselines
+from treegraft.models.errors import UserError
+from treegraft.models.evaluation.comparison import Comparison
+from treegraft.models.evaluation.marks import Marks, mark, total
+from treegraft.models.evaluation.terminals import Run, count_right_leaves, gold_runs, written_runs
+from treegraft.models.model import Model
+from treegraft.models.review.drafts import attempt
+from treegraft.models.review.view import View, view_of
+from treegraft.models.training.backend import InMemory
+from treegraft.models.training.examples import Example, Task
+from treegraft.models.training.placing import opened
+from treegraft.models.training.trainer import study, train
+
+DEFAULT = "treegraft"
+"""The name of the product's own method, beside the paper's."""
+
+
+@dataclass(frozen=True)
+class AnswerKey:
+    """For each example, by the path of its page: its fold, and where its values stand."""
+
+    folds: dict[str, int]
+    runs: dict[str, list[Run]]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One held-out example, with its marks by method. `threshold` is the gate's, in its fold."""
+
+    path: str
+    fold: int
+    threshold: float
+    marks: dict[str, Marks]
+    view: View
+
+
+def answer_key(task: Task, examples: Sequence[Example], n_folds: int) -> AnswerKey:
+    """Folds go by a page's bytes, so that names do not matter and copies of a page stay together."""
+    placing = study(task, InMemory(examples))[0].placing
+    digests = {example.html_path: hashlib.sha256(example.html).digest() for example in examples}
+    ranks = {digest: rank for rank, digest in enumerate(sorted(set(digests.values())))}
+    if len(ranks) < 2:
+        raise UserError(f"{examples[0].html_path} is the only page, so none can be held out. Add an example.")
+    return AnswerKey(
+        {path: ranks[digest] % n_folds for path, digest in digests.items()},
+        {example.html_path: gold_runs(example, placing) for example in examples},
+    )
+
+
+def run_fold(
+    task: Task, examples: Sequence[Example], key: AnswerKey, fold: int, *, methods: bool = False
+) -> Iterator[Trial]:
+    """Train on the other folds, and try this one. `methods` adds the paper's."""
+    held_out = [example for example in examples if key.folds[example.html_path] == fold]
+    if not held_out:
+        return
+    others = InMemory(example for example in examples if key.folds[example.html_path] != fold)
+    try:
+        model = train(task, others).model
+    except UserError as error:
+        raise UserError(f"with the fold of {held_out[0].html_path} held out: {error}") from None
+    lessons = [(opened(example, task).page, key.runs[example.html_path]) for example in others.examples]
+    baselines = Baselines.trained(model.annotator, lessons) if methods else None
+    for example in held_out:
+        yield _try(task, example, key, model, baselines)
+
+
+def totals(trials: Sequence[Trial]) -> dict[str, Marks]:
+    """The marks over all pages, by method."""
+    return {method: total(trial.marks[method] for trial in trials) for method in trials[0].marks}
+
+
+def _try(task: Task, example: Example, key: AnswerKey, model: Model, baselines: Baselines | None) -> Trial:
+    path, pair = example.html_path, opened(example, task)
+    tried = attempt(model, pair.page)
+    draft, is_converted = tried.draft, tried.result.status == "annotated"
+    comparison = Comparison(pair.root, draft.root if is_converted else None)
+
+    def marked(runs: list[Run], comparison: Comparison | None) -> Marks:
+        return mark(count_right_leaves(pair.page, key.runs[path], runs), pair.page.n_leaves, comparison)
+
+    marks = {
+        guess.method: marked(guess.runs, Comparison(pair.root, guess.root) if guess.builds_trees else None)
+        for guess in (baselines.guesses(pair.page) if baselines else ())
+    }
+    runs = written_runs(draft.written if is_converted else (), model.annotator.grammar.terminals)
+    marks[DEFAULT] = marked(runs, comparison)
+    view = view_of(model.annotator, example.html, tried, comparison)
+    return Trial(path, key.folds[path], model.gate.threshold, marks, view)

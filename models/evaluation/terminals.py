@@ -1,0 +1,64 @@
+"""Which terminals an annotation puts on each leaf of a page: what the paper's TER compares."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from treegraft.models.page import Page
+from treegraft.models.training.examples import Example
+from treegraft.models.training.placing import Placing, aligned
+from treegraft.models.writing.document import Written
+
+
+class Run(NamedTuple):
+    """A range of `Page.source` under one terminal."""
+
+    start: int
+    end: int
+    symbol: str
+
+
+def gold_runs(example: Example, placing: Placing) -> list[Run]:
+    """Where the values of an example stand, in order."""
+    places = aligned(example, placing).places
+    return sorted(
+        Run(start, end, value.symbol)
+        for value in places
+        for start, end in places[value][["start", "end"]].tolist()
+    )
+
+
+def written_runs(written: Iterable[Written], terminals: Sequence[str]) -> list[Run]:
+    """Where the values of a document were read. A copy of another field has no place of its own."""
+    values = (each.value for each in written)
+    return [Run(value.start, value.end, value.symbol) for value in values if value.symbol in terminals]
+
+
+def count_right_leaves(page: Page, gold: Sequence[Run], found: Sequence[Run]) -> int:
+    """The leaves that have just the gold's terminals, which for a skipped leaf is none."""
+    expected, actual = _by_leaf(page, gold), _by_leaf(page, _moved_home(page, gold, found))
+    return page.n_leaves - len({leaf for leaf, _ in expected ^ actual})
+
+
+def _moved_home(page: Page, gold: Sequence[Run], found: Sequence[Run]) -> set[Run]:
+    """A value that stands several times on its page is right at any of those places."""
+    vacant: defaultdict[tuple[str, str], list[Run]] = defaultdict(list)
+    for run in sorted(set(gold) - set(found)):
+        vacant[run.symbol, page.source[run.start : run.end]].append(run)
+    moved = set(gold) & set(found)
+    for run in sorted(set(found) - moved):
+        homes = vacant[run.symbol, page.source[run.start : run.end]]
+        moved.add(homes.pop(0) if homes else run)
+    return moved
+
+
+def _by_leaf(page: Page, runs: Iterable[Run]) -> set[tuple[int, str]]:
+    starts, ends = page.leaves["start"].copy(), page.leaves["end"].copy()
+    return {
+        (leaf, run.symbol)
+        for run in runs
+        if run.start < run.end
+        for leaf in range(np.searchsorted(ends, run.start, "right"), np.searchsorted(starts, run.end))
+    }

@@ -1,0 +1,45 @@
+"""Name a crawled page, and make a file of it that reads as its record in the archive did."""
+
+import codecs
+import html
+import re
+import unicodedata
+from collections.abc import Container
+from itertools import count
+
+from w3lib.encoding import html_to_unicode
+
+from treegraft.models.crawl.pages import Page
+from treegraft.models.writing.plan import Plan
+
+MAX_NAME = 60
+
+_PROLOGUE = re.compile(r"(?:\s|<!--.*?-->|<\?[^>]*>)*+<!doctype[^>]*>|", re.IGNORECASE | re.DOTALL)
+
+
+def name_for(page: Page, taken: Container[str]) -> str:
+    """A loose page's own path, or else its URL, as one name. `taken` holds names as `folded` gives them."""
+    own = (page.url or "").partition("://")[2] if page.place else page.xml_path[len("xml/") : -len(".xml")]
+    stem = re.sub(r"[^\w.]+", "-", unicodedata.normalize("NFC", own))[:MAX_NAME].strip(".-") or "page"
+    name, numbers = stem, count(2)
+    while folded(name) in taken:
+        name = f"{stem}-{next(numbers)}"
+    return name
+
+
+def folded(name: str) -> str:
+    """Some file systems take these for the same name."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def standalone(page: Page, base_url: str | None, plan: Plan) -> bytes:
+    """The page's own bytes, unless it needs its HTTP charset, or its URL to resolve links against.
+
+    A byte order mark overrules any `<meta charset>`, and the first `<base>` any later one.
+    """
+    text = html_to_unicode(page.content_type, page.html)[1]
+    if page.url and base_url and any("link" in value.conversion.readings for value in plan.values.values()):
+        text = _PROLOGUE.sub(lambda match: f'{match[0]}<base href="{html.escape(base_url)}">', text, count=1)
+    if text == html_to_unicode(None, page.html)[1]:
+        return page.html
+    return codecs.BOM_UTF8 + text.encode(errors="replace")

@@ -1,0 +1,95 @@
+"""Rate each page of a crawl as a lesson, and keep a shortlist whose size does not grow with the crawl."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from treegraft.models.confidence import confidences
+from treegraft.models.crawl.pages import Page
+from treegraft.models.errors import OverLimit, Unreadable
+from treegraft.models.hashing import GOLDEN, PRIME
+from treegraft.models.kernel import Array
+from treegraft.models.model import Examination, Model
+from treegraft.models.page import read_page
+from treegraft.models.result import Result
+from treegraft.models.review.selection import Candidate
+
+N_BINS = 20
+NEAR_MISS = 0.5
+"""A refused page is a candidate if it reaches this share of the threshold: it may be a new layout."""
+LISTED, LISTED_ALIKE = 50, 5
+"""For each page to be chosen, how many stay on the shortlist, and how many of one template."""
+
+_SALTS = np.arange(1, 129, 2) * np.int64(GOLDEN)
+
+Census = Counter[tuple[str, int | None]]
+"""Pages by status and by bin of suitability."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    census: Census = field(default_factory=Counter)
+    candidates: tuple[Candidate, ...] = ()
+
+
+def census_of(results: Iterable[Result]) -> Census:
+    return Counter(
+        (each.status, None if each.suitability is None else min(int(each.suitability * N_BINS), N_BINS - 1))
+        for each in results
+    )
+
+
+def survey_page(model: Model, page: Page, threshold: float) -> Survey:
+    if page.refusal:
+        return Survey(census_of([page.refusal]))
+    try:
+        examination = model.examine(read_page(page.html, page.url, page.content_type), NEAR_MISS * threshold)
+    except (OverLimit, Unreadable) as error:
+        return Survey(census_of([model.refusal(error)]))
+    result = model.conclude(examination, threshold)
+    if examination.suitability < NEAR_MISS * threshold:
+        return Survey(census_of([result]))
+    is_suitable, sketch = result.status != "unsuitable", _sketch(examination.scored.observed.page.nodes)
+    doubt = _doubt(examination) * (
+        1.0 if is_suitable or not threshold else examination.suitability / threshold
+    )
+    return Survey(census_of([result]), (Candidate(replace(page, html=b""), is_suitable, doubt, sketch),))
+
+
+def merged(surveys: Iterable[Survey], limit: int) -> Survey:
+    """The same whatever the order and grouping. Of pages with equal bytes, one is kept."""
+    census, candidates = Census(), list[Candidate]()
+    for survey in surveys:
+        census.update(survey.census)
+        candidates += survey.candidates
+    kept: dict[str | None, Candidate] = {}
+    listed, alike = Counter[bool](), Counter[tuple[bool, int]]()
+    for each in sorted(
+        candidates, key=lambda each: (-each.doubt, each.page.sha256, each.page.source, each.page.place or ())
+    ):
+        template = each.is_suitable, int(each.sketch[0])
+        has_room = listed[each.is_suitable] < LISTED * limit and alike[template] < LISTED_ALIKE * limit
+        if has_room and each.page.sha256 not in kept:
+            kept[each.page.sha256] = each
+            listed[each.is_suitable] += 1
+            alike[template] += 1
+    return Survey(census, tuple(kept.values()))
+
+
+def _doubt(examination: Examination) -> float:
+    """The share of the page's values that are likely to be wrong or left out."""
+    annotation = examination.annotation
+    if annotation is None or annotation.root is None:
+        return 1.0
+    kept = annotation.n_records / max(annotation.n_records + annotation.left_out.total(), 1)
+    return 1 - float(confidences(annotation).mean()) * (kept if annotation.left_out else 1)
+
+
+def _sketch(nodes: Array) -> Array:
+    """A MinHash of the page's kinds of element: each a tag and classes, with those of its parent."""
+    dress = nodes["tag"] * PRIME + nodes["classes"]
+    kinds = np.unique(dress * PRIME + dress[nodes["parent"]])
+    sketch: Array = ((kinds ^ (kinds >> 31))[:, None] * _SALTS).min(axis=0)
+    return sketch

@@ -1,0 +1,74 @@
+"""Draft the XML of the pages that would teach a model the most."""
+
+import argparse
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from treegraft.cli.crawl import share
+from treegraft.cli.terminal import printable
+
+if TYPE_CHECKING:
+    from treegraft.pipelines.review import Outcome
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", required=True, metavar="FILE", help="a trained model")
+    parser.add_argument(
+        "--input", nargs="+", action="extend", required=True, metavar="PATH", help="as for `annotate`"
+    )
+    parser.add_argument("--output", required=True, metavar="DIR", help="no draft in it is ever replaced")
+    parser.add_argument("--limit", type=_limit, default=20, metavar="N", help="the most pages (default: 20)")
+    parser.add_argument(
+        "--min-suitability",
+        type=share,
+        metavar="X",
+        help="pages far below this are off topic (default: the model's own threshold; 0 tries every page)",
+    )
+    parser.epilog = "Beam's options, such as --runner and --direct_num_workers, pass through."
+
+
+def run(args: argparse.Namespace) -> int:
+    from treegraft.pipelines.reporting import INDEX
+    from treegraft.pipelines.review import review
+    from treegraft.pipelines.runner import parse_options
+    from treegraft.report import render_review
+    from treegraft.transforms.files import join
+
+    outcome = review(
+        args.model,
+        args.input,
+        args.output,
+        parse_options(args.beam_flags),
+        render=render_review,
+        limit=args.limit,
+        min_suitability=args.min_suitability,
+    )
+    if outcome is None:
+        print("The job was only checked or staged, so there is no report.")
+        return 0
+    print(printable("\n".join([*_lines(outcome, args.output), f"The report is {join(args.output, INDEX)}."])))
+    return 0
+
+
+def _limit(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text} is not a whole number of 1 or more")
+    return int(text)
+
+
+def _lines(outcome: "Outcome", output: str) -> Iterator[str]:
+    from treegraft.report import by_status, verdict
+
+    statuses = by_status(outcome.review.census)
+    fates = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
+    yield f"Pages read: {fates or 'none'}."
+    if not outcome.names:
+        yield "None is worth a draft: each is off topic, unreadable, or was drafted in this folder before."
+        yield "--min-suitability 0 considers the off-topic ones too."
+        return
+    width = max(map(len, outcome.names)) + len(".xml")
+    for name, proposal in zip(outcome.names, outcome.review.proposals, strict=True):
+        yield f"  {name + '.xml':{width}}  {' '.join(verdict(proposal.view).splitlines())}"
+    if outcome.n_kept:
+        yield f"Drafts that were there already, and are as you left them: {outcome.n_kept}."
+    yield f"Correct each NAME.xml in {output}, move it with NAME.html to your examples, and train again."

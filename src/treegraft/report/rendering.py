@@ -1,0 +1,100 @@
+"""Fill in the templates."""
+
+import base64
+import hashlib
+import posixpath
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import resources
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from treegraft.models.evaluation.folds import DEFAULT, Trial, totals
+from treegraft.models.evaluation.marks import Marks
+from treegraft.models.review.survey import N_BINS, Census, census_of
+from treegraft.models.review.view import View
+from treegraft.pipelines.reporting import INDEX, REPORT, Files
+from treegraft.pipelines.review import Outcome
+from treegraft.report.wording import by_status, percent, verdict
+
+UNSURE = 0.8
+"""A value below this confidence is marked."""
+_GOLDEN_ANGLE = 137.5
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One page of the report. It has `marks` if there is a gold."""
+
+    name: str
+    origin: str
+    view: View
+    marks: Marks | None = None
+
+
+def render_evaluation(trials: Sequence[Trial]) -> Files:
+    """The worst pages come first."""
+    top = posixpath.commonprefix([posixpath.dirname(trial.path) + "/" for trial in trials]).rpartition("/")[0]
+    entries = [
+        Entry(trial.path[len(top) + 1 :], f"held out in fold {trial.fold}", trial.view, trial.marks[DEFAULT])
+        for trial in sorted(
+            trials, key=lambda trial: (trial.marks[DEFAULT].fields.f1, trial.marks[DEFAULT].wholly_right)
+        )
+    ]
+    thresholds = list({trial.fold: trial.threshold for trial in trials}.values())
+    census, methods = census_of(trial.view.result for trial in trials), totals(trials)
+    return _render("Evaluation", entries, census, thresholds, methods=methods, marks=methods[DEFAULT])
+
+
+def render_review(outcome: Outcome) -> Files:
+    review = outcome.review
+    entries = [
+        Entry(f"{name}.xml", proposal.page.url or proposal.page.source, proposal.view)
+        for name, proposal in zip(outcome.names, review.proposals, strict=True)
+    ]
+    return _render("Review", entries, review.census, [review.threshold], methods={}, marks=None)
+
+
+def _render(
+    title: str, entries: list[Entry], census: Census, thresholds: list[float], **scores: Any
+) -> Files:
+    names = sorted({value.name for entry in entries for value in entry.view.values})
+    hues = {name: round(210 + number * _GOLDEN_ANGLE) % 360 for number, name in enumerate(names)}
+    common = {"title": title, "entries": entries, "hues": hues, "thresholds": thresholds}
+    bins = [Counter[bool]() for _ in range(N_BINS)]
+    for (status, number), count in census.items():
+        if number is not None:
+            bins[number][status != "unsuitable"] += count
+    files = {
+        f"{REPORT}/page-{number}.html": _fill("page", **common, entry=entry, number=number)
+        for number, entry in enumerate(entries, 1)
+    }
+    return files | {INDEX: _fill("index", **common, **scores, statuses=by_status(census), bins=bins)}
+
+
+def _fill(template: str, **values: Any) -> bytes:
+    return _environment().get_template(f"{template}.jinja").render(values).encode(errors="backslashreplace")
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    style, script = (
+        resources.files(__package__).joinpath(name).read_text("utf-8") for name in ("style.css", "linking.js")
+    )
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(percent=percent, verdict=verdict)
+    script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    environment.globals.update(
+        style=Markup(style), script=Markup(script), script_hash=script_hash, UNSURE=UNSURE
+    )
+    return environment

@@ -1,0 +1,107 @@
+"""Find the pages of a crawl that are worth correcting, and draft their XML."""
+
+from collections.abc import Iterator, Set
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import apache_beam as beam
+
+from treegraft.models.crawl.pages import Page
+from treegraft.models.crawl.units import Input, Span, Unit
+from treegraft.models.errors import JobFailed
+from treegraft.models.model import Model
+from treegraft.models.result import Result
+from treegraft.models.review.proposals import Proposal, propose
+from treegraft.models.review.selection import choose
+from treegraft.models.review.survey import Census, Survey, census_of, merged, survey_page
+from treegraft.transforms import files
+from treegraft.transforms.reading import UnitReader
+
+
+@dataclass(frozen=True)
+class Review:
+    """The pages chosen, most instructive first, and the counts of all."""
+
+    proposals: list[Proposal]
+    census: Census
+    threshold: float
+
+
+class ReviewPages(beam.PTransform[Any, Any]):
+    """From the `Page`s of `ReadPages` to one `Review`. Pages with a `passed_over` SHA-256 are only counted.
+
+    No HTML is shuffled: the chosen pages are read a second time.
+    """
+
+    def __init__(
+        self,
+        model: str,
+        limit: int = 20,
+        *,
+        min_suitability: float | None = None,
+        passed_over: Set[str] = frozenset(),
+    ) -> None:
+        super().__init__()
+        loaded = _load(model)
+        threshold = loaded.gate.threshold if min_suitability is None else min_suitability
+        self.settings = _Settings(files.absolute(model), loaded.fingerprint, threshold, limit, passed_over)
+
+    def expand(self, pages: Any) -> Any:
+        return (
+            pages
+            | "Survey" >> beam.ParDo(_Survey(self.settings))
+            | "Shortlist" >> beam.CombineGlobally(partial(merged, limit=self.settings.limit))
+            | "Draft" >> beam.Map(_draft, self.settings)
+        )
+
+
+@dataclass(frozen=True)
+class _Settings:
+    path: str
+    fingerprint: str
+    threshold: float
+    limit: int
+    passed_over: Set[str]
+
+    def model(self) -> Model:
+        model = _load(self.path)
+        if model.fingerprint != self.fingerprint:
+            raise JobFailed(f"{self.path} was replaced while the job ran")
+        return model
+
+
+class _Survey(beam.DoFn):
+    def __init__(self, settings: _Settings) -> None:
+        self.settings = settings
+
+    def setup(self) -> None:
+        self.model = self.settings.model()
+
+    def process(self, page: Page) -> Iterator[Survey]:
+        try:
+            survey = survey_page(self.model, page, self.settings.threshold)
+        except Exception as error:  # One page must not stop a crawl, even if it meets a bug.
+            survey = Survey(
+                census_of([Result("over_limit" if isinstance(error, MemoryError) else "unreadable")])
+            )
+        yield replace(survey, candidates=()) if page.sha256 in self.settings.passed_over else survey
+
+
+def _draft(survey: Survey, settings: _Settings) -> Review:
+    model, chosen = settings.model(), choose(survey.candidates, settings.limit)
+    proposals = [propose(model, _read_again(each.page), settings.threshold) for each in chosen]
+    return Review(proposals, survey.census, settings.threshold)
+
+
+def _read_again(page: Page) -> Page:
+    if file := files.stat(page.source):
+        span = Span(0, page.place[0], page.place[0] + 1, exact=True) if page.place else None
+        for item in UnitReader(Unit((Input(page.source, file.size_in_bytes, 0, ""),), span, "")):
+            if isinstance(item, Page) and item.sha256 == page.sha256:
+                return replace(page, html=item.html)
+    raise JobFailed(f"{page.source} changed while the job ran")
+
+
+def _load(path: str) -> Model:
+    return Model.from_bytes(files.read_given(path, "the model"), path)
