@@ -48,28 +48,25 @@ def review(
     crawl = [file for file in find_inputs(inputs).inputs if not file.path.startswith(inside)]
     if not crawl:
         raise UserError(f"{output} holds all of the input. Give --output a folder of its own.")
-    with claim_for_report(output, options) as folder:
-        ledger = _read_ledger(folder)
-        gone = {digest for digest, name in ledger.items() if not folder.has(f"{name}.xml")}
-        choose = ReviewPages(model, limit, min_suitability=min_suitability, passed_over=gone)
+    folder = OutputFolder(output)
+    gone = {digest for digest, name in _read_ledger(folder).items() if not folder.has(f"{name}.xml")}
+    choose = ReviewPages(model, limit, min_suitability=min_suitability, passed_over=gone)
 
-        def build(pipeline: beam.Pipeline) -> Any:
-            pages = pipeline | ReadPages(inputs)
-            return (
-                pages
-                | "Leave out drafts" >> beam.Filter(lambda page: not page.source.startswith(inside))
-                | choose
-            )
+    def build(pipeline: beam.Pipeline) -> Any:
+        not_drafts = "Leave out drafts" >> beam.Filter(lambda page: not page.source.startswith(inside))
+        return pipeline | ReadPages(inputs) | not_drafts | choose
 
-        parallel = sum(file.size * file.inflation for file in crawl) > PARALLEL_WEIGHT
+    parallel = sum(file.size * file.inflation for file in crawl) > PARALLEL_WEIGHT
+    with claim_for_report(output, options):
         if (chosen := fetch(folder, options, build, parallel=parallel)) is None:
             return None
-        outcome = _save(chosen, folder, ledger)
+        outcome = _save(chosen, folder)
         publish(folder, render(outcome))
     return outcome
 
 
-def _save(review: Review, folder: OutputFolder, ledger: dict[str, str]) -> Outcome:
+def _save(review: Review, folder: OutputFolder) -> Outcome:
+    ledger = _read_ledger(folder)
     present = (posixpath.splitext(path)[0] for path in files.list_files(folder.path))
     taken, names, n_kept = set(map(folded, [*present, *ledger.values()])), [], 0
     for proposal in review.proposals:

@@ -1,0 +1,36 @@
+"""The tasks that benchmarks run on. Each is a folder with a schema, and pairs in `train` and `test`."""
+
+import tarfile
+from pathlib import Path
+
+from treegraft.models.schema.load import load_schema
+from treegraft.models.training.examples import Example, Task
+
+ROOT = Path(__file__).resolve().parents[1]
+PACKED, UNPACKED = ROOT.parent / "shared" / "corpora", ROOT / ".cache" / "corpora"
+FAMILIES = ("cases", "swde", "listings", "shakespeare", "manuals", "httpd", "recipes")
+
+
+def unpacked(name: str) -> Path:
+    """The folder of one corpus, which is unpacked on first use."""
+    folder, archive = UNPACKED / name, PACKED / f"{name}.tar.xz"
+    if not folder.exists():
+        if not archive.exists():
+            raise SystemExit(f"The corpus {archive} is absent. The corpora are not part of the project.")
+        with tarfile.open(archive) as packed:
+            packed.extractall(folder.with_suffix(".part"), filter="data")
+        folder.with_suffix(".part").rename(folder)
+    return folder
+
+
+def tasks_of(family: str) -> list[Path]:
+    return sorted(train.parent for train in unpacked(family).glob("*/train"))
+
+
+def task_in(folder: Path) -> Task:
+    return Task(load_schema(str(next(folder.glob("schema.*"))), lambda path: Path(path).read_bytes()))
+
+
+def examples_in(folder: Path) -> list[Example]:
+    pairs = ((page, page.with_suffix(".xml")) for page in sorted(folder.glob("*.html")))
+    return [Example(str(page), str(xml), page.read_bytes(), xml.read_bytes()) for page, xml in pairs]

@@ -1,0 +1,73 @@
+import random
+
+import numpy as np
+
+import treegraft
+from tests.crawls import catalogue
+from treegraft.models.crawl.pages import Page
+from treegraft.models.result import Result
+from treegraft.models.review.selection import Candidate, choose
+from treegraft.models.review.survey import LISTED, Survey, census_of, merged, survey_page
+
+
+def candidate(name, doubt, template, is_suitable=True):
+    return Candidate(Page(name, "", "", sha256=name), is_suitable, doubt, np.full(64, template))
+
+
+def names(candidates):
+    return [each.page.source for each in candidates]
+
+
+def alone(each):
+    return Survey(census_of([Result("annotated", suitability=1.0)]), (each,))
+
+
+def test_the_least_sure_comes_first_and_then_one_unlike_it():
+    pages = [
+        candidate("sure", 0.001, 3),
+        candidate("a", 0.6, 1),
+        candidate("twin", 0.5, 1),
+        candidate("b", 0.2, 2),
+    ]
+    assert names(choose(pages, 9)) == ["a", "b", "twin", "sure"]
+
+
+def test_refused_pages_get_a_quarter_at_most():
+    pages = [
+        candidate(f"{kind}{n}", 0.1 if kind else 1, n + 9 * kind, kind)
+        for n in range(9)
+        for kind in (False, True)
+    ]
+    assert [each.is_suitable for each in choose(pages, 8)] == [False] * 2 + [True] * 6
+
+
+def test_the_shortlist_is_bounded_and_one_large_site_does_not_fill_it():
+    pages = [candidate(f"large{n}", 0.9, 0) for n in range(500)] + [
+        candidate(f"{n}", 0.1, n) for n in range(1, 500)
+    ]
+    survey = merged(map(alone, pages), limit=2)
+    assert len(survey.candidates) == 2 * LISTED and survey.census == {("annotated", 19): 999}
+    assert [name.startswith("large") for name in names(choose(survey.candidates, 2))] == [True, False]
+
+
+def test_the_shortlist_does_not_depend_on_how_work_was_shared_out():
+    pick = random.Random(0)
+    pages = [candidate(f"{n}", pick.randrange(9) / 9, pick.randrange(15)) for n in range(300)] * 2
+    whole = merged(map(alone, pages), 1)
+    pick.shuffle(pages)
+    parts = [merged(map(alone, pages[start::7]), 1) for start in range(7)]
+    assert names(merged(parts, 1).candidates) == names(whole.candidates)
+    assert len(set(names(whole.candidates))) == LISTED
+
+
+def test_new_markup_is_more_doubtful_and_further_away_than_new_text(demo_model):
+    model, restyled = (
+        treegraft.load(demo_model),
+        catalogue(2).replace(b"div", b"li").replace(b"facts", b"more"),
+    )
+    first, second, third = (
+        survey_page(model, Page("", "", "", html=html), 0).candidates[0]
+        for html in (catalogue(1), catalogue(2), restyled)
+    )
+    assert third.doubt > max(first.doubt, second.doubt)
+    assert (first.sketch == second.sketch).all() and 0.2 < (first.sketch == third.sketch).mean() < 0.9
