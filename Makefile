@@ -4,7 +4,7 @@ BIN := .venv/bin
 GCP := .cache/venv-gcp
 FLINK := .cache/flink
 
-.PHONY: demo test lint accuracy bench bench-pipeline test-install test-dataflow test-flink test-scale
+.PHONY: demo test lint accuracy bench bench-pipeline table1 bench-confidence bench-review test-install test-dataflow test-flink test-scale
 
 demo: .venv/.product
 	$(BIN)/treegraft demo
@@ -25,6 +25,15 @@ bench: .venv/.tools
 
 bench-pipeline: .venv/.tools
 	$(BIN)/python -m benchmarks.pipeline
+
+table1: .venv/.tools
+	$(BIN)/python -m benchmarks.table1
+
+bench-confidence: .venv/.tools
+	$(BIN)/python -m benchmarks.confidence
+
+bench-review: .venv/.tools
+	$(BIN)/python -m benchmarks.review
 
 test-install: .venv/.tools
 	$(BIN)/pytest tests/install
