@@ -5,9 +5,7 @@ with run_pipeline(options, parallel=len(pages) > 100) as pipeline:
     pipeline | beam.Create(pages) | ...
 """
 
-import argparse
 import copy
-import difflib
 import os
 import re
 import tempfile
@@ -24,10 +22,10 @@ from apache_beam.options.pipeline_options import (
     SetupOptions,
     StandardOptions,
     TestOptions,
-    _BeamArgumentParser,
 )
 
 from treegraft.models.errors import JobFailed, UserError
+from treegraft.pipelines.flags import check_flags
 from treegraft.pipelines.local import is_local, local_runner
 from treegraft.pipelines.shipping import build_wheel
 from treegraft.transforms import files
@@ -35,28 +33,17 @@ from treegraft.transforms import files
 # An error from another process arrives as the text of its traceback.
 _USER_ERROR = re.compile(r"\bUserError: ((?:(?!\bUserError: ).)*?) \[while running ", re.DOTALL)
 _MACHINE_ERROR = re.compile(r"\b(?:JobFailed|OSError|BeamIOError): (.*?) \[while running ")
+_RUNNER_ERROR = re.compile(r"(?:failed in state \w+|pipeline failed. State: \w+, Error):\s*(.*)", re.DOTALL)
 _STEP = re.compile(r" \[while running .*", re.DOTALL)
 
 
 def parse_options(flags: Sequence[str] = ()) -> PipelineOptions:
     """Beam's options, which from now on also configure its file systems. An unknown flag is a mistake."""
-    parser = _BeamArgumentParser(allow_abbrev=False, exit_on_error=False, conflict_handler="resolve")
-    for group in PipelineOptions.__subclasses__():
-        group._add_argparse_args(parser)
-    try:
-        _, unknown = parser.parse_known_args(flags)
-    except argparse.ArgumentError as error:
-        raise UserError(f"{error}. Correct this option of Beam's.") from None
-    if unknown:
-        near = difflib.get_close_matches(unknown[0].partition("=")[0], parser._option_string_actions, 1, 0.8)
-        remedy = f"Did you mean {near[0]}?" if near else "See --help."
-        raise UserError(f"{unknown[0]}: neither treegraft nor Beam knows this argument. {remedy}")
+    check_flags(flags)
     options = PipelineOptions(list(flags))
     # Beam reads 1 whether or not the user said so, and here the default is all cores.
-    if not any(flag.partition("=")[0] == "--direct_num_workers" for flag in flags):
+    if is_local(options) and not any(flag.partition("=")[0] == "--direct_num_workers" for flag in flags):
         options.view_as(DirectOptions).direct_num_workers = None
-    elif options.view_as(DirectOptions).direct_num_workers < 0:
-        raise UserError("--direct_num_workers is below 0. Give a number of processes, or 0 for all cores.")
     FileSystems.set_options(options)
     return options
 
@@ -124,6 +111,6 @@ def _plain_errors() -> Iterator[None]:
     except Exception as error:
         if mistake := _USER_ERROR.search(str(error)):
             raise UserError(mistake[1]) from None
-        if failure := _MACHINE_ERROR.search(str(error)):
+        if failure := _MACHINE_ERROR.search(str(error)) or _RUNNER_ERROR.search(str(error)):
             raise JobFailed(failure[1]) from None
         raise

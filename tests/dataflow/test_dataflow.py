@@ -5,9 +5,11 @@ import os
 import socket
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 from apache_beam.runners.dataflow.internal import apiclient
+from apache_beam.utils import retry
 
 from tests.crawls import CAR_ADS, DEMO, run
 from treegraft.cli import COMMANDS
@@ -20,6 +22,9 @@ JOBS = {  # A job's flags, and a step that its graph must have.
     "annotate": (["--model", "demo.model", *CRAWL], "Convert"),
     "score": (["--ontology", CAR_ADS, *CRAWL], "Convert"),
     "train": ([*EXAMPLES, "--model", "new.model"], "TrainModel"),
+    "train distributed": ([*EXAMPLES, "--model", "new.model", "--solver=distributed"], "Create"),
+    "evaluate": ([*EXAMPLES, "--output", "out", "--folds=3"], "CrossValidate"),
+    "review": (["--model", "demo.model", *CRAWL], "ReviewPages"),
 }
 
 
@@ -34,6 +39,7 @@ def offline(monkeypatch, tmp_path, demo_model):
 
     monkeypatch.setattr(socket.socket, "connect", refuse)
     monkeypatch.setattr(socket, "getaddrinfo", refuse)
+    monkeypatch.setattr(retry.Clock, "sleep", lambda *_: None)  # A failure would take hours.
     monkeypatch.chdir(tmp_path)
     (tmp_path / "demo.model").symlink_to(demo_model)
     yield
@@ -41,6 +47,8 @@ def offline(monkeypatch, tmp_path, demo_model):
 
 
 def stage(job, folder):
+    """The endpoint is a port of this test's own, where nothing answers."""
+    (folder / "staging").mkdir()
     with socket.create_server(("127.0.0.1", 0)) as endpoint:
         flags = [f"--dataflow_endpoint=http://localhost:{endpoint.getsockname()[1]}"]
         flags += [f"--{name}_location={folder / name}" for name in ("temp", "staging", "template")]
@@ -52,16 +60,11 @@ def test_every_pipeline_is_checked():
 
 
 @pytest.mark.parametrize("job", JOBS)
-def test_options_and_graph_are_valid(job, monkeypatch, tmp_path):
-    graphs, make_job = [], apiclient.Job
-    monkeypatch.setattr(
-        apiclient, "Job", lambda options, graph: graphs.append(graph) or make_job(options, graph)
-    )
-    assert (
-        run(job.split()[0], *JOBS[job][0], *OFFLINE, "--dry_run=True", "--temp_location=gs://my-bucket/tmp")
-        == 0
-    )
-    [graph] = graphs
+def test_options_and_graph_are_valid(job, tmp_path):
+    flags = [*JOBS[job][0], *OFFLINE, "--dry_run=True", "--temp_location=gs://my-bucket/tmp"]
+    with mock.patch.object(apiclient, "Job", wraps=apiclient.Job) as make_job:
+        assert run(job.split()[0], *flags) == 0
+    _, graph = make_job.call_args.args
     assert any(JOBS[job][1] in step.unique_name for step in graph.components.transforms.values())
     assert not (tmp_path / "out" / "summary.json").exists()
 
@@ -69,14 +72,14 @@ def test_options_and_graph_are_valid(job, monkeypatch, tmp_path):
 @pytest.mark.parametrize("job", JOBS)
 def test_the_job_its_graph_and_the_package_are_staged(job, tmp_path):
     stage(job, tmp_path)
-    [graph], [wheel] = tmp_path.glob("staging/**/pipeline.pb"), tmp_path.glob("staging/**/treegraft-*.whl")
+    [graph], [wheel] = tmp_path.glob("staging/pipeline.pb"), tmp_path.glob("staging/treegraft-*.whl")
     assert JOBS[job][1].encode() in graph.read_bytes()
     assert wheel.name in json.dumps(json.loads((tmp_path / "template").read_text())["environment"])
 
 
 def test_the_staged_package_installs_and_holds_every_layer(tmp_path):
     stage("annotate", tmp_path)
-    [wheel], site = tmp_path.glob("staging/**/treegraft-*.whl"), tmp_path / "site"
+    [wheel], site = tmp_path.glob("staging/treegraft-*.whl"), tmp_path / "site"
     subprocess.run(
         [sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--target", site, wheel],
         check=True,

@@ -45,6 +45,11 @@ def test_errors_come_out_without_beams_wrapping(error, kind, message):
     assert str(caught.value) == message
 
 
+def test_a_job_that_a_cluster_gave_up_has_failed():
+    with pytest.raises(JobFailed, match="^a task manager is gone$"), run_pipeline(parse_options()):
+        raise RuntimeError("Pipeline job-1 failed in state FAILED: a task manager is gone")
+
+
 def test_local_paths_are_refused_before_a_job_goes_to_dataflow():
     with pytest.raises(UserError, match="out: Dataflow's workers cannot see"):
         check_reach(parse_options(["--runner=DataflowRunner"]), ["gs://bucket/crawl", "out"])

@@ -5,6 +5,7 @@ import pytest
 from moto.server import ThreadedMotoServer
 
 from tests.crawls import PROSE, catalogue, documents, filler, packed, rows, run, site, summary, write
+from tests.trainings import EXAMPLES, SCHEMA, assert_alike
 
 
 @pytest.fixture
@@ -67,3 +68,19 @@ def test_a_run_and_a_rerun_on_s3(store, demo_model, tmp_path, capsys):
         paths = ["--model", f"s3://{model}", "--input", "s3://crawls/in/*.html", "--output", f"s3://{output}"]
         assert run("annotate", *paths, *flags) == code
         assert "absent" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("solver", ["local", "distributed"])
+def test_training_on_s3(solver, store, demo_model, tmp_path):
+    bucket, flags = store
+    objects = {f"examples/{path.name}": path.read_bytes() for path in EXAMPLES.iterdir()}
+    objects["schema/main.dtd"] = b'<!ENTITY % all SYSTEM "parts/all.mod"> %all;'
+    objects |= {"schema/parts/all.mod": SCHEMA.read_bytes(), "prose/a.html": PROSE}
+    for key, data in objects.items():
+        bucket.put_object(Key=key, Body=data)
+    paths = {"schema": "schema/main.dtd", "examples": "examples", "negatives": "prose", "model": "out/m"}
+    arguments = [f"--{name}=s3://crawls/{path}" for name, path in paths.items()]
+    assert run("train", *arguments, "--model=s3://absent/m", *flags) == 2
+    assert run("train", *arguments, f"--solver={solver}", *flags) == 0
+    [model] = bucket.objects.filter(Prefix="out/")
+    assert_alike(write(tmp_path, {"m": model.get()["Body"].read()}) / "m", demo_model)

@@ -1,0 +1,41 @@
+"""Tell Beam's flags from mistakes. Beam itself drops a flag that it does not know."""
+
+import argparse
+import difflib
+from collections.abc import Sequence
+
+from apache_beam.options.pipeline_options import PipelineOptions, _BeamArgumentParser
+
+from treegraft.models.errors import UserError
+
+# Python learns of these only from a running job server. They are the ones that bear on a batch job.
+_FLINK_FLAGS = (
+    "--disable_metrics",
+    "--execution_mode_for_batch",
+    "--faster_copy",
+    "--flink_conf_dir",
+    "--force_slot_sharing_group",
+    "--job_check_interval_in_secs",
+    "--max_bundle_size",
+    "--max_bundle_time_mills",
+    "--object_reuse",
+    "--operator_chaining",
+)
+
+
+def check_flags(flags: Sequence[str]) -> None:
+    parser = _BeamArgumentParser(allow_abbrev=False, exit_on_error=False, conflict_handler="resolve")
+    for flag in _FLINK_FLAGS:
+        parser.add_argument(flag, nargs="?")
+    for group in PipelineOptions.__subclasses__():
+        group._add_argparse_args(parser)
+    try:
+        known, unknown = parser.parse_known_args(flags)
+    except argparse.ArgumentError as error:
+        raise UserError(f"{error}. Correct this option of Beam's.") from None
+    if unknown:
+        near = difflib.get_close_matches(unknown[0].partition("=")[0], parser._option_string_actions, 1, 0.8)
+        remedy = f"Did you mean {near[0]}?" if near else "See --help."
+        raise UserError(f"{unknown[0]}: neither treegraft nor Beam knows this argument. {remedy}")
+    if known.direct_num_workers < 0:
+        raise UserError("--direct_num_workers is below 0. Give a number of processes, or 0 for all cores.")

@@ -1,0 +1,134 @@
+"""Flink and Beam's job server, from the jars that `make test-flink` gets with Maven.
+
+Flink listens on loopback only. Beam's Java side has no such setting for its own ports.
+"""
+
+import json
+import os
+import socket
+import subprocess
+import time
+import urllib.request
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+JARS = Path(__file__).resolve().parents[2] / ".cache" / "flink"
+SETTINGS = {
+    **dict.fromkeys(["jobmanager.rpc.address", "jobmanager.bind-host"], "localhost"),
+    **dict.fromkeys(["taskmanager.host", "taskmanager.bind-host"], "localhost"),
+    **dict.fromkeys(["rest.address", "rest.bind-address"], "localhost"),
+}
+CLUSTER_SETTINGS = {
+    "restart-strategy.type": "fixed-delay",
+    "restart-strategy.fixed-delay.attempts": 10,
+    "restart-strategy.fixed-delay.delay": "3 s",
+    "classloader.resolve-order": "parent-first",  # Here the cluster has Beam's classes already.
+    "heartbeat.interval": "1 s",
+    "heartbeat.timeout": "2 min",  # A killed task manager is missed at the second heartbeat all the same.
+    "pekko.ask.timeout": "2 min",
+    "taskmanager.cpu.cores": 1,
+    "taskmanager.memory.task.heap.size": "512m",
+    "taskmanager.memory.task.off-heap.size": "128m",
+    "taskmanager.memory.managed.size": "128m",
+    "taskmanager.memory.network.min": "64m",
+    "taskmanager.memory.network.max": "64m",
+    "taskmanager.memory.framework.heap.size": "128m",
+    "taskmanager.memory.framework.off-heap.size": "128m",
+    "taskmanager.memory.jvm-metaspace.size": "256m",
+    "taskmanager.memory.jvm-overhead.min": "192m",
+    "taskmanager.memory.jvm-overhead.max": "192m",
+}
+OPENS = ["java.base/java.lang", "java.base/java.util", "java.base/java.nio", "java.base/sun.nio.ch"]
+
+
+@pytest.fixture(autouse=True)
+def no_cloud(monkeypatch):
+    """Google's jars come with Beam's, and must not look for a cloud around this machine."""
+    monkeypatch.setenv("NO_GCE_CHECK", "true")
+
+
+@pytest.fixture
+def job_server(tmp_path):
+    """The flags that make Beam start a job server: a jar that only names its class and the other jars."""
+    paths = "\n  ".join(path.as_uri() for path in sorted(JARS.glob("*.jar")))
+    assert paths, "run `make test-flink`, which gets the jars"
+    manifest = {
+        "Manifest-Version": "1.0",
+        "Main-Class": "org.apache.beam.runners.flink.FlinkJobServerDriver",
+        "Class-Path": paths,
+        "Add-Opens": "\n  ".join(OPENS),
+    }
+    with zipfile.ZipFile(tmp_path / "job-server.jar", "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", as_lines(manifest))
+    return [
+        "--runner=FlinkRunner",
+        f"--flink_job_server_jar={tmp_path / 'job-server.jar'}",
+        "--flink_version=1.20",
+        "--environment_type=LOOPBACK",
+        "--parallelism=2",
+        "--job_server_jvm_property=-XX:TieredStopAtLevel=1",  # These jobs are too short to repay more.
+    ]
+
+
+@pytest.fixture
+def embedded(job_server, tmp_path):
+    """The flags for a Flink inside the job server."""
+    return [*job_server, "--flink_master=[local]", f"--flink_conf_dir={configure(tmp_path, SETTINGS)}"]
+
+
+@pytest.fixture
+def cluster(job_server, tmp_path):
+    """A standalone cluster: its flags, and the processes of its two task managers."""
+    rest, rpc = free_ports(2)
+    ports = {"rest.port": rest, "jobmanager.rpc.port": rpc}
+    folder = configure(tmp_path, SETTINGS | CLUSTER_SETTINGS | ports)
+    java = [
+        "java",
+        "-XX:TieredStopAtLevel=1",
+        "-Xmx1g",
+        *(f"--add-opens={each}=ALL-UNNAMED" for each in OPENS),
+        "-cp",
+        f"{JARS}{os.sep}*",
+    ]
+    classes = ["entrypoint.StandaloneSessionClusterEntrypoint", *["taskexecutor.TaskManagerRunner"] * 2]
+    processes = [
+        subprocess.Popen([*java, f"org.apache.flink.runtime.{name}", "--configDir", folder])
+        for name in classes
+    ]
+    try:
+        wait_for_task_managers(rest, 2)
+        yield [*job_server, f"--flink_master=localhost:{rest}", f"--flink_conf_dir={folder}"], processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def configure(folder, settings):
+    (folder / "config.yaml").write_text(as_lines(settings | {"io.tmp.dirs": folder}))
+    return folder
+
+
+def as_lines(settings):
+    return "".join(f"{name}: {value}\n" for name, value in settings.items())
+
+
+def free_ports(count):
+    servers = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
+    ports = [server.getsockname()[1] for server in servers]
+    for server in servers:
+        server.close()
+    return ports
+
+
+def wait_for_task_managers(port, count):
+    direct, deadline = urllib.request.build_opener(urllib.request.ProxyHandler({})), time.monotonic() + 300
+    while time.monotonic() < deadline:
+        with suppress(OSError), direct.open(f"http://127.0.0.1:{port}/overview", timeout=10) as answer:
+            if json.load(answer)["taskmanagers"] == count:
+                return
+        time.sleep(0.5)
+    pytest.fail("the cluster did not start")
