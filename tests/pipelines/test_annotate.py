@@ -1,6 +1,7 @@
 import csv
 import gzip
 import hashlib
+import io
 import os
 import random
 import re
@@ -23,8 +24,12 @@ from tests.crawls import (
     summary,
     write,
 )
+from treegraft.models.crawl.pages import Page, interpret
+from treegraft.models.crawl.records import read_record
+from treegraft.models.crawl.tables import SCHEMAS
 from treegraft.models.crawl.units import Input, spans_of
 from treegraft.models.model import Model
+from treegraft.models.page import limits, read_page
 from treegraft.models.training import train_in_memory
 
 SCHEMA = etree.DTD(str(DEMO / "schema.dtd"))
@@ -188,3 +193,31 @@ def test_real_archives_give_exactly_their_html_responses(annotate, corpus):
         for row in rows(annotate(inputs=[folder]))
     ]
     assert found == [row[:6] for row in expected if row[0] != "file"]
+
+
+def test_real_pages_are_read_in_their_encodings(corpus):
+    folder = corpus("encodings")
+    with (folder / "expected.tsv").open(encoding="utf-8") as table:
+        expected = list(csv.DictReader(table, delimiter="\t"))
+    misread = []
+    for row in expected:
+        record = response(
+            "http://a.example/",
+            (folder / row["file"]).read_bytes(),
+            content_type=row["content_type"] or "text/html",
+        )
+        page = interpret(Page("", "", ""), read_record(io.BytesIO(record)))
+        if row["phrase"] not in read_page(page.html, page.url, page.content_type).source:
+            misread.append(row["file"])
+    assert (len(expected), misread) == (13, ["qq.html"])  # It declares the wrong encoding.
+
+
+def test_the_manual_gives_every_column_key_and_limit(annotate, tmp_path):
+    docs = Path(__file__).parents[2] / "docs"
+    output, crawling = ((docs / name).read_text(encoding="utf-8") for name in ("output.md", "crawls.md"))
+    write(tmp_path / "in", {"a.html": catalogue(1)})
+    names = [*summary(annotate()), *(name for schema in SCHEMAS.values() for name in schema.names)]
+    assert [name for name in names if f"`{name}`" not in output] == []
+    assert [
+        name for name, most in vars(limits).items() if name.isupper() and f"| {most:,} |" not in crawling
+    ] == []

@@ -1,5 +1,8 @@
 """The transforms in a user's own pipeline."""
 
+import re
+from pathlib import Path
+
 import apache_beam as beam
 import pytest
 from apache_beam.testing.util import assert_that, equal_to
@@ -60,3 +63,11 @@ def test_a_file_that_is_replaced_during_a_job_fails_it(tmp_path):
     path.write_text("[attributes.a]\nwords = ['y']")
     with pytest.raises(JobFailed, match="replaced"):
         judge.load()
+
+
+def test_the_pipeline_in_the_manual_runs(crawl, demo_model, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs" / "runners.md").read_text(encoding="utf-8")
+    write(crawl, {"gone.html": catalogue(1, title="Sold out")})
+    monkeypatch.chdir(write(crawl.parent, {"shop.model": demo_model.read_bytes()}))
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], {})
+    assert sorted(documents(Path("in-stock"))) == ["a/one.xml", "x.warc.gz-00000.xml.gz"]
