@@ -44,7 +44,9 @@ def evaluate(
 
     with claim_for_report(output, options, list(COLUMNS)) as folder:
         parallel = sum(pair.weight for pair in pairs) > PARALLEL_WEIGHT
-        trials: list[Trial] | None = fetch(folder, options, build, parallel=parallel)
+        trials: list[Trial] | None = fetch(
+            output, options, build, doing="cross-validating", parallel=parallel
+        )
         if trials is None:
             return None
         trials.sort(key=lambda trial: trial.path)

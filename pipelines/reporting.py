@@ -1,7 +1,7 @@
 """What `evaluate` and `review` have in common: one job, whose result the driver writes out with a report."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 from apache_beam.options.pipeline_options import PipelineOptions, StandardOptions
@@ -35,11 +35,20 @@ def claim_for_report(
         yield folder
 
 
-def fetch(folder: OutputFolder, options: PipelineOptions, build: Build, *, parallel: bool) -> Any:
+def workspace_in(output: str) -> Workspace:
+    return Workspace(OutputFolder(output).locate(layout.SCRATCH))
+
+
+def fetch(output: str, options: PipelineOptions, build: Build, *, doing: str, parallel: bool) -> Any:
     """The job's one result, or None if the job was only checked or staged."""
-    with suppress(NotAwaited):
-        return Jobs(options, Workspace(folder.locate(layout.SCRATCH)), parallel).fetch(build)
-    return None
+    workspace = workspace_in(output)
+    workspace.note(doing)
+    try:
+        return Jobs(options, workspace, parallel).fetch(build)
+    except NotAwaited:
+        return None
+    finally:
+        workspace.clear()
 
 
 def publish(folder: OutputFolder, files: Files) -> None:

@@ -58,7 +58,8 @@ def review(
 
     parallel = sum(file.size * file.inflation for file in crawl) > PARALLEL_WEIGHT
     with claim_for_report(output, options):
-        if (chosen := fetch(folder, options, build, parallel=parallel)) is None:
+        chosen = fetch(output, options, build, doing="reading the crawl", parallel=parallel)
+        if chosen is None:
             return None
         outcome = _save(chosen, folder)
         publish(folder, render(outcome))

@@ -16,13 +16,13 @@ from treegraft.models.baselines.sequences import likeliest_first
 from treegraft.models.decoder.arcs import ARC
 from treegraft.models.decoder.cky import Spans
 from treegraft.models.decoder.forest import VALUE
-from treegraft.models.decoder.parsing import PLAIN_PRODUCT, Parse, parse
+from treegraft.models.decoder.parsing import NARROW, PLAIN_PRODUCT, WIDE, Parse, parse
 from treegraft.models.errors import OverLimit
 from treegraft.models.grammar.tables import Tables
 from treegraft.models.kernel import Array
 
-SEARCH = PLAIN_PRODUCT._replace(beam=25.0, width=128)
-"""The exact search is cubic, and real pages are several times as long as the paper's."""
+SEARCHES = [PLAIN_PRODUCT._replace(beam=each.beam, width=each.width) for each in (NARROW, WIDE)]
+"""Pruned as the default method's are: real pages are too long for the exact search, which is cubic."""
 MAX_REGRET = 14.0
 """A label is not tried where it is this much less likely, in log space, than the fragment's best."""
 
@@ -56,9 +56,10 @@ class Coupler:
     def _parse(self, arcs: Array, fragments: Array, length: int) -> Parse | None:
         spans = self.spans._replace(observations=self.spans.observations[:length])
         with suppress(OverLimit):
-            if len(arcs) and (found := parse(self.tables, arcs, spans, SEARCH)):
-                found.arcs["first"] = found.arcs["last"] = fragments
-                return found
+            for search in SEARCHES if len(arcs) else ():
+                if found := parse(self.tables, arcs, spans, search):
+                    found.arcs["first"] = found.arcs["last"] = fragments
+                    return found
         return None
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from treegraft.models.baselines import Baselines
-from treegraft.models.errors import UserError
+from treegraft.models.errors import OverLimit, UserError
 from treegraft.models.evaluation.comparison import Comparison
 from treegraft.models.evaluation.marks import Marks, mark, total
 from treegraft.models.evaluation.terminals import Run, count_right_leaves, gold_runs, written_runs
+from treegraft.models.features.observer import read_tokens
 from treegraft.models.model import Model
 from treegraft.models.review.drafts import attempt
 from treegraft.models.review.view import View, view_of
@@ -42,14 +43,19 @@ class Trial:
 
 def answer_key(task: Task, examples: Sequence[Example], n_folds: int) -> AnswerKey:
     """Folds go by a page's bytes, so that names do not matter and copies of a page stay together."""
-    placing = study(task, InMemory(examples))[0].placing
+    lesson = study(task, InMemory(examples))[0]
+    for example in examples:
+        try:
+            read_tokens(opened(example, task).page, lesson.slot_keys, None)
+        except OverLimit as error:
+            raise UserError(f"{example.html_path}: {error}. Replace or remove this example.") from None
     digests = {example.html_path: hashlib.sha256(example.html).digest() for example in examples}
     ranks = {digest: rank for rank, digest in enumerate(sorted(set(digests.values())))}
     if len(ranks) < 2:
         raise UserError(f"{examples[0].html_path} is the only page, so none can be held out. Add an example.")
     return AnswerKey(
         {path: ranks[digest] % n_folds for path, digest in digests.items()},
-        {example.html_path: gold_runs(example, placing) for example in examples},
+        {example.html_path: gold_runs(example, lesson.placing) for example in examples},
     )
 
 

@@ -1,5 +1,11 @@
-"""Choose the pages that would teach the most: those that the model is unsure of, and unlike each other."""
+"""Choose the pages that would teach the most, one at a time:
 
+    merit = doubt * how typical its words are of the crawl * how far its markup is from the nearest one chosen
+
+Doubt alone would favour oddities, such as a page in another language, which teach nothing about the rest.
+"""
+
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,37 +13,53 @@ import numpy as np
 
 from treegraft.models.crawl.pages import Page
 from treegraft.models.kernel import Array
+from treegraft.models.result import Status
 
 UNSUITABLE_SHARE = 0.25
 """The most of a review that may go to pages which the gate refused."""
+NO_PARSE_SHARE = 0.5
+"""Beyond this, pages that did not parse only fill what is left: some simply lack a required value."""
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """`page` has no HTML. `doubt` is from 0 to 1. Sketches agree as far as their pages' markup does."""
+    """`page` has no HTML. `markup` and `words` are sketches, which agree as far as their sets overlap."""
 
     page: Page
-    is_suitable: bool
+    status: Status
     doubt: float
-    sketch: Array
+    markup: Array
+    words: Array
 
 
 def choose(candidates: Sequence[Candidate], limit: int) -> list[Candidate]:
-    """Take the page with the greatest doubt times distance from the nearest one taken, again and again."""
     if not candidates:
         return []
-    sketches = np.array([each.sketch for each in candidates])
-    doubts, is_suitable = (
-        np.array([getattr(each, name) for each in candidates]) for name in ("doubt", "is_suitable")
+    statuses, markup = (
+        np.array([each.status for each in candidates]),
+        np.array([each.markup for each in candidates]),
     )
+    worth = np.array([each.doubt for each in candidates]) * _typicality(candidates)
     distances, is_open = np.ones(len(candidates)), np.ones(len(candidates), bool)
     chosen: list[int] = []
     while len(chosen) < limit and is_open.any():
-        best = int(np.where(is_open, doubts * distances, -1.0).argmax())
+        taken = Counter(statuses[chosen].tolist())
+        is_last_resort = (statuses == "no_parse") & (taken["no_parse"] >= NO_PARSE_SHARE * limit)
+        best = int(np.lexsort((-worth * distances, is_last_resort, ~is_open))[0])
         chosen.append(best)
         is_open[best] = False
-        differing = (sketches != sketches[best]).sum(axis=1)
-        distances = np.minimum(distances, (differing + 1) / (sketches.shape[1] + 1))
-        if np.count_nonzero(~is_suitable[chosen]) >= UNSUITABLE_SHARE * limit:
-            is_open &= is_suitable
+        if statuses[best] == "unsuitable" and taken["unsuitable"] + 1 >= UNSUITABLE_SHARE * limit:
+            is_open &= statuses != "unsuitable"
+        differing = (markup != markup[best]).sum(axis=1)
+        distances = np.minimum(distances, (differing + 1) / (markup.shape[1] + 1))
     return [candidates[number] for number in chosen]
+
+
+def _typicality(candidates: Sequence[Candidate]) -> Array:
+    """In proportion to each page's mean overlap in words with the other pages that the gate accepts."""
+    is_suitable = np.array([each.status != "unsuitable" for each in candidates])
+    agreeing = np.ones(len(candidates))
+    for hashes in np.array([each.words for each in candidates]).T:
+        group = np.unique(hashes, return_inverse=True)[1]
+        agreeing += np.bincount(group, is_suitable)[group] - is_suitable
+    return agreeing

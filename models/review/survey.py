@@ -9,8 +9,8 @@ import numpy as np
 from treegraft.models.confidence import confidences
 from treegraft.models.crawl.pages import Page
 from treegraft.models.errors import OverLimit, Unreadable
-from treegraft.models.hashing import GOLDEN, PRIME
-from treegraft.models.kernel import Array
+from treegraft.models.hashing import PRIME, mix
+from treegraft.models.kernel import Array, kernel
 from treegraft.models.model import Examination, Model
 from treegraft.models.page import read_page
 from treegraft.models.result import Result
@@ -20,9 +20,8 @@ N_BINS = 20
 NEAR_MISS = 0.5
 """A refused page is a candidate if it reaches this share of the threshold: it may be a new layout."""
 LISTED, LISTED_ALIKE = 50, 5
-"""For each page to be chosen, how many stay on the shortlist, and how many of one template."""
-
-_SALTS = np.arange(1, 129, 2) * np.int64(GOLDEN)
+"""For each page to be chosen, how many of each status stay on the shortlist, and how many of one template."""
+SKETCH_SIZE = 256
 
 Census = Counter[tuple[str, int | None]]
 """Pages by status and by bin of suitability."""
@@ -51,11 +50,11 @@ def survey_page(model: Model, page: Page, threshold: float) -> Survey:
     result = model.conclude(examination, threshold)
     if examination.suitability < NEAR_MISS * threshold:
         return Survey(census_of([result]))
-    is_suitable, sketch = result.status != "unsuitable", _sketch(examination.scored.observed.page.nodes)
-    doubt = _doubt(examination) * (
-        1.0 if is_suitable or not threshold else examination.suitability / threshold
-    )
-    return Survey(census_of([result]), (Candidate(replace(page, html=b""), is_suitable, doubt, sketch),))
+    observed, doubt = examination.scored.observed, _doubt(examination)
+    if result.status == "unsuitable":
+        doubt *= examination.suitability / threshold
+    sketches = _sketch(_markup(observed.page.nodes)), _sketch(observed.tokens.rows["word"])
+    return Survey(census_of([result]), (Candidate(replace(page, html=b""), result.status, doubt, *sketches),))
 
 
 def merged(surveys: Iterable[Survey], limit: int) -> Survey:
@@ -65,17 +64,20 @@ def merged(surveys: Iterable[Survey], limit: int) -> Survey:
         census.update(survey.census)
         candidates += survey.candidates
     kept: dict[str | None, Candidate] = {}
-    listed, alike = Counter[bool](), Counter[tuple[bool, int]]()
-    for each in sorted(
-        candidates, key=lambda each: (-each.doubt, each.page.sha256, each.page.source, each.page.place or ())
-    ):
-        template = each.is_suitable, int(each.sketch[0])
-        has_room = listed[each.is_suitable] < LISTED * limit and alike[template] < LISTED_ALIKE * limit
+    listed, alike = Counter[str](), Counter[tuple[str, int]]()
+    for each in sorted(candidates, key=_precedence):
+        template = each.status, int(each.markup[0])
+        has_room = listed[each.status] < LISTED * limit and alike[template] < LISTED_ALIKE * limit
         if has_room and each.page.sha256 not in kept:
             kept[each.page.sha256] = each
-            listed[each.is_suitable] += 1
+            listed[each.status] += 1
             alike[template] += 1
     return Survey(census, tuple(kept.values()))
+
+
+def _precedence(candidate: Candidate) -> tuple[object, ...]:
+    page = candidate.page
+    return -candidate.doubt, page.sha256, page.source, page.place or ()
 
 
 def _doubt(examination: Examination) -> float:
@@ -87,9 +89,18 @@ def _doubt(examination: Examination) -> float:
     return 1 - float(confidences(annotation).mean()) * (kept if annotation.left_out else 1)
 
 
-def _sketch(nodes: Array) -> Array:
-    """A MinHash of the page's kinds of element: each a tag and classes, with those of its parent."""
+def _markup(nodes: Array) -> Array:
+    """A hash for each HTML element, of its tag and classes and those of its parent."""
     dress = nodes["tag"] * PRIME + nodes["classes"]
-    kinds = np.unique(dress * PRIME + dress[nodes["parent"]])
-    sketch: Array = ((kinds ^ (kinds >> 31))[:, None] * _SALTS).min(axis=0)
-    return sketch
+    kinds: Array = dress * PRIME + dress[nodes["parent"]]
+    return kinds
+
+
+@kernel
+def _sketch(members: Array) -> Array:
+    """A MinHash: two sets agree at each place with a probability of their Jaccard index."""
+    least = np.full(SKETCH_SIZE, np.iinfo(np.int64).max)
+    for member in np.unique(members):
+        for place in range(SKETCH_SIZE):
+            least[place] = min(least[place], mix(mix(place, 0), member))
+    return least

@@ -23,23 +23,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from treegraft.cli.status import show_status
     from treegraft.pipelines.evaluate import evaluate
-    from treegraft.pipelines.reporting import INDEX
+    from treegraft.pipelines.reporting import INDEX, workspace_in
     from treegraft.pipelines.runner import parse_options
     from treegraft.report import render_evaluation
     from treegraft.transforms.files import join
 
-    trials = evaluate(
-        args.schema,
-        args.examples,
-        args.output,
-        parse_options(args.beam_flags),
-        render=render_evaluation,
-        folds=args.folds,
-        methods=args.methods,
-        root=args.root,
-        ontology=args.ontology,
-    )
+    options = parse_options(args.beam_flags)
+    with show_status(workspace_in(args.output)):
+        trials = evaluate(
+            args.schema,
+            args.examples,
+            args.output,
+            options,
+            render=render_evaluation,
+            folds=args.folds,
+            methods=args.methods,
+            root=args.root,
+            ontology=args.ontology,
+        )
     if trials is None:
         print("The job was only checked or staged, so there is no report.")
         return 0

@@ -28,21 +28,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from treegraft.pipelines.reporting import INDEX
+    from treegraft.cli.status import show_status
+    from treegraft.pipelines.reporting import INDEX, workspace_in
     from treegraft.pipelines.review import review
     from treegraft.pipelines.runner import parse_options
     from treegraft.report import render_review
     from treegraft.transforms.files import join
 
-    outcome = review(
-        args.model,
-        args.input,
-        args.output,
-        parse_options(args.beam_flags),
-        render=render_review,
-        limit=args.limit,
-        min_suitability=args.min_suitability,
-    )
+    options = parse_options(args.beam_flags)
+    with show_status(workspace_in(args.output)):
+        outcome = review(
+            args.model,
+            args.input,
+            args.output,
+            options,
+            render=render_review,
+            limit=args.limit,
+            min_suitability=args.min_suitability,
+        )
     if outcome is None:
         print("The job was only checked or staged, so there is no report.")
         return 0

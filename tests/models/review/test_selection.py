@@ -10,8 +10,10 @@ from treegraft.models.review.selection import Candidate, choose
 from treegraft.models.review.survey import LISTED, Survey, census_of, merged, survey_page
 
 
-def candidate(name, doubt, template, is_suitable=True):
-    return Candidate(Page(name, "", "", sha256=name), is_suitable, doubt, np.full(64, template))
+def candidate(name, doubt, template, status="annotated", language=0):
+    return Candidate(
+        Page(name, "", "", sha256=name), status, doubt, np.full(256, template), np.full(256, language)
+    )
 
 
 def names(candidates):
@@ -32,13 +34,17 @@ def test_the_least_sure_comes_first_and_then_one_unlike_it():
     assert names(choose(pages, 9)) == ["a", "b", "twin", "sure"]
 
 
-def test_refused_pages_get_a_quarter_at_most():
-    pages = [
-        candidate(f"{kind}{n}", 0.1 if kind else 1, n + 9 * kind, kind)
-        for n in range(9)
-        for kind in (False, True)
-    ]
-    assert [each.is_suitable for each in choose(pages, 8)] == [False] * 2 + [True] * 6
+def test_an_oddity_comes_after_a_typical_page():
+    pages = [candidate("odd", 0.9, 1, language=1), candidate("a", 0.3, 2), candidate("b", 0.2, 3)]
+    assert names(choose(pages, 2)) == ["a", "b"]
+
+
+def test_refused_pages_get_a_quarter_at_most_and_failed_ones_half_while_there_are_others():
+    doubts = {"unsuitable": 0.9, "no_parse": 0.8, "annotated": 0.1}
+    pages = [candidate(status, doubts[status], n, status) for n, status in enumerate([*doubts] * 9)]
+    assert names(choose(pages, 8)) == ["unsuitable"] * 2 + ["no_parse"] * 4 + ["annotated"] * 2
+    assert names(choose(pages[0::3] + pages[1::3], 8)) == ["unsuitable"] * 2 + ["no_parse"] * 6
+    assert names(choose(pages[0::3], 8)) == ["unsuitable"] * 2
 
 
 def test_the_shortlist_is_bounded_and_one_large_site_does_not_fill_it():
@@ -70,4 +76,5 @@ def test_new_markup_is_more_doubtful_and_further_away_than_new_text(demo_model):
         for html in (catalogue(1), catalogue(2), restyled)
     )
     assert third.doubt > max(first.doubt, second.doubt)
-    assert (first.sketch == second.sketch).all() and 0.2 < (first.sketch == third.sketch).mean() < 0.9
+    assert (first.markup == second.markup).all() and 0.2 < (first.markup == third.markup).mean() < 0.9
+    assert 0.5 < (first.words == second.words).mean() < (second.words == third.words).mean() == 1
