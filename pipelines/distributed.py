@@ -50,7 +50,7 @@ class Distributed:
     def __init__(self, task: Task, pairs: Sequence[Pair], negatives: Sequence[bytes], jobs: Jobs) -> None:
         self.jobs, self.n_resumed, self._rounds, self._fits = jobs, 0, count(1), count(1)
         members = jobs.fetch(
-            lambda pipeline: pipeline | beam.Create(pairs) | beam.Map(with_digest) | ToList()
+            lambda pipeline: pipeline | beam.Create(pairs) | "Digest" >> beam.Map(with_digest) | ToList()
         )
         self.batches = batch_examples(members)
         self.fingerprint = _fingerprint(task, sorted(each for each, _ in members), negatives)

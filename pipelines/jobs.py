@@ -3,12 +3,16 @@
 import gc
 import pickle
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
+from unittest.mock import patch
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.runners.portability.flink_runner import FlinkRunner
+from apache_beam.runners.portability.job_server import StopOnExitJobServer
 
 from treegraft.models.errors import JobFailed
 from treegraft.pipelines.runner import run_pipeline, waits_for_job
@@ -55,6 +59,22 @@ class Jobs:
             return pickle.loads(files.read_bytes(path))
         finally:
             files.delete([path])
+
+
+@contextmanager
+def one_job_server() -> Iterator[None]:
+    """For each job on Flink, Beam would start a JVM of about 1 GB, and keep it until the driver exits."""
+    make, shared = FlinkRunner.default_job_server, list[StopOnExitJobServer]()
+
+    def first_server(runner: FlinkRunner, options: PipelineOptions) -> Any:
+        server = make(runner, options)  # It is not started yet.
+        if not isinstance(server, StopOnExitJobServer):
+            return server
+        shared.append(server)
+        return shared[0]
+
+    with patch.object(FlinkRunner, "default_job_server", first_server):
+        yield
 
 
 def _deliver(result: object, path: str) -> None:

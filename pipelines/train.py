@@ -14,7 +14,7 @@ from treegraft.models.training import trainer
 from treegraft.models.training.examples import Task
 from treegraft.models.training.trainer import Trained
 from treegraft.pipelines.distributed import Distributed
-from treegraft.pipelines.jobs import Jobs, NotAwaited
+from treegraft.pipelines.jobs import Jobs, NotAwaited, one_job_server
 from treegraft.pipelines.runner import check_reach, waits_for_job
 from treegraft.transforms import Pair, TrainModel, Workspace, files, find_examples, load_task
 from treegraft.transforms.inputs import find_inputs
@@ -58,7 +58,7 @@ def train(
     if solver == "auto":
         solver = "local" if weight <= ONE_WORKER_WEIGHT else "distributed"
     jobs = Jobs(options, Workspace(f"{path}.training"), solver == "distributed" and weight > PARALLEL_WEIGHT)
-    with ExitStack() as stack, suppress(NotAwaited):
+    with ExitStack() as stack, one_job_server(), suppress(NotAwaited):
         if waits_for_job(options):
             stack.enter_context(_occupied(jobs.workspace, model))
             stack.enter_context(watch(jobs.workspace))

@@ -9,6 +9,7 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.transforms.combiners import ToList
 
+from treegraft.models.crawl.units import Input
 from treegraft.models.maxent.events import Events
 from treegraft.models.maxent.objective import Problem
 from treegraft.models.maxent.weights import Weights
@@ -32,13 +33,16 @@ class TrainModel(beam.PTransform[Any, Any]):
         self.task, self.negatives, self.workspace = task, find_inputs(negatives).inputs, workspace
 
     def expand(self, pairs: Any) -> Any:
-        task, negatives = self.task, self.negatives
-        note = self.workspace.note if self.workspace else lambda progress: None
+        return (
+            pairs
+            | "Gather" >> ToList()
+            | "Train" >> beam.Map(_train, self.task, self.negatives, self.workspace)
+        )
 
-        def train_on(listed: list[Pair]) -> Trained:
-            return train(task, _Noting(map(Pair.read, listed), note), sample_negatives(negatives))
 
-        return pairs | "Gather" >> ToList() | "Train" >> beam.Map(train_on)
+def _train(pairs: list[Pair], task: Task, negatives: Sequence[Input], workspace: Workspace | None) -> Trained:
+    backend = _Noting(map(Pair.read, pairs), workspace.note if workspace else lambda progress: None)
+    return train(task, backend, sample_negatives(negatives))
 
 
 class _Noting(InMemory):

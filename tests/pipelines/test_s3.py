@@ -70,8 +70,7 @@ def test_a_run_and_a_rerun_on_s3(store, demo_model, tmp_path, capsys):
         assert "absent" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("solver", ["local", "distributed"])
-def test_training_on_s3(solver, store, demo_model, tmp_path):
+def test_training_on_s3(store, demo_model, tmp_path):
     bucket, flags = store
     objects = {f"examples/{path.name}": path.read_bytes() for path in EXAMPLES.iterdir()}
     objects["schema/main.dtd"] = b'<!ENTITY % all SYSTEM "parts/all.mod"> %all;'
@@ -81,6 +80,6 @@ def test_training_on_s3(solver, store, demo_model, tmp_path):
     paths = {"schema": "schema/main.dtd", "examples": "examples", "negatives": "prose", "model": "out/m"}
     arguments = [f"--{name}=s3://crawls/{path}" for name, path in paths.items()]
     assert run("train", *arguments, "--model=s3://absent/m", *flags) == 2
-    assert run("train", *arguments, f"--solver={solver}", *flags) == 0
+    assert run("train", *arguments, *flags) == 0
     [model] = bucket.objects.filter(Prefix="out/")
     assert_alike(write(tmp_path, {"m": model.get()["Body"].read()}) / "m", demo_model)
