@@ -15,7 +15,7 @@ from treegraft.models.crawl.summary import Summary, summarise
 from treegraft.models.crawl.units import Input, digest, label
 from treegraft.models.errors import JobFailed, UserError
 from treegraft.pipelines.claim import claim
-from treegraft.pipelines.runner import check_reach, run_pipeline, waits_for_job
+from treegraft.pipelines.runner import check_reach, run_pipeline, uses_processes, waits_for_job
 from treegraft.transforms import ConvertUnits, Judge, OutputFolder
 from treegraft.transforms.inputs import find_inputs
 
@@ -97,6 +97,8 @@ class _Run:
 
     def carry_out(self, plan: Plan, options: PipelineOptions) -> None:
         parallel = len(plan.units) > 1 and sum(unit.weight for unit in plan.units) > PARALLEL_WEIGHT
+        if uses_processes(options, parallel=parallel):
+            self.judge.warm_up()
         with run_pipeline(options, parallel=parallel) as pipeline:
             pipeline | ConvertUnits(plan, self.judge, self.folder, fields=self.fields)
 

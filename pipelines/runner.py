@@ -57,6 +57,11 @@ def waits_for_job(options: PipelineOptions) -> bool:
     )
 
 
+def uses_processes(options: PipelineOptions, *, parallel: bool) -> bool:
+    """Whether `run_pipeline` would start workers on this machine."""
+    return is_local(options) and _count_workers(options, parallel) > 1
+
+
 def check_reach(options: PipelineOptions, paths: Iterable[str]) -> None:
     """Refuse a local path that Dataflow's workers would miss only after they had been paid for."""
     if "dataflow" in (options.view_as(StandardOptions).runner or "").lower() and waits_for_job(options):

@@ -55,6 +55,13 @@ class Judge:
         models = [model for model in loaded if isinstance(model, Model)]
         return partial(self._judge, partial(annotate_best, models, min_suitability=self.min_suitability))
 
+    def warm_up(self) -> None:
+        """Compile the kernels into their cache on disk, or else each worker would compile them for itself."""
+        ungated = (
+            replace(self, task="annotate", min_suitability=0.0) if self.task != "score by ontology" else self
+        )
+        ungated.load()(Page.of("", b"<h1>Sample</h1><p>Item: 1</p>"))
+
     def _judge(self, function: Callable[..., Result], page: Page) -> Result:
         try:
             result = page.refusal or function(page.html, url=page.url, content_type=page.content_type)

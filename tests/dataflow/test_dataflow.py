@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 from unittest import mock
 
 import pytest
@@ -13,6 +14,8 @@ from apache_beam.utils import retry
 
 from tests.crawls import CAR_ADS, DEMO, run
 from treegraft.cli import COMMANDS
+from treegraft.pipelines.jobs import Jobs, NotAwaited
+from treegraft.pipelines.runner import parse_options
 
 OFFLINE = ["--runner=DataflowRunner", "--project=my-proj", "--region=us-central1", "--no_auth"]
 OFFLINE += ["--sdk_location=container"]
@@ -22,7 +25,7 @@ JOBS = {  # A job's flags, and a step that its graph must have.
     "annotate": (["--model", "demo.model", *CRAWL], "Convert"),
     "score": (["--ontology", CAR_ADS, *CRAWL], "Convert"),
     "train": ([*EXAMPLES, "--model", "new.model"], "TrainModel"),
-    "train distributed": ([*EXAMPLES, "--model", "new.model", "--solver=distributed"], "Create"),
+    "train distributed": ([*EXAMPLES, "--model", "new.model", "--solver=distributed"], "Digest"),
     "evaluate": ([*EXAMPLES, "--output", "out", "--folds=3"], "CrossValidate"),
     "review": (["--model", "demo.model", *CRAWL], "ReviewPages"),
 }
@@ -93,3 +96,25 @@ def test_the_staged_package_installs_and_holds_every_layer(tmp_path):
         [sys.executable, "-c", script], env=os.environ | {"PYTHONPATH": str(site)}, text=True
     ).split()
     assert len(paths) > 20 and all(path.startswith(str(site)) for path in paths)
+
+
+def test_every_job_of_the_distributed_solver_is_valid_and_can_be_staged(monkeypatch, tmp_path):
+    """A job's graph depends on the results of those before it, so each is also run locally."""
+    run_locally, graphs = Jobs.run, []
+
+    def check_then_run(jobs, build):
+        folder = tmp_path / str(len(graphs))
+        (folder / "staging").mkdir(parents=True)
+        with socket.create_server(("127.0.0.1", 0)) as endpoint:
+            staging = [f"--dataflow_endpoint=http://localhost:{endpoint.getsockname()[1]}"]
+            staging += [f"--{name}_location={folder / name}" for name in ("temp", "staging", "template")]
+            for flags in (["--dry_run=True", "--temp_location=gs://my-bucket/tmp"], staging):
+                with pytest.raises(NotAwaited):
+                    run_locally(replace(jobs, options=parse_options([*OFFLINE, *flags])), build)
+        graphs.append((folder / "staging" / "pipeline.pb").read_bytes())
+        run_locally(jobs, build)
+
+    monkeypatch.setattr(Jobs, "run", check_then_run)
+    assert run("train", *JOBS["train distributed"][0]) == 0
+    for step in (b"CountExamples", b"ExtractEvents", b"MinimiseLoss/Gradients 30"):
+        assert any(step in graph for graph in graphs)

@@ -11,6 +11,7 @@ import time
 import urllib.request
 import zipfile
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,8 @@ CLUSTER_SETTINGS = {
     "heartbeat.interval": "1 s",
     "heartbeat.timeout": "2 min",  # A killed task manager is missed at the second heartbeat all the same.
     "pekko.ask.timeout": "2 min",
+    "taskmanager.numberOfTaskSlots": 2,  # Either has room for the whole job,
+    "taskmanager.load-balance.mode": "SLOTS",  # but it starts on both.
     "taskmanager.cpu.cores": 1,
     "taskmanager.memory.task.heap.size": "512m",
     "taskmanager.memory.task.off-heap.size": "128m",
@@ -81,7 +84,7 @@ def embedded(job_server, tmp_path):
 
 @pytest.fixture
 def cluster(job_server, tmp_path):
-    """A standalone cluster: its flags, and the processes of its two task managers."""
+    """A standalone cluster: its flags, its two task managers, and a function that asks its REST API."""
     rest, rpc = free_ports(2)
     ports = {"rest.port": rest, "jobmanager.rpc.port": rpc}
     folder = configure(tmp_path, SETTINGS | CLUSTER_SETTINGS | ports)
@@ -100,7 +103,11 @@ def cluster(job_server, tmp_path):
     ]
     try:
         wait_for_task_managers(rest, 2)
-        yield [*job_server, f"--flink_master=localhost:{rest}", f"--flink_conf_dir={folder}"], processes[1:]
+        yield (
+            [*job_server, f"--flink_master=localhost:{rest}", f"--flink_conf_dir={folder}"],
+            processes[1:],
+            partial(ask, rest),
+        )
     finally:
         for process in processes:
             process.kill()
@@ -124,11 +131,17 @@ def free_ports(count):
     return ports
 
 
+def ask(port, path):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with direct.open(f"http://127.0.0.1:{port}/{path}", timeout=60) as answer:
+        return json.load(answer)
+
+
 def wait_for_task_managers(port, count):
-    direct, deadline = urllib.request.build_opener(urllib.request.ProxyHandler({})), time.monotonic() + 300
+    deadline = time.monotonic() + 300
     while time.monotonic() < deadline:
-        with suppress(OSError), direct.open(f"http://127.0.0.1:{port}/overview", timeout=10) as answer:
-            if json.load(answer)["taskmanagers"] == count:
+        with suppress(OSError):
+            if ask(port, "overview")["taskmanagers"] == count:
                 return
         time.sleep(0.5)
     pytest.fail("the cluster did not start")

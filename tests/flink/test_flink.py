@@ -1,5 +1,6 @@
 """Each pipeline gives on Flink what it gives on the local runner."""
 
+import signal
 import subprocess
 import time
 
@@ -38,18 +39,18 @@ def test_score(embedded, demo_model, crawl, tmp_path):
 
 
 def test_a_cluster_that_loses_a_task_manager_finishes_the_job(cluster, demo_model, tmp_path):
-    (flags, task_managers), out = cluster, tmp_path / "flink"
-    crawl = write(tmp_path / "in", {f"{n}.html": catalogue(n) for n in range(3000)})
+    (flags, task_managers, ask), out = cluster, tmp_path / "flink"
+    crawl = write(tmp_path / "in", {f"{n}.html": catalogue(n, 8) for n in range(4000)})
     arguments = ["annotate", "--model", demo_model, "--input", crawl, "--output"]
     with subprocess.Popen([*COMMAND, *map(str, arguments), out, *flags]) as job:
         try:
-            while job.poll() is None and len(list(out.glob("metrics/*"))) < 4:
+            while job.poll() is None and not list(out.glob("metrics/*")):
                 time.sleep(0.01)
             task_managers[0].kill()
-            n_parts = len(list(out.glob("metrics/*")))
             assert job.wait(600) == 0
         finally:
-            job.terminate()
-    assert n_parts < len(list(out.glob("metrics/*"))) / 2
+            job.send_signal(signal.SIGINT)  # On this signal, Beam stops its job server.
+    [submitted] = ask("jobs")["jobs"]
+    assert ask(f"jobs/{submitted['id']}/exceptions")["exceptionHistory"]["entries"], "the kill missed the job"
     succeed(*arguments, tmp_path / "local")
     assert results(out) == results(tmp_path / "local")
