@@ -58,7 +58,8 @@ class Explainer:
         rival, keys = int(odds.argmax()), self._features[covered].reshape(-1, 1)
         weights = np.pad(log_odds(keys, labels.table, labels.rows), ((0, 0), (0, 1)))
         by_kind = np.bincount(keys[:, 0] & KIND_MASK, weights[:, terminal] - weights[:, rival])
-        ranked = np.argsort(-by_kind, kind="stable").tolist()
+        # Every observation has a kind of slot, so its weight is only the classifier's bias.
+        ranked = [kind for kind in np.argsort(-by_kind, kind="stable").tolist() if kind != Label.KIND_OF_SLOT]
         kinds = [kind for kind in ranked[:N_FOR] if by_kind[kind] > LEAST_WEIGHT]
         kinds += [kind for kind in ranked[-N_AGAINST:] if by_kind[kind] < -LEAST_WEIGHT]
         reasons = tuple(self._reason(Label(kind), first, float(by_kind[kind])) for kind in kinds)
