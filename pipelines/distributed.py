@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from importlib import resources
 from itertools import count
 from pathlib import Path
@@ -18,7 +19,7 @@ from treegraft.models.maxent.objective import Problem
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.training.backend import Key
 from treegraft.models.training.examples import Example, Task
-from treegraft.pipelines.jobs import Jobs
+from treegraft.pipelines.jobs import Build, Jobs
 from treegraft.pipelines.local import is_local
 from treegraft.transforms import (
     CountExamples,
@@ -30,6 +31,7 @@ from treegraft.transforms import (
     batch_examples,
     with_digest,
 )
+from treegraft.transforms.events import Extractors
 
 PASSES_PER_JOB = 30
 LOCAL_BROADCAST = 2_000_000
@@ -41,7 +43,7 @@ makes a single pass.
 
 
 class Distributed:
-    """The driver holds the examples' names, the counts and the weights, but never a page or an event.
+    """The driver holds the examples' names, the counts and the weights, but never their pages or events.
 
     Checkpoints are named for all that they depend on, so a run resumes from those of an equal run only.
     `n_resumed` counts the passes that this has saved.
@@ -75,19 +77,24 @@ class Distributed:
         done = {fit: fit.n_passes() for fit in extractors}
         self.n_resumed += sum(done.values())
         if fresh := {fit: events for fit, events in extractors.items() if not done[fit]}:
-            self._minimise(beam.Create(self.batches) | ExtractEvents(fresh), fresh, LOCAL_BROADCAST)
+            self._minimise(partial(self._new_shards, fresh), fresh, LOCAL_BROADCAST)
         while sizes := {fit: len(trial) for fit in extractors if (trial := fit.latest().trial) is not None}:
-            shards = [Shard(fit, batch.number) for fit in sizes for batch in self.batches]
-            self._minimise(beam.Create(shards), sizes, sum(sizes.values()))
+            self._minimise(partial(self._stored_shards, sizes), sizes, sum(sizes.values()))
         return [fit.weights() for fit in extractors]
 
-    def _minimise(self, shards: "beam.PTransform[Any, Any]", fits: Iterable[Fit], most_weights: int) -> None:
-        """One job of passes, each of which is taken to broadcast `most_weights`."""
+    def _new_shards(self, extractors: Extractors, pipeline: beam.Pipeline) -> Any:
+        return pipeline | beam.Create(self.batches) | ExtractEvents(extractors)
+
+    def _stored_shards(self, fits: Iterable[Fit], pipeline: beam.Pipeline) -> Any:
+        return pipeline | beam.Create([Shard(fit, batch.number) for fit in fits for batch in self.batches])
+
+    def _minimise(self, shards: Build, fits: Iterable[Fit], n_weights: int) -> None:
+        """One job of passes, each of which is taken to broadcast `n_weights`."""
         n_passes = PASSES_PER_JOB
         if is_local(self.jobs.options):
-            n_passes = min(n_passes, math.ceil(LOCAL_BROADCAST / most_weights))
+            n_passes = min(n_passes, math.ceil(LOCAL_BROADCAST / n_weights))
         done = {fit: fit.n_passes() for fit in fits}
-        self.jobs.run(lambda pipeline: pipeline | "Shards" >> shards | MinimiseLoss(done, n_passes))
+        self.jobs.run(lambda pipeline: shards(pipeline) | MinimiseLoss(done, n_passes))
         for fit, n_before in done.items():
             if fit.n_passes() == n_before:
                 raise JobFailed(f"no checkpoint is in {fit.workspace.path}. Do all workers see this folder?")
