@@ -14,7 +14,7 @@ from scipy.special import expit, log_expit
 from scipy.stats import rankdata
 
 from benchmarks.corpora import FAMILIES, examples_in, task_in, tasks_of
-from treegraft.models.confidence import WEIGHTS, evidence, shares
+from treegraft.models.confidence import WEIGHTS, evidence
 from treegraft.models.evaluation.comparison import Comparison
 from treegraft.models.grammar.symbols import attribute_name
 from treegraft.models.kernel import Array
@@ -68,7 +68,9 @@ def judged(folder: Path) -> Iterator[Array]:
             ).wrong
             read = [each for each in answer.written if each.value.arc >= 0]
             right = [(each.element, attribute_name(each.value.symbol) or "") not in wrong for each in read]
-            yield np.column_stack([evidence(shares(answer.parse)[[each.value.arc for each in read]]), right])
+            yield np.column_stack(
+                [evidence(answer.parse, np.array([each.value.arc for each in read])), right]
+            )
 
 
 def fitted(clues: Array, right: Array, weights: Array) -> Array:

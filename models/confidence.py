@@ -1,10 +1,11 @@
 """How likely each value is to be right, from inside-outside over the chart.
 
 A value's *share* is the weight of the annotations in the chart that read the same text, as the same
-terminal, inside the same chain of elements, over the weight of them all. The chart is pruned and the
-classifiers have seen few pages, so shares are overconfident, and are calibrated:
+terminal, inside the same chain of elements, over the weight of them all. Shares are overconfident: the
+chart is pruned, and a poor value that the grammar requires has no rival. So they are calibrated, with the
+score that the classifiers gave the value's arc:
 
-    logit(confidence) = WEIGHTS . (1, logit(share), logit(mean share on the page))
+    logit(confidence) = WEIGHTS . (1, logit(share), score)
 
 `python -m benchmarks.confidence` fits the weights, and checks them on tasks that they were not fitted on.
 """
@@ -17,11 +18,12 @@ from treegraft.models.annotator import Annotation
 from treegraft.models.decoder.chart import NONE
 from treegraft.models.decoder.forest import OPEN, VALUE
 from treegraft.models.decoder.parsing import Parse
-from treegraft.models.kernel import Array, kernel, tight
+from treegraft.models.kernel import Array, kernel
 
 TEMPERATURE = 2.0
-WEIGHTS = np.array([-0.6, 0.6, 0.4])
+WEIGHTS = np.array([-1.8, 0.62, 0.72])
 NEGLIGIBLE = 1e-4
+DECISIVE_SCORE = 5.0
 
 
 def confidences(annotation: Annotation) -> Array:
@@ -29,8 +31,16 @@ def confidences(annotation: Annotation) -> Array:
     arcs = np.array([each.value.arc for each in annotation.written], np.int64)
     sureness, is_read = np.ones(len(arcs)), arcs >= 0
     if annotation.parse and is_read.any():
-        sureness[is_read] = 1 / (1 + np.exp(-evidence(shares(annotation.parse)[arcs[is_read]]) @ WEIGHTS))
+        sureness[is_read] = 1 / (1 + np.exp(-evidence(annotation.parse, arcs[is_read]) @ WEIGHTS))
     return sureness
+
+
+def evidence(parse: Parse, arcs: Array) -> Array:
+    """What the weights apply to, for some arcs of the best annotation: (n_arcs, 3)."""
+    rows, share = np.ones((len(arcs), 3)), shares(parse)[arcs].clip(NEGLIGIBLE, 1 - NEGLIGIBLE)
+    rows[:, 1] = np.log(share / (1 - share))
+    rows[:, 2] = parse.arcs["score"][arcs].clip(-DECISIVE_SCORE, DECISIVE_SCORE)
+    return rows
 
 
 def shares(parse: Parse, temperature: float = TEMPERATURE) -> Array:
@@ -38,15 +48,6 @@ def shares(parse: Parse, temperature: float = TEMPERATURE) -> Array:
     chart, sizes = parse.chart, parse.chart.sizes[0]
     items, edges = chart.items[: sizes["items"]], chart.edges[: sizes["edges"]]
     return _shares(items, edges, parse.goal, parse.moves, len(parse.arcs), temperature)
-
-
-@kernel
-def evidence(page_shares: Array) -> Array:
-    """What the weights apply to, for the values of one page: (n_values, 3)."""
-    rows, overall = np.ones((len(page_shares), 3)), _logit(page_shares.mean())
-    for number, share in enumerate(page_shares):
-        rows[number, 1], rows[number, 2] = _logit(share), overall
-    return rows
 
 
 @kernel
@@ -113,9 +114,3 @@ def _chains(moves: Array, n_arcs: int) -> tuple[dict[tuple[int, int], int], Arra
         else:
             open_chains.pop()
     return inner, chain_of
-
-
-@tight
-def _logit(share: float) -> float:
-    share = min(max(share, NEGLIGIBLE), 1 - NEGLIGIBLE)
-    return math.log(share / (1 - share))
