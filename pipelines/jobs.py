@@ -64,7 +64,8 @@ class Jobs:
 @contextmanager
 def one_job_server() -> Iterator[None]:
     """For each job on Flink, Beam would start a JVM of about 1 GB, and keep it until the driver exits."""
-    make, shared = FlinkRunner.default_job_server, list[StopOnExitJobServer]()
+    make: Callable[..., Any] = FlinkRunner.default_job_server
+    shared: list[StopOnExitJobServer] = []
 
     def first_server(runner: FlinkRunner, options: PipelineOptions) -> Any:
         server = make(runner, options)  # It is not started yet.

@@ -44,10 +44,8 @@ class SumGradients(beam.PTransform[Any, Any]):
         self.trials = trials
 
     def expand(self, shards: Any) -> Any:
-        weights = beam.pvalue.AsDict(self.trials)
-        return (
-            shards | "Evaluate" >> beam.FlatMap(_evaluate, weights) | "Sum" >> beam.CombinePerKey(_SumTerms())
-        )
+        terms = shards | "Evaluate" >> beam.FlatMap(_evaluate, beam.pvalue.AsDict(self.trials))
+        return terms | "Sum" >> beam.CombinePerKey(_SumTerms())  # type: ignore[no-untyped-call]
 
 
 def _resume(shard: Shard, done: Mapping[Fit, int]) -> Iterator[Any]:
@@ -64,9 +62,6 @@ def _evaluate(shard: Shard, trials: Any) -> Iterator[Any]:
 
 
 class _SumTerms(beam.CombineFn):
-    def __init__(self) -> None:
-        super().__init__()
-
     def create_accumulator(self) -> Any:
         return None
 
