@@ -20,9 +20,13 @@ from apache_beam.runners.worker import data_plane
 
 from treegraft.models.errors import JobFailed
 
-_WORKER = (
-    "import logging; logging.disable(logging.ERROR); from treegraft.pipelines.local import serve; serve()"
-)
+_WORKER = """
+import gc, logging
+gc.set_threshold(50_000)  # As in the command itself.
+logging.disable(logging.ERROR)
+from treegraft.pipelines.local import serve
+serve()
+"""
 
 
 def is_local(options: PipelineOptions) -> bool:

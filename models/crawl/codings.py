@@ -12,7 +12,7 @@ from treegraft.models.page.limits import MAX_BYTES
 
 GZIP_MAGIC = b"\x1f\x8b\x08"
 GZIP_WINDOW = 16 + zlib.MAX_WBITS
-TOO_LARGE = f"the page has more than {MAX_BYTES} bytes"
+TOO_LARGE = f"the page is larger than {MAX_BYTES:,} bytes"
 
 
 def decompress(body: bytes, coding: str) -> tuple[bytes, bool]:

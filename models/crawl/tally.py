@@ -37,8 +37,9 @@ class Tally:
     def add_row(self, row: Row, path: str) -> None:
         """Count a page. One with no URL goes under the top folder of its XML's `path`: a mirror's host."""
         status, annotated = row["status"], row["status"] == "annotated"
-        # Figures would make every reason unique. An HTTP status is worth keeping.
-        self.reasons[status][row["reason"] if status == "skipped" else _NUMBER.sub("N", row["reason"])] += 1
+        # Figures would make every reason unique, except where they are a limit or an HTTP status.
+        reason = row["reason"] if status in {"skipped", "over_limit"} else _NUMBER.sub("N", row["reason"])
+        self.reasons[status][reason] += 1
         records = (row["records"] or 0) if annotated else 0
         gain = max(records, 1) if annotated else int(status == "scored" and bool(row["suitable"]))
         folders = path.split("/")[1:-1]

@@ -7,6 +7,7 @@ refuse. Heavy imports go inside `run`, so that `--help` is instant.
 """
 
 import argparse
+import gc
 import logging
 import sys
 from collections.abc import Sequence
@@ -31,6 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return the exit code."""
     args, unknown = _parser().parse_known_args(argv)
     args.beam_flags = unknown
+    gc.set_threshold(50_000)  # Or else collecting garbage takes a fifth of the time to import Beam.
     logging.basicConfig(level=logging.ERROR)  # Beam warns of every optional library that it lacks.
     try:
         return int(args.run(args))
