@@ -49,6 +49,11 @@ def test_both_solvers_reach_one_optimum(family, task, corpus, tmp_path, monkeypa
     assert len(reached) >= 4 and reached == pytest.approx(expected, rel=1e-4)
 
 
+def test_worker_processes_leave_the_distributed_solvers_bytes_alone(tmp_path):
+    models = {trained(tmp_path / "m", "--solver=distributed", f"--direct_num_workers={n}") for n in (1, 2)}
+    assert len(models) == 1
+
+
 def test_the_drivers_memory_does_not_grow_with_the_examples(demo_model, tmp_path):
     """The local solver, which does hold the examples, shows that they are large enough to be seen."""
     peaks = {}
