@@ -97,7 +97,9 @@ class Annotator:
         runs_on = log_odds(features, joins.table, joins.rows)[:, 0] + priors
         inside = pieces["gap"] == INSIDE
         runs_on[inside] = observed.runs_on[pieces["first_token"][inside]]
-        arcs, doubts = well_typed(value_arcs(pieces, odds, runs_on), observed, self.grammar, self.plan)
+        raw = value_arcs(pieces, odds * np.float32(T("scale", 1)), runs_on * T("jscale", 1))
+        raw["score"] += T("bonus", 0)
+        arcs, doubts = well_typed(raw, observed, self.grammar, self.plan)
         return Scored(observed, odds, arcs, doubts)
 
     def spans(self, observed: Observed) -> Spans:

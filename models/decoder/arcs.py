@@ -17,6 +17,8 @@ ARC = np.dtype([("score", "f8"), ("first", "i4"), ("last", "i4"), ("terminal", "
 
 BONUS = 1.0
 """Offsets what the grammar charges for a value, which would otherwise favour dropping it."""
+UNBALANCED = 4.0
+"""The cost of a cut that parts a bracket from its partner."""
 WEAKEST_ARC = -7.0
 WEAKEST_EDGE = -7.0
 MAX_TERMINALS = 4
@@ -24,7 +26,7 @@ MAX_UNLIKELY_ENDS = 6
 MAX_ENDS = 40
 
 LINK = np.dtype(
-    [("runs_on", "f8"), ("stops", "f8"), ("joined", "f8"), ("observation", "i4"), ("likely", "i4")]
+    [("runs_on", "f8"), ("stops", "f8"), ("joined", "f8"), ("observation", "i4"), ("likely", "i4"), ("depth", "i4"), ("is_cut", "i4")]
 )
 """The gap before an observation, in chain order. `joined` sums `runs_on`; `likely` is the next likely stop."""
 
@@ -54,7 +56,8 @@ def _chain(observations: Array, runs_on: Array) -> tuple[Array, Array]:
         for number, piece in enumerate(observations):
             if (piece.kind == TEXT) == of_text:
                 link, place[number] = links[size], size
-                link.observation, link.runs_on = number, -np.inf
+                link.observation, link.runs_on, link.is_cut = number, -np.inf, piece.gap == INSIDE
+                links[size + 1].depth = link.depth + piece.brackets
                 if size and (of_text or piece.gap == INSIDE):
                     link.runs_on, link.stops = log_sigmoid(runs_on[number]), log_sigmoid(-runs_on[number])
                     link.joined = links[size - 1].joined + link.runs_on
@@ -72,6 +75,8 @@ def _arcs_from(first: int, links: Array, sums: Array, scores: Array, arcs: Array
         while links[end].stops <= WEAKEST_EDGE:
             end += 1
         edges = links[first].stops + links[end].stops + links[end - 1].joined - links[first].joined
+        unclosed = links[end].depth - links[first].depth
+        edges -= UNBALANCED * (links[end].is_cut if unclosed > 0 else links[first].is_cut if unclosed else 0)
         for terminal in range(len(scores)):
             scores[terminal] = sums[end, terminal] - sums[first, terminal] + edges + BONUS
         size = _add_best(scores, links[first].observation, links[end - 1].observation, arcs, size)

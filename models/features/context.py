@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treegraft.models.features.tokens import SIGNS, Tokens, is_number, is_sign, outline, wording
-from treegraft.models.hashing import mix
+from treegraft.models.hashing import mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.page import tags
 from treegraft.models.page.tables import TEXT
@@ -39,19 +39,24 @@ TOTALS = np.dtype([(name, "i4") for name in ("length", "linked", "lines", "numbe
 """Of the leaves before one: characters, those in links, lines, lines that open with a number, full stops."""
 
 
+KIN = np.dtype([(name, "i4") for name in ("ordinal", "count", "item")])
+"""A node's place among its siblings of the same tag and classes. `item` is the nearest block above that has some."""
+
+
 class Context(NamedTuple):
-    """`leaves` ends in a blank row, which stands for "no leaf" as index -1 or n_leaves."""
+    """`leaves` ends in a blank row, which stands for "no leaf" as index -1 or n_leaves. `kin` is per node."""
 
     nodes: Array
     class_words: Array
     tokens: Array
     leaves: Array
     totals: Array
+    kin: Array
 
 
 @kernel
-def surroundings(nodes: Array, tokens: Tokens, n_leaves: int) -> tuple[Array, Array]:
-    """The `leaves` and `totals` of a `Context`."""
+def surroundings(nodes: Array, tokens: Tokens, n_leaves: int) -> tuple[Array, Array, Array]:
+    """The `leaves`, `totals` and `kin` of a `Context`."""
     leaves, totals = np.zeros(n_leaves + 1, LEAF), np.zeros(n_leaves + 1, TOTALS)
     _summarise(nodes, tokens, leaves, totals)
     _look_back(nodes, tokens.rows, leaves)
@@ -63,7 +68,19 @@ def surroundings(nodes: Array, tokens: Tokens, n_leaves: int) -> tuple[Array, Ar
     _count_alike(paths, leaves["ordinal"], leaves["path_count"])
     _count_alike(class_paths, leaves["class_ordinal"], leaves["class_count"])
     _count_alike(leaves["wording"][:n_leaves].copy(), leaves["repeat"], leaves["repeat_count"])
-    return leaves, totals
+    return leaves, totals, _kin(nodes)
+
+
+@kernel
+def _kin(nodes: Array) -> Array:
+    kin, looks = np.zeros(len(nodes), KIN), np.empty(len(nodes), np.int64)
+    for number, node in enumerate(nodes):
+        looks[number] = mix3(node.parent, node.tag, node.classes) if node.end_leaf > node.first_leaf else number
+    _count_alike(looks, kin["ordinal"], kin["count"])
+    for number, node in enumerate(nodes):
+        is_item = node.block == number and kin[number].count > 1 and node.tag not in (tags.TD, tags.TH)
+        kin[number].item = number if is_item else kin[node.parent].item
+    return kin
 
 
 @tight

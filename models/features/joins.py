@@ -27,6 +27,10 @@ class Join(IntEnum):
     LEAF_BEFORE = auto()
     LEAF_AFTER = auto()
     LENGTHS = auto()
+    ITEMS = auto()
+    ANCESTOR_SIZE = auto()
+    PATTERN_BEFORE = auto()
+    PATTERN_AFTER = auto()
     CLASSES = auto()
     CLASS_LEFT = auto()
     CLASS_ENTERED = auto()
@@ -76,6 +80,12 @@ def _describe(row: Array, context: Context, piece: Record) -> float:
     put(row, Join.LEAF_BEFORE, mix(gap, before.wording))
     put(row, Join.LEAF_AFTER, mix(gap, after.wording))
     put(row, Join.LENGTHS, mix3(gap, bucket(before.length), bucket(after.length)))
+    item, start, end = context.kin[common].item, context.totals[top.first_leaf], context.totals[top.end_leaf]
+    same_item = item == context.kin[before.node].item == context.kin[after.node].item
+    put(row, Join.ITEMS, mix3(gap, same_item, nodes[item].tag * same_item))
+    put(row, Join.ANCESTOR_SIZE, mix3(gap, bucket(end.length - start.length), same_item))
+    put(row, Join.PATTERN_BEFORE, mix3(gap, before.outline, same_item))
+    put(row, Join.PATTERN_AFTER, mix3(gap, after.outline, same_item))
     put(row, Join.CLASSES, mix3(mix(gap, dress(top)), dress(left), dress(right)))
     put(row, Join.CLASS_LEFT, mix(gap, dress(left)))
     put(row, Join.CLASS_ENTERED, mix(gap, dress(right)))

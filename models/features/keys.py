@@ -26,9 +26,3 @@ def append(row: Array, size: int, kind: IntEnum, value: int) -> int:
         return size
     row[size] = key_of(kind, value)
     return size + 1
-
-
-def without_classes(features: Array, first_class_kind: IntEnum) -> Array:
-    """The same rows without the kinds from this one on, which rest on class names and ids."""
-    blind: Array = features * ((features & KIND_MASK) < first_class_kind)
-    return blind

@@ -56,6 +56,12 @@ class Label(IntEnum):
     BLOCK_OPENING = auto()
     BLOCK_LENGTH = auto()
     KIND_OF_LIST = auto()
+    LIST_ITEM = auto()
+    LIST_OF_ITEMS = auto()
+    PLACE_IN_ITEM = auto()
+    WORD_ABOVE_LIST = auto()
+    LINES_BEFORE = auto()
+    LINES_AFTER = auto()
     LEAF_BEFORE = auto()
     LEAF_BEFORE_AND_PATH = auto()
     WORD_BEFORE = auto()
@@ -66,7 +72,7 @@ class Label(IntEnum):
     CAPTION = auto()
     CAPTION_AND_TAG = auto()
     OPENING_OF_ANCESTOR = auto()
-    HEADING_ABOVE = auto()
+    HEADING_ABOVE_AND_TAG = auto()
     WORD_OF_HEADING_ABOVE = auto()
     CLASS = auto()
     CLASS_AND_PARENT = auto()
@@ -102,6 +108,7 @@ def _describe_all(context: Context, observations: Array, bounds: Array, features
         _in_leaf(row, context, piece, first, end)
         _layout(row, context, piece, role)
         size = _neighbours(row, size, context, piece, role)
+        _list(row, context, piece)
         _ancestors(row, size, context, piece)
 
 
@@ -223,10 +230,37 @@ def _neighbours(row: Array, size: int, context: Context, piece: Record, role: in
         put(row, Label.CAPTION, caption)
         put(row, Label.CAPTION_AND_TAG, mix3(caption, node.path, role))
     heading = leaves[leaf.heading]
-    put(row, Label.HEADING_ABOVE, mix3(heading.wording, nodes[node.block].tag, key))
+    put(row, Label.HEADING_ABOVE_AND_TAG, mix3(heading.wording, nodes[node.block].tag, key))
     for at in range(heading.first_token, min(heading.end_token, heading.first_token + 3)):
-        size = append(row, size, Label.WORD_OF_HEADING_ABOVE, mix(tokens[at].word, key))
+        size = append(row, size, Label.WORD_OF_HEADING_ABOVE, mix(tokens[at].stem, key))
     return size
+
+
+@tight
+def _list(row: Array, context: Context, piece: Record) -> None:
+    """Describe the repeated block that an observation is in, their list, and the lines around."""
+    nodes, leaves, totals, key = context.nodes, context.leaves, context.totals, piece.key
+    here, last = min(piece.leaf + 1, len(totals) - 1), len(totals) - 1
+    put(row, Label.LINES_BEFORE, mix(_kind_of_list(totals[max(piece.leaf - 10, 0)], totals[piece.leaf]), key))
+    put(row, Label.LINES_AFTER, mix(_kind_of_list(totals[here], totals[min(here + 10, last)]), key))
+    number = context.kin[piece.node].item
+    if number == 0:
+        return
+    item, kin = nodes[number], context.kin[number]
+    whole, start, end = nodes[item.parent], totals[item.first_leaf], totals[item.end_leaf]
+    opening = leaves[item.first_leaf]
+    put(row, Label.LIST_ITEM, mix3(mix(item.tag, key), bucket(end.length - start.length), _opening(context, opening)))
+    lines = _kind_of_list(totals[whole.first_leaf], totals[whole.end_leaf])
+    put(row, Label.LIST_OF_ITEMS, mix3(mix(whole.tag, key), min(kin.count, 5) > 2, lines))
+    put(row, Label.PLACE_IN_ITEM, mix3(mix(item.tag, key), min(piece.leaf - item.first_leaf, 2), min(end.lines - start.lines, 4)))
+    above = leaves[leaves[whole.first_leaf].previous]
+    if above.end_token > above.first_token:
+        put(row, Label.WORD_ABOVE_LIST, mix(context.tokens[above.first_token].stem, key))
+
+
+@tight
+def _opening(context: Context, leaf: Record) -> int:
+    return coarse(context.tokens[leaf.first_token]) if leaf.end_token > leaf.first_token else 0
 
 
 @tight
@@ -283,7 +317,7 @@ def _append_once(row: Array, size: int, kind: Label, value: int) -> int:
 @tight
 def _kind_of_list(start: Record, end: Record) -> int:
     """How long some lines are, and how many of them are links, numbered or sentences."""
-    lines, length = end.lines - start.lines, end.length - start.length
+    lines, length = max(end.lines - start.lines, 1), end.length - start.length
     shares = mix3(
         2 * (end.linked - start.linked) > length,
         3 * (end.numbered - start.numbered) > lines,

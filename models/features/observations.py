@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from treegraft.models.features.tokens import Tokens
+from treegraft.models.features.tokens import Tokens, brackets
 from treegraft.models.kernel import Array, kernel
 
 OBSERVATION = np.dtype(
@@ -17,6 +17,7 @@ OBSERVATION = np.dtype(
         ("end", "i4"),
         ("first_token", "i4"),
         ("end_token", "i4"),
+        ("brackets", "i4"),  # how many it opens, less how many it closes
     ],
     align=True,
 )
@@ -49,6 +50,7 @@ def observe(tokens: Tokens, cuts: Array) -> Array:
             while at < end and not cuts[at]:
                 at += 1
             piece.end_token, piece.end = at, slot.end if at == end else tokens.rows[at - 1].end
+            piece.brackets = brackets(tokens.rows, piece.first_token, at)
             if at == end:
                 break
     return observations[:size]

@@ -45,6 +45,5 @@ def observe_page(page: Page, tokens: Tokens, cuts: Weights, known_cuts: Array | 
     """Cut the slots where the classifier suggests it and, in training, where a value is known to end."""
     runs_on = cut_scores(page.nodes, tokens, cuts.table, cuts.rows)
     observations = observe(tokens, possible_cuts(tokens, runs_on) | known_cuts)
-    leaves, totals = surroundings(page.nodes, tokens, page.n_leaves)
-    context = Context(page.nodes, page.class_words, tokens.rows, leaves, totals)
+    context = Context(page.nodes, page.class_words, tokens.rows, *surroundings(page.nodes, tokens, page.n_leaves))
     return Observed(page, tokens, runs_on, observations, context)

@@ -11,7 +11,8 @@ from enum import IntEnum, auto
 import numpy as np
 
 from treegraft.models.features.context import Context
-from treegraft.models.features.keys import KIND_MASK, append, put
+from treegraft.models.features.keys import KIND_MASK, append, key_of, put
+from treegraft.models.page.scanning import name_stem
 from treegraft.models.features.observations import INSIDE
 from treegraft.models.features.relations import dress, meeting
 from treegraft.models.hashing import bucket, mix, mix3
@@ -44,11 +45,21 @@ class Span(IntEnum):
     CLASS_LIKENESS = auto()
     CLASS_LEFT = auto()
     CLASS_ENTERED = auto()
+    NAME_ENTERED = auto()
+    NAME_LEFT = auto()
+    NAME_AROUND = auto()
 
 
 FIXED = len(Span) + 1
-WIDTH = FIXED + 24
+WIDTH = FIXED + 44
 OPENS, ENDED = 1, 2
+
+
+def namesake_hints(key: str, rank: int) -> list[tuple[int, int]]:
+    """Features and their likely answers, where a tag or a class has an element's own name."""
+    name = name_stem(key)
+    features = [(Span.NAME_ENTERED, OPENS, 1), (Span.NAME_LEFT, ENDED, 1), (Span.NAME_AROUND, ENDED, 0)]
+    return [(for_element(key_of(kind, mix(question, name)), rank), answer) for kind, question, answer in features]
 
 
 @tight
@@ -116,6 +127,8 @@ def describe_opening(row: Array, context: Context, piece: Record) -> None:
         size = append(row, size, Span.ANCESTOR_CLASS_START, mix(dress(node), offset))
         if piece.leaf - node.first_leaf < 4:
             size = append(row, size, Span.TAG_ENTERED, mix3(node.tag, min(branch, 2), offset))
+            if piece.leaf - node.first_leaf <= _is_caption(context, node.first_leaf) and piece.gap != INSIDE:
+                size = _names(row, size, context, node, Span.NAME_ENTERED, OPENS)
         else:
             break
         at, branch = node.parent, node.position
@@ -151,8 +164,26 @@ def describe_pair(row: Array, context: Context, first: Record, piece: Record) ->
     put(row, Span.BRANCH_CLASSES, mix3(dress(top), dress(left), dress(right)))
     put(row, Span.ANCESTOR_CLASS_START, mix3(ENDED, dress(top), offset))
     put(row, Span.CLASS_LIKENESS, mix(begun.class_path == node.class_path, dress(left) == dress(right)))
-    size = _crossed(row, FIXED, nodes, first.node, common, Span.TAG_LEFT, Span.CLASS_LEFT)
+    size = _names(row, FIXED, context, top, Span.NAME_AROUND, ENDED)
+    at = first.node
+    for _ in range(up):
+        size, at = _names(row, size, context, nodes[at], Span.NAME_LEFT, ENDED), nodes[at].parent
+    size = _crossed(row, size, nodes, first.node, common, Span.TAG_LEFT, Span.CLASS_LEFT)
     _crossed(row, size, nodes, piece.node, common, Span.TAG_ENTERED, Span.CLASS_ENTERED)
+
+
+@tight
+def _names(row: Array, size: int, context: Context, node: Record, kind: Span, question: int) -> int:
+    """Add a node's tag and the first words of its classes."""
+    size = append(row, size, kind, mix(question, node.tag))
+    for word in range(node.first_word, min(node.end_word, node.first_word + 2)):
+        size = append(row, size, kind, mix(question, context.class_words[word]))
+    return size
+
+
+@tight
+def _is_caption(context: Context, leaf: int) -> bool:
+    return bool(context.leaves[leaf].length <= 16)
 
 
 @tight

@@ -29,6 +29,7 @@ from treegraft.models.page.tables import TEXT
 TOKEN = np.dtype(
     [
         ("word", "i8"),  # its characters in lower case
+        ("stem", "i4"),  # its first few
         ("shape", "i4"),  # the class of its characters, with case and number of digits; a sign is itself
         ("start", "i4"),
         ("end", "i4"),
@@ -39,6 +40,8 @@ TOKEN = np.dtype(
     align=True,
 )
 CAPITALISED, INITIAL, DIGITS, SIGNS = 16, 17, 20, 32
+OPENING, CLOSING = (tuple(SIGNS + ord(char) for char in chars) for chars in ("([（【", ")]）】"))
+STEM = 4
 
 
 class Tokens(NamedTuple):
@@ -87,6 +90,15 @@ def is_number(token: Record) -> bool:
 def coarse(token: Record) -> int:
     """The shape without case or length."""
     return SIGNS + token.shape if is_sign(token) else DIGITS if is_number(token) else LETTER
+
+
+@tight
+def brackets(rows: Array, first: int, end: int) -> int:
+    """How many brackets some tokens open, less how many they close."""
+    depth = 0
+    for at in range(first, end):
+        depth += (rows[at].shape in OPENING) - (rows[at].shape in CLOSING)
+    return depth
 
 
 @tight
@@ -144,6 +156,7 @@ def _read(chars: Array, classes: Array, folded: Array, start: int, limit: int, t
         ):
             break
         word = extend(word, folded[char] if char < len(folded) else char)
+        token.stem = word if at - start < STEM else token.stem
         any_lower |= this == LOWER
         at += 1
     token.word, token.start, token.end, token.shape = word, start, at, first

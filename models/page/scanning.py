@@ -4,9 +4,11 @@ Walking the tree from Python would cost more than all the rest of annotation. Th
 regular (tags balanced, values in double quotes, five entities), so one compiled pass reads it.
 """
 
+import re
+
 import numpy as np
 
-from treegraft.models.hashing import extend, mix, mix3
+from treegraft.models.hashing import extend, mix, mix3, name_hash
 from treegraft.models.kernel import Array, Record, tight
 from treegraft.models.page import tags
 from treegraft.models.page.characters import is_blank, is_dropped
@@ -14,11 +16,18 @@ from treegraft.models.page.tables import ATTRIBUTE, BLOCK_BREAK, EMPTY, LINE_BRE
 
 LESS, GREATER, SLASH, BANG, QUERY, DASH, BLANK, EQUALS, QUOTE, AMPERSAND, NEWLINE = b'<>/!?- ="&\n'
 MAX_CLASS_WORDS = 8
+STEM = 6
 
 CURSOR = np.dtype(
     [(name, "i8") for name in ("at", "node", "gap", "n_nodes", "n_slots", "n_leaves", "n_words")]
     + [("n_chars", "i8"), ("n_value_chars", "i8")]
 )
+
+
+def name_stem(name: str) -> int:
+    """The hash that the last word of an element's name would have in `Page.class_words`."""
+    words = re.findall(r"[A-Z]*[^\W\dA-Z_]+|[A-Z]+", name.rpartition("/")[2]) or [name]
+    return name_hash(words[-1].lower()[:STEM])
 
 
 @tight
@@ -170,7 +179,7 @@ def _read_words(cursor: Record, node: Record, words: Array, value: Array) -> int
             word = length = 0
         if lower or upper:
             whole = extend(whole, char | 32)
-            word = extend(word, char | 32) if length < 6 else word
+            word = extend(word, char | 32) if length < STEM else word
             length += 1
         after_lower = lower
     return whole

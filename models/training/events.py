@@ -9,10 +9,14 @@ import numpy as np
 from treegraft.models.alignment.derivation import Constituent
 from treegraft.models.features.cuts import RUNS_ON, Cut, cut_features
 from treegraft.models.features.joins import Join, join_features
-from treegraft.models.features.keys import without_classes
+from treegraft.models.features.keys import key_of
+from treegraft.models.hashing import mix
+from treegraft.models.grammar.symbols import is_text, owner
+from treegraft.models.page.scanning import name_stem
+from treegraft.models.training.views import CUT_VIEWS, JOIN_VIEWS, LABEL_VIEWS, SPAN_VIEWS, viewed
 from treegraft.models.features.labels import Label, label_features
 from treegraft.models.features.observations import INSIDE
-from treegraft.models.features.spans import Span, span_features
+from treegraft.models.features.spans import namesake_hints, span_features
 from treegraft.models.grammar.tables import Tables, child_of
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.events import Events
@@ -23,8 +27,6 @@ from treegraft.models.training.gold import NO_VALUE, Gold, Lesson, gold, gold_to
 from treegraft.models.training.placing import opened, weighed
 from treegraft.models.tune import T
 
-CLASS_BLIND = T("blind", 0.3)
-"""Each event is repeated at this weight without its class names, so that the model outlives their renaming."""
 SAMPLED = 5
 """Of the many gaps in slots that hold no value, one in this many is an event."""
 
@@ -39,7 +41,7 @@ def cut_events(lesson: Lesson, example: Example) -> Events:
     runs_on = np.diff(value_of, prepend=NO_VALUE) == 0
     weights = np.where(runs_on, np.where(near_value, 1.0, T("farcut", 0.3)), T("cutw", 1.0))
     features = cut_features(known.page.nodes, tokens)
-    return _also_blind(features[used], runs_on[used], weights[used], np.full(used.sum(), RUNS_ON), Cut.CLASS)
+    return viewed(CUT_VIEWS, features[used], runs_on[used], weights[used], RUNS_ON)
 
 
 def label_events(lesson: Lesson, cuts: Weights, example: Example) -> Events:
@@ -48,7 +50,8 @@ def label_events(lesson: Lesson, cuts: Weights, example: Example) -> Events:
     observed, used = known.observed, ~_doubtful(known, lesson, example)
     features = label_features(observed.context, observed.observations, observed.tokens.bounds)
     weights = np.where(known.labels > 0, T("posw", 1.0), 1.0)
-    return _also_blind(features[used], known.labels[used], weights[used], np.zeros(used.sum()), Label.CLASS)
+    namesakes = [(key_of(Label.NEAR_CLASS_WORD, mix(name_stem(owner(symbol)), 0)), lesson.grammar.numbers[symbol] + 1) for symbol in lesson.grammar.terminals if is_text(symbol)]
+    return Events.joined([viewed(LABEL_VIEWS, features[used], known.labels[used], weights[used]), _hints(namesakes, lesson)])
 
 
 def join_events(lesson: Lesson, cuts: Weights, example: Example) -> Events:
@@ -60,7 +63,7 @@ def join_events(lesson: Lesson, cuts: Weights, example: Example) -> Events:
     before, after = known.value_of[text[:-1]], known.value_of[text[1:]]
     used = (pieces["gap"][text[1:]] != INSIDE) & (np.maximum(before, after) != NO_VALUE)
     at = text[1:][used]
-    return _also_blind(features[at], (before == after)[used], np.ones(len(at)), priors[at], Join.CLASSES)
+    return viewed(JOIN_VIEWS, features[at], (before == after)[used], 1.0, priors[at])
 
 
 def span_events(lesson: Lesson, cuts: Weights, tables: Tables, example: Example) -> Events:
@@ -83,7 +86,14 @@ def span_events(lesson: Lesson, cuts: Weights, tables: Tables, example: Example)
         asked += [(element, -1, at, False) for element in able if element and (element, at) not in openings]
     questions = np.array(asked, np.int64).reshape(-1, 4)
     features = span_features(known.observed.context, known.observed.observations, questions[:, :3].copy())
-    return _also_blind(features, questions[:, 3], np.ones(len(asked)), np.zeros(len(asked)), Span.CLASS)
+    namesakes = [hint for key, rank in lesson.grammar.ranks.items() if rank for hint in namesake_hints(key, rank)]
+    return Events.joined([viewed(SPAN_VIEWS, features, questions[:, 3]), _hints(namesakes, lesson)])
+
+
+def _hints(pairs: list[tuple[int, int]], lesson: Lesson) -> Events:
+    """Events of one feature each, which say that markup named like an element tends to be that element."""
+    keys, labels = np.array(pairs, np.int64).reshape(-1, 2).T
+    return Events.of(keys[:, None], labels, T("hint", 1.0) / lesson.n_examples)
 
 
 def _span_questions(
@@ -130,15 +140,3 @@ def _doubtful(known: Gold, lesson: Lesson, example: Example) -> Array:
                 doubtful[slice(*np.searchsorted(known.lows, [low, high]))] = T("mask", 1)
     unlabelled: Array = doubtful & (known.labels == 0)
     return unlabelled
-
-
-def _also_blind(
-    features: Array, labels: Array, weights: Array, priors: Array, first_class_kind: IntEnum
-) -> Events:
-    blind = without_classes(features, first_class_kind)
-    return Events.joined(
-        [
-            Events.of(features, labels, weights, priors),
-            Events.of(blind, labels, CLASS_BLIND * weights, priors),
-        ]
-    )

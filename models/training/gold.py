@@ -27,6 +27,7 @@ class Lesson:
     placing: Placing
     grammar: Grammar
     slot_keys: Array
+    n_examples: int
 
 
 @dataclass(frozen=True)

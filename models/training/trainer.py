@@ -56,7 +56,7 @@ def study(task: Task, backend: Backend) -> tuple[Lesson, Plan, list[Unfound]]:
     if not usage.found:
         raise UserError("No example has a value that stands on its page, so there is nothing to learn.")
     plan = plan_writing(task.schema, facts, values)
-    return Lesson(placing, induce(task.schema, usage), plan.slot_keys), plan, unfound
+    return Lesson(placing, induce(task.schema, usage), plan.slot_keys, facts["roots"].total()), plan, unfound
 
 
 def fit_classifiers(lesson: Lesson, backend: Backend) -> Classifiers:
