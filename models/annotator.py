@@ -10,6 +10,7 @@ from lxml import etree
 
 from treegraft.models.decoder.arcs import value_arcs
 from treegraft.models.decoder.cky import Spans
+from treegraft.models.decoder.openings import opening_charges
 from treegraft.models.decoder.parsing import NARROW, WIDE, Parse, parse
 from treegraft.models.features.joins import join_features
 from treegraft.models.features.labels import label_features
@@ -97,7 +98,8 @@ class Annotator:
         runs_on = log_odds(features, joins.table, joins.rows)[:, 0] + priors
         inside = pieces["gap"] == INSIDE
         runs_on[inside] = observed.runs_on[pieces["first_token"][inside]]
-        raw = value_arcs(pieces, odds * np.float32(T("scale", 1)), runs_on * T("jscale", 1))
+        raw = value_arcs(pieces, odds * np.float32(T("xscale", 1)), runs_on * T("xj", 1))
+        raw["score"] += T("xopen", 1) * opening_charges(raw, self.tables.can_begin, self.spans(observed))
         raw["score"] += T("bonus", 0)
         arcs, doubts = well_typed(raw, observed, self.grammar, self.plan)
         return Scored(observed, odds, arcs, doubts)

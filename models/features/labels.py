@@ -60,6 +60,9 @@ class Label(IntEnum):
     LIST_OF_ITEMS = auto()
     PLACE_IN_ITEM = auto()
     WORD_ABOVE_LIST = auto()
+    WORD_OF_ITEM = auto()
+    ITEM_BEFORE = auto()
+    ITEM_AFTER = auto()
     LINES_BEFORE = auto()
     LINES_AFTER = auto()
     LEAF_BEFORE = auto()
@@ -108,7 +111,7 @@ def _describe_all(context: Context, observations: Array, bounds: Array, features
         _in_leaf(row, context, piece, first, end)
         _layout(row, context, piece, role)
         size = _neighbours(row, size, context, piece, role)
-        _list(row, context, piece)
+        size = _list(row, size, context, piece)
         _ancestors(row, size, context, piece)
 
 
@@ -237,7 +240,7 @@ def _neighbours(row: Array, size: int, context: Context, piece: Record, role: in
 
 
 @tight
-def _list(row: Array, context: Context, piece: Record) -> None:
+def _list(row: Array, size: int, context: Context, piece: Record) -> int:
     """Describe the repeated block that an observation is in, their list, and the lines around."""
     nodes, leaves, totals, key = context.nodes, context.leaves, context.totals, piece.key
     here, last = min(piece.leaf + 1, len(totals) - 1), len(totals) - 1
@@ -245,7 +248,7 @@ def _list(row: Array, context: Context, piece: Record) -> None:
     put(row, Label.LINES_AFTER, mix(_kind_of_list(totals[here], totals[min(here + 10, last)]), key))
     number = context.kin[piece.node].item
     if number == 0:
-        return
+        return size
     item, kin = nodes[number], context.kin[number]
     whole, start, end = nodes[item.parent], totals[item.first_leaf], totals[item.end_leaf]
     opening = leaves[item.first_leaf]
@@ -256,6 +259,24 @@ def _list(row: Array, context: Context, piece: Record) -> None:
     above = leaves[leaves[whole.first_leaf].previous]
     if above.end_token > above.first_token:
         put(row, Label.WORD_ABOVE_LIST, mix(context.tokens[above.first_token].stem, key))
+    if item.first_leaf > whole.first_leaf:
+        put(row, Label.ITEM_BEFORE, mix(_kind_of_line(context, item.first_leaf - 1), key))
+    if item.end_leaf < whole.end_leaf:
+        put(row, Label.ITEM_AFTER, mix(_kind_of_line(context, item.end_leaf), key))
+    if 1 < item.end_leaf - item.first_leaf <= 8:
+        for leaf in leaves[item.first_leaf : item.end_leaf]:
+            if leaf.end_token > leaf.first_token:
+                size = append(row, size, Label.WORD_OF_ITEM, mix(_word(context.tokens[leaf.first_token]), key))
+    return size
+
+
+@tight
+def _kind_of_line(context: Context, leaf: int) -> int:
+    """How the block around a leaf opens and closes, and how long it is."""
+    block = context.nodes[context.nodes[context.leaves[leaf].node].block]
+    length = context.totals[block.end_leaf].length - context.totals[block.first_leaf].length
+    is_sentence = context.totals[block.end_leaf].sentences > context.totals[block.end_leaf - 1].sentences
+    return mix3(_opening(context, context.leaves[block.first_leaf]), bucket(length), is_sentence)
 
 
 @tight

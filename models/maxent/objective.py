@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treegraft.models.kernel import Array, kernel
+from treegraft.models.kernel import Array, kernel, tight
 from treegraft.models.maxent.events import Events, Support
-from treegraft.models.maxent.weights import find, index
+from treegraft.models.maxent.weights import find, index, log_sigmoid
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,11 @@ class Likelihood:
         """The loss and its gradient."""
         dense, gradient = np.zeros(self._shape), np.zeros(self._shape)
         dense[self._feature, self._label] = parameters
-        loss = _accumulate(self._rows, *self._events, dense, gradient)
+        if dense.shape[1] == 2:
+            slopes = np.zeros(len(dense))
+            loss = _accumulate_two(self._rows, *self._events, dense[:, 1] - dense[:, 0], slopes)
+            return loss, slopes[self._feature] * (2 * self._label - 1)
+        loss = _accumulate(self._rows, *self._events, dense, gradient, np.empty(dense.shape[1]))
         return loss, gradient[self._feature, self._label]
 
 
@@ -52,26 +56,51 @@ def _rows_of(table: Array, keys: Array) -> Array:
     return rows
 
 
-@kernel
+@tight
 def _accumulate(
-    rows: Array, starts: Array, labels: Array, weights: Array, priors: Array, dense: Array, gradient: Array
+    rows: Array, starts: Array, labels: Array, weights: Array, priors: Array, dense: Array, gradient: Array, scores: Array
 ) -> float:
-    n_labels = dense.shape[1]
-    scores, loss = np.empty(n_labels), 0.0
+    loss = 0.0
     for event, label in enumerate(labels):
-        scores[0], scores[1:] = 0.0, priors[event]
+        scores[:] = priors[event]
+        scores[0] = 0.0
         for at in range(starts[event], starts[event + 1]):
-            for other in range(n_labels):
-                scores[other] += dense[rows[at], other]
-        top, total = scores.max(), 0.0
+            _add(scores, dense[rows[at]])
+        top, total = -np.inf, 0.0
+        for score in scores:
+            top = max(top, score)
         loss -= weights[event] * (scores[label] - top)
-        for other in range(n_labels):
+        for other in range(len(scores)):
             scores[other] = np.exp(scores[other] - top)
             total += scores[other]
         loss += weights[event] * np.log(total)
-        for other in range(n_labels):
+        for other in range(len(scores)):
             scores[other] = weights[event] * (scores[other] / total - (other == label))
         for at in range(starts[event], starts[event + 1]):
-            for other in range(n_labels):
-                gradient[rows[at], other] += scores[other]
+            _add(gradient[rows[at]], scores)
+    return loss
+
+
+@tight
+def _add(total: Array, part: Array) -> None:
+    for at in range(len(total)):
+        total[at] += part[at]
+
+
+@tight
+def _accumulate_two(
+    rows: Array, starts: Array, labels: Array, weights: Array, priors: Array, odds: Array, gradient: Array
+) -> float:
+    """The same for two labels, several times as fast: only the difference of their weights counts."""
+    loss = 0.0
+    for event, label in enumerate(labels):
+        own, score = rows[starts[event] : starts[event + 1]], priors[event]
+        for row in own:
+            score += odds[row]
+        sign = 2 * label - 1
+        right = log_sigmoid(sign * score)
+        loss -= weights[event] * right
+        slope = sign * weights[event] * np.expm1(right)
+        for row in own:
+            gradient[row] += slope
     return loss

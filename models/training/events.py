@@ -39,22 +39,30 @@ def cut_events(lesson: Lesson, example: Example) -> Events:
     near_value = np.isin(slots, slots[value_of != NO_VALUE])
     used = (np.diff(slots, prepend=-1) == 0) & (near_value | (np.arange(len(slots)) % SAMPLED == 0))
     runs_on = np.diff(value_of, prepend=NO_VALUE) == 0
-    weights = np.where(runs_on, np.where(near_value, 1.0, T("farcut", 0.3)), T("cutw", 1.0))
+    weights = np.where(runs_on, np.where(near_value, 1.0, T("cfar", 0.3)), T("cutw", 1.0))
     features = cut_features(known.page.nodes, tokens)
     return viewed(CUT_VIEWS, features[used], runs_on[used], weights[used], RUNS_ON)
 
 
-def label_events(lesson: Lesson, cuts: Weights, example: Example) -> Events:
+def count_features(lesson: Lesson, cuts: Weights, example: Example) -> Counter[int]:
+    """One for each feature of a label or a join that this example has."""
+    observed = gold(example, lesson, cuts).observed
+    labels = label_features(observed.context, observed.observations, observed.tokens.bounds)
+    joins = join_features(observed.context, observed.observations)[0]
+    return Counter({*labels[labels != 0].tolist(), *joins[joins != 0].tolist()})
+
+
+def label_events(lesson: Lesson, cuts: Weights, common: Array, example: Example) -> Events:
     """Label 0 for an observation that is skipped, else its terminal's number plus 1."""
     known = gold(example, lesson, cuts)
     observed, used = known.observed, ~_doubtful(known, lesson, example)
     features = label_features(observed.context, observed.observations, observed.tokens.bounds)
-    weights = np.where(known.labels > 0, T("posw", 1.0), 1.0)
+    weights = np.where(known.labels > 0, T("lpos", 1.0), 1.0)
     namesakes = [(key_of(Label.NEAR_CLASS_WORD, mix(name_stem(owner(symbol)), 0)), lesson.grammar.numbers[symbol] + 1) for symbol in lesson.grammar.terminals if is_text(symbol)]
-    return Events.joined([viewed(LABEL_VIEWS, features[used], known.labels[used], weights[used]), _hints(namesakes, lesson)])
+    return Events.joined([viewed(LABEL_VIEWS, features[used], known.labels[used], weights[used], 0.0, common), _hints(namesakes, lesson)])
 
 
-def join_events(lesson: Lesson, cuts: Weights, example: Example) -> Events:
+def join_events(lesson: Lesson, cuts: Weights, common: Array, example: Example) -> Events:
     """Label 1 where a value runs on from one leaf into the next. Only gaps beside a value are events."""
     known = gold(example, lesson, cuts)
     pieces = known.observed.observations
@@ -63,7 +71,7 @@ def join_events(lesson: Lesson, cuts: Weights, example: Example) -> Events:
     before, after = known.value_of[text[:-1]], known.value_of[text[1:]]
     used = (pieces["gap"][text[1:]] != INSIDE) & (np.maximum(before, after) != NO_VALUE)
     at = text[1:][used]
-    return viewed(JOIN_VIEWS, features[at], (before == after)[used], 1.0, priors[at])
+    return viewed(JOIN_VIEWS, features[at], (before == after)[used], 1.0, priors[at], common)
 
 
 def span_events(lesson: Lesson, cuts: Weights, tables: Tables, example: Example) -> Events:
@@ -80,7 +88,7 @@ def span_events(lesson: Lesson, cuts: Weights, tables: Tables, example: Example)
     for at in starts.values():
         able = (
             np.flatnonzero(tables.can_begin[:, known.labels[at] - 1]).tolist()
-            if T("allneg", 0) == 0
+            if T("sall", 0) == 0
             else range(len(tables.can_begin))
         )
         asked += [(element, -1, at, False) for element in able if element and (element, at) not in openings]
@@ -137,6 +145,6 @@ def _doubtful(known: Gold, lesson: Lesson, example: Example) -> Array:
                 places["end"] == slots["end"][places["last_slot"]]
             )
             for low, high in places[whole][["low", "high"]].tolist():
-                doubtful[slice(*np.searchsorted(known.lows, [low, high]))] = T("mask", 1)
+                doubtful[slice(*np.searchsorted(known.lows, [low, high]))] = T("lmask", 1)
     unlabelled: Array = doubtful & (known.labels == 0)
     return unlabelled

@@ -16,7 +16,9 @@ from treegraft.models.features.joins import Join
 from treegraft.models.features.keys import KIND_MASK
 from treegraft.models.features.labels import Label
 from treegraft.models.features.spans import Span
-from treegraft.models.kernel import Array
+from treegraft.models.hashing import GOLDEN
+from treegraft.models.kernel import Array, kernel
+from treegraft.models.maxent.weights import find
 from treegraft.models.maxent.events import Events
 from treegraft.models.tune import T
 
@@ -25,6 +27,7 @@ from treegraft.models.tune import T
 class View:
     weight: float
     kinds: Iterable[IntEnum]
+    has_rare: bool = False
 
 
 def _without(kinds: type[IntEnum], *words: str) -> list[IntEnum]:
@@ -41,6 +44,7 @@ CUT_VIEWS = (
     View(T("cgen", 0.3), _without(Cut, "CLASS", "PATH")),
 )
 LABEL_VIEWS = (
+    View(T("lrare", 0.1), Label, True),
     View(T("lall", 1.0), Label),
     View(T("lblind", 0.3), _without(Label, "CLASS", "_ID")),
     View(T("lgen", 0.3), _without(Label, "PATH", "_ID", "LEAF_BEFORE", "LEAF_AFTER", "WHOLE", "CLASS_AND", "ANCESTOR_CLASS", "CLASS_BEFORE", "CLASS_AFTER", "STYLE", "HEADING_ABOVE_AND", "OPENING_OF")),
@@ -49,6 +53,7 @@ LABEL_VIEWS = (
     View(T("lcont", 0.3), _only(Label, "KIND_OF_SLOT WHOLE_TEXT FIRST_WORD LAST_WORD WORD FIRST_SHAPES LAST_SHAPE PATTERN LENGTH ONTOLOGY_MATCH")),
 )
 JOIN_VIEWS = (
+    View(T("jrare", 0.3), Join, True),
     View(1.0, Join),
     View(T("jblind", 0.3), _without(Join, "CLASS")),
     View(T("jgen", 0.3), _without(Join, "CLASS", "PATH", "LEAF")),
@@ -60,13 +65,29 @@ SPAN_VIEWS = (
 )
 
 
-def viewed(views: Iterable[View], features: Array, labels: Array, weights: Array | float = 1.0, priors: Array | float = 0.0) -> Events:
-    """The events of these rows of features, once in each view."""
+@kernel
+def kept(features: Array, table: Array) -> Array:
+    """The rows with only the features that are in the table."""
+    rows = features.copy()
+    for row in rows:
+        for column, key in enumerate(row):
+            if key and find(table, key) < 0:
+                row[column] = 0
+    return rows
+
+
+def viewed(views: Iterable[View], features: Array, labels: Array, weights: Array | float = 1.0, priors: Array | float = 0.0, common: Array | None = None) -> Events:
+    """The events of these rows of features, once in each view. Events that a view makes alike are merged."""
     kinds, parts = (features & KIND_MASK).astype(np.uint8), []
+    weights, priors = np.zeros(len(labels)) + weights, np.zeros(len(labels)) + priors
+    cases = (labels + priors.view(np.int64)) * GOLDEN
+    usual = features if common is None else kept(features, common)
     for view in views:
         if not view.weight:
             continue
         seen = np.zeros(KIND_MASK + 1, bool)
         seen[list(view.kinds)] = True
-        parts.append(Events.of(features * seen[kinds], labels, view.weight * weights, priors))
+        shown = (features if view.has_rare else usual) * seen[kinds]
+        _, first, which = np.unique(shown.sum(axis=1) + cases, return_index=True, return_inverse=True)
+        parts.append(Events.of(shown[first], labels[first], np.bincount(which, view.weight * weights), priors[first]))
     return Events.joined(parts)
