@@ -10,6 +10,7 @@ from lxml import etree
 
 from treegraft.models.decoder.arcs import value_arcs
 from treegraft.models.decoder.cky import Spans
+from treegraft.models.decoder.novelty import keep_novel
 from treegraft.models.decoder.openings import opening_charges
 from treegraft.models.decoder.parsing import NARROW, WIDE, Parse, parse
 from treegraft.models.features.joins import join_features
@@ -17,29 +18,31 @@ from treegraft.models.features.labels import label_features
 from treegraft.models.features.observations import INSIDE
 from treegraft.models.features.observer import Observed, observe_page, read_tokens
 from treegraft.models.grammar.grammar import Grammar
-from treegraft.models.grammar.symbols import attribute_name, shown
 from treegraft.models.grammar.tables import Tables, tabulate
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.weights import Weights, log_odds
 from treegraft.models.ontology import Ontology
 from treegraft.models.page import Page
-from treegraft.models.schema.validation import Fault, Validator
-from treegraft.models.tune import T
+from treegraft.models.schema.validation import Validator
+from treegraft.models.writing.blame import blamed_arcs
 from treegraft.models.writing.completion import Completer, Lack
 from treegraft.models.writing.document import Writer, Written
 from treegraft.models.writing.plan import Plan
 from treegraft.models.writing.tree import Node, grow
 from treegraft.models.writing.typing import well_typed
 
-GRAMMAR_WEIGHT = T("gw", 0.3)
-MISSING = T("missing", 3.0)
+GRAMMAR_WEIGHT = 0.3
+MISSING = (12.0, 2.0)
 """What a required value costs if it is absent. A place that scores worse than this is not taken for it."""
+TRUST = (0.55, 1.0)
+"""What the label odds are multiplied by. Both pairs go from a `regularity` of 0 to one of 1."""
+NOTHING = "no value was found"
 IMPOSSIBLE = -60.0
 MAX_ATTEMPTS = 4
 
 
 class Classifiers(NamedTuple):
-    """Whether a leaf is cut, an observation's terminal, whether leaves join, and where elements open and end."""
+    """Where a leaf is cut, each observation's terminal, which leaves join, where elements open and end."""
 
     cuts: Weights
     labels: Weights
@@ -71,15 +74,25 @@ class Annotation:
 
 @dataclass(frozen=True)
 class Annotator:
+    """`regularity` is how far the examples share one template, from 0 to 1."""
+
     grammar: Grammar
     plan: Plan
     classifiers: Classifiers
     validator: Validator
     ontology: Ontology | None
+    regularity: float
 
     @cached_property
     def tables(self) -> Tables:
-        return tabulate(self.grammar, GRAMMAR_WEIGHT, MISSING)
+        return tabulate(self.grammar, GRAMMAR_WEIGHT, self.missing)
+
+    @cached_property
+    def missing(self) -> float:
+        return self._by_regularity(MISSING)
+
+    def _by_regularity(self, ends: tuple[float, float]) -> float:
+        return ends[0] + self.regularity * (ends[1] - ends[0])
 
     def observe(self, page: Page) -> Observed:
         return observe_page(
@@ -91,49 +104,58 @@ class Annotator:
         odds = log_odds(
             label_features(observed.context, pieces, observed.tokens.bounds), labels.table, labels.rows
         )
+        odds *= self._by_regularity(TRUST)
         if len(self.plan.slot_keys):
             keys, readable = self._sources
             odds[~readable[np.searchsorted(keys, pieces["key"])]] = IMPOSSIBLE
+        if catch_all := self.plan.catch_all:
+            paths = np.array(catch_all.skipped_paths, np.int64)
+            keep_novel(odds, pieces, observed.page.nodes, self.grammar.numbers[catch_all.symbol], paths)
         features, priors = join_features(observed.context, pieces)
         runs_on = log_odds(features, joins.table, joins.rows)[:, 0] + priors
         inside = pieces["gap"] == INSIDE
         runs_on[inside] = observed.runs_on[pieces["first_token"][inside]]
-        raw = value_arcs(pieces, odds * np.float32(T("xscale", 1)), runs_on * T("xj", 1))
-        raw["score"] += T("xopen", 1) * opening_charges(raw, self.tables.can_begin, self.spans(observed))
-        raw["score"] += T("bonus", 0)
-        arcs, doubts = well_typed(raw, observed, self.grammar, self.plan)
+        arcs = value_arcs(pieces, odds, runs_on, weakest=-self.missing - 2)
+        arcs["score"] += opening_charges(arcs, self.tables.can_begin, self.spans(observed))
+        arcs, doubts = well_typed(arcs, observed, self.grammar, self.plan)
         return Scored(observed, odds, arcs, doubts)
 
     def spans(self, observed: Observed) -> Spans:
         weights = self.classifiers.spans
         return Spans(observed.context, observed.observations, weights.table, weights.rows)
 
-    def annotate(self, scored: Scored) -> Annotation:
-        """Decode. Where a value breaks a rule that only validation knows, decode again without it."""
-        arcs, search, spans = scored.arcs, NARROW, self.spans(scored.observed)
-        answer = Annotation(reason="no value was found")
-        for _ in range(MAX_ATTEMPTS if len(arcs) else 0):
-            found = parse(self.tables, arcs, spans, search)
-            answer = self.write(found, scored.observed) if found else Annotation(reason="no value was found")
-            if answer.root is None:
-                if search is WIDE:
+    def decode(self, scored: Scored) -> Parse | None:
+        return parse(self.tables, scored.arcs, self.spans(scored.observed)) if len(scored.arcs) else None
+
+    def annotate(self, scored: Scored, found: Parse | None) -> Annotation:
+        """Make valid XML of what `decode` found. Failing that, widen the search or rule out invalid values."""
+        arcs, search = scored.arcs, NARROW
+        for attempt in range(MAX_ATTEMPTS):
+            if attempt:
+                found = parse(self.tables, arcs, self.spans(scored.observed), search)
+            answer = self.write(found, scored.observed)
+            if answer.root is not None:
+                faults = self.validator.faults(answer.root)
+                if not faults:
                     break
-                search = WIDE
-            elif faults := self.validator.faults(answer.root):
-                blamed = _blamed(faults, answer.written)
+                blamed = blamed_arcs(faults, answer.written)
                 answer = Annotation(found, reason=f"the XML would be invalid: {faults[0].message}")
-                if not blamed:
-                    break
-                arcs = np.delete(arcs, blamed)
+                arcs = np.delete(arcs, blamed) if blamed else arcs[:0]
+            elif search is NARROW:
+                search = WIDE
             else:
+                break
+            if not len(arcs):
                 break
         return answer
 
-    def write(self, found: Parse, observed: Observed) -> Annotation:
+    def write(self, found: Parse | None, observed: Observed) -> Annotation:
         """The XML of a parse, not yet validated."""
+        if found is None:
+            return Annotation(reason=NOTHING)
         document, completer = grow(found, self.grammar, observed), Completer(self.grammar, self.plan)
         if not document.items:
-            return Annotation(found, reason="no value was found")
+            return Annotation(found, reason=NOTHING)
         if lack := completer.complete(document):
             return Annotation(found, reason=str(lack))
         root, writer = document.items[0], Writer(self.plan, observed.page)
@@ -143,7 +165,7 @@ class Annotator:
             return Annotation(
                 found,
                 left_out=completer.left_out,
-                reason=str(next(iter(completer.left_out), "no value was found")),
+                reason=str(next(iter(completer.left_out), NOTHING)),
             )
         return Annotation(found, element, writer.written, writer.n_records, completer.left_out)
 
@@ -153,22 +175,3 @@ class Annotator:
         keys = np.sort(np.append(self.plan.slot_keys, 0))
         sources = [self.plan.values[terminal].sources for terminal in self.grammar.terminals]
         return keys, np.column_stack([np.isin(keys, own) for own in sources])
-
-
-def _blamed(faults: list[Fault], written: list[Written]) -> list[int]:
-    """The arcs of the values that validation objects to."""
-    messages: dict[etree._Element | None, str] = {}
-    for fault in faults:
-        messages[fault.element] = f"{messages.get(fault.element, '')} {fault.message}"
-    blamed = []
-    for each in written:
-        message, name = messages.get(each.element), attribute_name(each.value.symbol)
-        if message and each.value.arc >= 0 and "not expected" not in message:
-            names_attribute = "attribute" in message.lower()
-            if (
-                shown(each.value.symbol).rpartition("@")[2] in message
-                if name and names_attribute
-                else not (name or names_attribute)
-            ):
-                blamed.append(each.value.arc)
-    return blamed

@@ -20,9 +20,7 @@ def annotate_best(
 
     def merit(candidate: tuple[Model, Examination]) -> tuple[bool, bool, float, str]:
         model, examination = candidate
-        accepts = examination.suitability >= (
-            model.gate.threshold if min_suitability is None else min_suitability
-        )
+        accepts = examination.suitability >= model.threshold(min_suitability)
         converts = examination.annotation is not None and examination.annotation.root is not None
         return accepts, accepts and converts, examination.suitability, model.fingerprint
 

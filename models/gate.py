@@ -1,8 +1,98 @@
-"""Decide whether a page suits a model."""
+"""Decide whether a page suits a model. `docs/suitability.md` gives the reasons for each factor."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from treegraft.models.annotator import Annotator, Scored
+from treegraft.models.kernel import Array
+from treegraft.models.suitability.belief import belief
+from treegraft.models.suitability.evidence import Expectations, Matches
+from treegraft.models.suitability.familiarity import Profile
+from treegraft.models.suitability.measures import Measures, measure
+from treegraft.models.suitability.ontology_only import match_arrays
+
+CLEARLY = 0.45
+"""A page whose likeliest values score less than this share of the threshold is not decoded."""
+
+
+class Factors(NamedTuple):
+    """Each is from 0 to 1, and none depends on the page's size."""
+
+    sureness: float = 0.0
+    support: float = 0.0
+    records: float = 0.0
+    content: float = 0.0
+    markup: float = 0.0
+    context: float = 0.0
+    classes: float = 0.0
+
+
+POWERS = Factors(0.3, 0.35, 0.08, 1.0, 0.7, 0.7, 0.25)
+FLAWS = (
+    "the classifier is unsure of its values",
+    "it lacks the fields that the examples have",
+    "its values do not group into records",
+    "its values are unlike those of the examples",
+    "its markup is unlike that of the examples",
+    "what stands around its values is unlike the examples",
+    "its values stand under other class names",
+)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`flaw` is the factor that cost most, in words."""
+
+    suitability: float
+    flaw: str
+    measures: Measures
 
 
 @dataclass(frozen=True)
 class Gate:
-    threshold: float = 0.0
+    """`frequency` and `precision` are those of the ontology's attributes or, without one, the terminals."""
+
+    profile: Profile
+    frequency: list[float]
+    precision: list[float]
+    threshold: float
+
+    def measures(self, scored: Scored, annotator: Annotator) -> Measures:
+        """The paper's criteria."""
+        return measure(recognised(scored, annotator), scored.observed.page.n_chars, self._expectations)
+
+    def judge(self, scored: Scored, values: Array, measures: Measures) -> Verdict:
+        """Judge a page by some arcs: those that the decoder chose or, before it has run, the likeliest."""
+        if not len(values):
+            return Verdict(0.0, "no value was found", measures)
+        firsts, terminals, profile = values["first"], values["terminal"], self.profile
+        believed = belief(scored.odds[firsts, terminals], terminals, profile.weights)
+        records = max(measures.schema_fit * measures.grouping, 0.1)
+        factors = Factors(*believed, records, *profile.familiarity(scored.observed, firsts, terminals))
+        weighed = np.array(factors) ** self._powers
+        return Verdict(float(weighed.prod()), FLAWS[int(weighed.argmin())], measures)
+
+    @cached_property
+    def _powers(self) -> Array:
+        """Likeness to the examples counts only as far as they are like each other."""
+        powers = np.array(POWERS)
+        powers[Factors._fields.index("records") :] *= self.profile.regularity
+        return powers
+
+    @cached_property
+    def _expectations(self) -> Expectations:
+        return Expectations(np.array(self.frequency), np.array(self.precision))
+
+
+def recognised(scored: Scored, annotator: Annotator) -> Matches:
+    """The ontology's matches or, without one, the text that the classifier takes for a value."""
+    observed = scored.observed
+    if annotator.ontology:
+        return match_arrays(annotator.ontology, observed.page.text)
+    arcs = scored.arcs[scored.arcs["score"] > 0]
+    starts, ends = observed.observations["start"][arcs["first"]], observed.observations["end"][arcs["last"]]
+    shown = (starts < ends) & (ends <= observed.page.n_chars)
+    return Matches(arcs["terminal"][shown], starts[shown], ends[shown])

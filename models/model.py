@@ -6,12 +6,12 @@ from functools import cached_property
 
 from treegraft.models.annotator import Annotation, Annotator, Scored
 from treegraft.models.errors import OverLimit, Unreadable
-from treegraft.models.gate import Gate
+from treegraft.models.gate import CLEARLY, Gate, Verdict
 from treegraft.models.outcome import annotated, measured
 from treegraft.models.page import Page, read_page
 from treegraft.models.result import Result
 from treegraft.models.storage import pack, unpack
-from treegraft.models.suitability.measures import Measures
+from treegraft.models.suitability.belief import likeliest
 
 
 @dataclass(frozen=True)
@@ -19,9 +19,12 @@ class Examination:
     """All that a model made of a page. There is no `annotation` if it was turned away before the decoder."""
 
     scored: Scored
-    measures: Measures
-    suitability: float
+    verdict: Verdict
     annotation: Annotation | None
+
+    @property
+    def suitability(self) -> float:
+        return self.verdict.suitability
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,19 +76,37 @@ class Model:
             examination = self.examine(read_page(html, url, content_type))
         except (OverLimit, Unreadable) as error:
             return self.refusal(error)
-        records = examination.annotation.n_records if examination.annotation else 0
+        records = (examination.annotation or Annotation()).n_records or examination.verdict.measures.records
         return replace(self._measured(examination, self.gate.threshold), records=records)
 
+    def threshold(self, min_suitability: float | None) -> float:
+        return self.gate.threshold if min_suitability is None else min_suitability
+
     def examine(self, page: Page, min_suitability: float | None = None) -> Examination:
-        """Raises `OverLimit`."""
-        scored = self.annotator.score(self.annotator.observe(page))
-        return Examination(scored, Measures(0.0), 1.0, self.annotator.annotate(scored))
+        """Take a page as far as it deserves. Raises `OverLimit`."""
+        annotator, gate, threshold = self.annotator, self.gate, self.threshold(min_suitability)
+        scored = annotator.score(annotator.observe(page))
+        measures = gate.measures(scored, annotator)
+        verdict = gate.judge(scored, likeliest(scored.arcs, 1 - annotator.missing / 2), measures)
+        if verdict.suitability < CLEARLY * threshold:
+            return Examination(scored, verdict, None)
+        found = annotator.decode(scored)
+        if found and len(found.values):
+            verdict = gate.judge(scored, found.values, measures)
+        if verdict.suitability < threshold:
+            return Examination(
+                scored, verdict, Annotation(found, reason=annotator.write(found, scored.observed).reason)
+            )
+        return Examination(scored, verdict, annotator.annotate(scored, found))
 
     def conclude(self, examination: Examination, min_suitability: float | None = None) -> Result:
-        threshold = self.gate.threshold if min_suitability is None else min_suitability
-        result, annotation = self._measured(examination, threshold), examination.annotation
-        if annotation is None or not result.suitable:
-            return replace(result, status="unsuitable", reason="")
+        threshold = self.threshold(min_suitability)
+        result, annotation = self._measured(examination, threshold), examination.annotation or Annotation()
+        if not result.suitable:
+            reason = f"{examination.verdict.flaw} ({examination.suitability:.2f} is below {threshold:.2f})"
+            return replace(
+                result, status="unsuitable", reason="; ".join(filter(None, [reason, annotation.reason]))
+            )
         if annotation.root is None:
             return replace(
                 result, status="no_parse", reason="; ".join([annotation.reason, *examination.scored.doubts])
@@ -99,4 +120,6 @@ class Model:
 
     def _measured(self, examination: Examination, threshold: float) -> Result:
         page = examination.scored.observed.page
-        return measured(self.fingerprint, page, examination.measures, examination.suitability, threshold)
+        return measured(
+            self.fingerprint, page, examination.verdict.measures, examination.suitability, threshold
+        )

@@ -56,7 +56,7 @@ def annotated(result: Result, annotation: Annotation, scored: Scored) -> Result:
 
 
 def _characters(annotation: Annotation, page: Page) -> tuple[int, int]:
-    """How many characters from the first value to the last are in a value, and how many are not. Blanks aside."""
+    """From the first value to the last, the characters in a value and those in none. Blanks aside."""
     ranges = {
         (each.value.start, each.value.end)
         for each in annotation.written

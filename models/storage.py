@@ -95,4 +95,6 @@ def _assembled(members: dict[str, bytes]) -> tuple[Annotator, Gate]:
     validator = Validator(SchemaFiles(header.main_schema_file, contents))
     ontology = Ontology(members[ONTOLOGY]) if ONTOLOGY in members else None
     classifiers = Classifiers(*map(weights, Classifiers._fields))
-    return Annotator(header.grammar, header.plan, classifiers, validator, ontology), header.gate
+    return Annotator(
+        header.grammar, header.plan, classifiers, validator, ontology, header.gate.profile.regularity
+    ), header.gate

@@ -20,7 +20,7 @@ from treegraft.models.page.tables import TEXT
 class Alignment:
     """`places` has one row per value, or several if it bridges skipped text.
 
-    `sought` are the values that should have a place of their own, and `misspelt` those whose place is only alike.
+    `sought` values should have a place of their own. The place of a `misspelt` one is only alike.
     """
 
     sought: list[Part]

@@ -24,7 +24,7 @@ class Constituent:
 
 
 def derive(part: Part, places: Mapping[Part, Array]) -> list[Constituent]:
-    """What a part puts on the page. A child that stands inside a larger sibling cannot be parsed, and is left out."""
+    """What a part puts on the page. A child inside a larger sibling cannot be parsed, and is left out."""
     if part.text is not None:
         pieces = places[part][["low", "high"]].tolist() if part in places else []
         return [Constituent(part.symbol, low, high) for low, high in pieces]

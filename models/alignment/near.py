@@ -17,7 +17,7 @@ MAX_LEAVES_IN_HOLE = 4
 
 
 def in_pieces(page: Page, leaves: Array, value: str) -> list[Range]:
-    """Runs of whole leaves that spell the value once a few between them, such as footnote marks, are skipped."""
+    """Runs of whole leaves that spell the value once a few between, such as footnote marks, are skipped."""
     ranges, wanted = leaves[["start", "end"]].tolist(), squeezed(value)
     texts = [squeezed(page.source[start:end]) for start, end in ranges]
     for first in range(len(texts)):

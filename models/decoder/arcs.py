@@ -19,20 +19,33 @@ BONUS = 1.0
 """Offsets what the grammar charges for a value, which would otherwise favour dropping it."""
 UNBALANCED = 4.0
 """The cost of a cut that parts a bracket from its partner."""
-WEAKEST_ARC = -7.0
+WEAK = -4.0
+MAX_WEAK = 24
+"""An arc below WEAK can win only where its terminal is required, so each terminal keeps just its best few."""
 WEAKEST_EDGE = -7.0
 MAX_TERMINALS = 4
 MAX_UNLIKELY_ENDS = 6
 MAX_ENDS = 40
 
 LINK = np.dtype(
-    [("runs_on", "f8"), ("stops", "f8"), ("joined", "f8"), ("observation", "i4"), ("likely", "i4"), ("depth", "i4"), ("is_cut", "i4")]
+    [
+        ("runs_on", "f8"),
+        ("stops", "f8"),
+        ("joined", "f8"),
+        ("observation", "i4"),
+        ("likely", "i4"),
+        ("depth", "i4"),
+        ("is_cut", "i4"),
+    ]
 )
-"""The gap before an observation, in chain order. `joined` sums `runs_on`; `likely` is the next likely stop."""
+"""The gap before an observation, in chain order.
+
+`joined` sums `runs_on`, `likely` is the next likely stop, and `depth` counts the open brackets.
+"""
 
 
 @kernel
-def value_arcs(observations: Array, odds: Array, runs_on: Array) -> Array:
+def value_arcs(observations: Array, odds: Array, runs_on: Array, weakest: float) -> Array:
     """The arcs in order of their first observation. `odds` is (n_observations, n_terminals)."""
     links, place = _chain(observations, runs_on)
     sums = np.zeros((len(links), odds.shape[1]))
@@ -44,13 +57,24 @@ def value_arcs(observations: Array, odds: Array, runs_on: Array) -> Array:
         if size + MAX_ENDS * MAX_TERMINALS > len(arcs):
             arcs = np.concatenate((arcs, arcs))
         if links[first].stops > WEAKEST_EDGE:
-            size = _arcs_from(first, links, sums, scores, arcs, size)
-    return arcs[:size]
+            size = _arcs_from(first, links, sums, scores, weakest, arcs, size)
+    return _strong_or_few(arcs[:size], odds.shape[1])
+
+
+@kernel
+def _strong_or_few(arcs: Array, n_terminals: int) -> Array:
+    keep, counts = arcs["score"] >= WEAK, np.zeros(n_terminals, np.int64)
+    weak = np.flatnonzero(~keep)
+    for number in weak[np.argsort(-arcs["score"][weak], kind="mergesort")]:
+        counts[arcs[number].terminal] += 1
+        keep[number] = counts[arcs[number].terminal] <= MAX_WEAK
+    kept: Array = arcs[keep]
+    return kept
 
 
 @kernel
 def _chain(observations: Array, runs_on: Array) -> tuple[Array, Array]:
-    """Put the text first, so that whatever one value can cover is consecutive. Also gives each one's place."""
+    """Put the text first, so that all that a value can cover is consecutive. Also gives each one's place."""
     links, place, size = np.zeros(len(observations) + 1, LINK), np.empty(len(observations), np.int64), 0
     for of_text in (True, False):
         for number, piece in enumerate(observations):
@@ -69,7 +93,9 @@ def _chain(observations: Array, runs_on: Array) -> tuple[Array, Array]:
 
 
 @tight
-def _arcs_from(first: int, links: Array, sums: Array, scores: Array, arcs: Array, size: int) -> int:
+def _arcs_from(
+    first: int, links: Array, sums: Array, scores: Array, weakest: float, arcs: Array, size: int
+) -> int:
     end, n_unlikely, doubt = first + 1, 0, 0.0
     for _ in range(MAX_ENDS):
         while links[end].stops <= WEAKEST_EDGE:
@@ -79,7 +105,7 @@ def _arcs_from(first: int, links: Array, sums: Array, scores: Array, arcs: Array
         edges -= UNBALANCED * (links[end].is_cut if unclosed > 0 else links[first].is_cut if unclosed else 0)
         for terminal in range(len(scores)):
             scores[terminal] = sums[end, terminal] - sums[first, terminal] + edges + BONUS
-        size = _add_best(scores, links[first].observation, links[end - 1].observation, arcs, size)
+        size = _add_best(scores, weakest, links[first].observation, links[end - 1].observation, arcs, size)
         doubt += min(links[end].runs_on - links[end].stops, 0.0)
         if doubt < WEAKEST_EDGE:
             break
@@ -89,12 +115,12 @@ def _arcs_from(first: int, links: Array, sums: Array, scores: Array, arcs: Array
 
 
 @tight
-def _add_best(scores: Array, first: int, last: int, arcs: Array, size: int) -> int:
+def _add_best(scores: Array, weakest: float, first: int, last: int, arcs: Array, size: int) -> int:
     for _ in range(MAX_TERMINALS):
         best = 0
         for terminal in range(1, len(scores)):
             best = terminal if scores[terminal] > scores[best] else best
-        if scores[best] < WEAKEST_ARC:
+        if scores[best] < weakest:
             break
         arc = arcs[size]
         arc.score, arc.first, arc.last, arc.terminal = scores[best], first, last, best

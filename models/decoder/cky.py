@@ -27,6 +27,7 @@ from treegraft.models.decoder.chart import (
     outlook,
     successor,
 )
+from treegraft.models.decoder.pruning import best_items, keep_best_waiters
 from treegraft.models.features.context import Context
 from treegraft.models.features.spans import WIDTH, describe_opening, describe_pair, span_score
 from treegraft.models.grammar.tables import NEVER, Tables, advance, child_of, finish
@@ -46,7 +47,7 @@ class Spans(NamedTuple):
 
 
 class Search(NamedTuple):
-    """Items survive within `beam` of a column's best, `width` at most. `plain` allows no skip or span score."""
+    """At most `width` items survive, within `beam` of a column's best. `plain` has no skips or spans."""
 
     beam: float
     width: int
@@ -64,9 +65,10 @@ def fill(chart: Chart, tables: Tables, arcs: Array, arc_ends: Array, spans: Span
     for at in range(end):
         sizes.column, columns[at].first_waiter = at, sizes.waiters
         here = arcs[columns[at].first_arc : columns[at + 1].first_arc]
-        survivors, floor = _survivors(chart, search.beam, search.width)
+        survivors, floor = best_items(chart, search.beam, search.width)
         floor -= min(max(here["score"].max(), 0.0), search.beam)
         _finish_all(chart, tables, spans, search.plain, row, survivors, floor)
+        keep_best_waiters(chart, search.width)
         _predict(chart, tables, spans, search.plain, row, here, prefixes, floor)
         _scan(chart, tables, here, arc_ends, floor)
         for number in survivors[: 0 if search.plain else len(survivors)]:
@@ -77,24 +79,7 @@ def fill(chart: Chart, tables: Tables, arcs: Array, arc_ends: Array, spans: Span
         if sizes.overflowed:
             return NONE
     sizes.column, columns[end].first_waiter = end, sizes.waiters
-    return _finish_all(chart, tables, spans, True, row, _survivors(chart, np.inf, len(chart.items))[0], NEVER)
-
-
-@kernel
-def _survivors(chart: Chart, beam: float, width: int) -> tuple[list[int], float]:
-    """The column's items that are worth going on with, and the score below which none is."""
-    numbers, best, number = [0][:0], NEVER, chart.columns[chart.sizes[0].column].latest_item
-    while number != NONE:
-        numbers.append(number)
-        best, number = max(best, outlook(chart, number)), chart.items[number].next_in_column
-    floor = least = best - beam
-    if len(numbers) > width:
-        scores = [outlook(chart, number) for number in numbers]
-        heapq.heapify(scores)
-        while len(scores) > width:
-            heapq.heappop(scores)
-        least = max(floor, scores[0])
-    return [n for n in numbers if outlook(chart, n) >= least or chart.items[n].element == 0], floor
+    return _finish_all(chart, tables, spans, True, row, best_items(chart, np.inf, len(chart.items))[0], NEVER)
 
 
 @kernel

@@ -1,19 +1,20 @@
 """Run the search over a page's arcs, within a limit on its work."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from treegraft.models.decoder.chart import COLUMN, NONE, Chart, empty_chart
 from treegraft.models.decoder.cky import Search, Spans, fill
-from treegraft.models.decoder.forest import best_derivation, posteriors
+from treegraft.models.decoder.forest import VALUE, best_derivation, posteriors
 from treegraft.models.errors import OverLimit
 from treegraft.models.grammar.tables import Tables
 from treegraft.models.kernel import Array
 from treegraft.models.page.limits import MAX_DECODER_STEPS
 
 NARROW = Search(beam=16.0, width=32)
-WIDE = Search(beam=40.0, width=256)
+WIDE = Search(beam=32.0, width=96)
 EXACT = Search(beam=np.inf, width=MAX_DECODER_STEPS)
 PLAIN_PRODUCT = EXACT._replace(plain=True)
 """The paper's equation (2), given tables of weight 1 in which nothing may be missing."""
@@ -28,6 +29,12 @@ class Parse:
     arcs: Array
     chart: Chart
     goal: int
+
+    @cached_property
+    def values(self) -> Array:
+        """The arcs that it uses, in page order."""
+        used: Array = self.arcs[self.moves[self.moves[:, 0] == VALUE, 1]]
+        return used
 
     def posteriors(self, temperature: float = 1.0) -> tuple[float, Array]:
         """The log of the summed weight of all annotations in the chart, and each arc's probability."""

@@ -40,7 +40,7 @@ TOTALS = np.dtype([(name, "i4") for name in ("length", "linked", "lines", "numbe
 
 
 KIN = np.dtype([(name, "i4") for name in ("ordinal", "count", "item")])
-"""A node's place among its siblings of the same tag and classes. `item` is the nearest block above that has some."""
+"""A node's place among siblings of its tag and classes. `item` is the nearest block that has such kin."""
 
 
 class Context(NamedTuple):
@@ -75,7 +75,9 @@ def surroundings(nodes: Array, tokens: Tokens, n_leaves: int) -> tuple[Array, Ar
 def _kin(nodes: Array) -> Array:
     kin, looks = np.zeros(len(nodes), KIN), np.empty(len(nodes), np.int64)
     for number, node in enumerate(nodes):
-        looks[number] = mix3(node.parent, node.tag, node.classes) if node.end_leaf > node.first_leaf else number
+        looks[number] = (
+            mix3(node.parent, node.tag, node.classes) if node.end_leaf > node.first_leaf else number
+        )
     _count_alike(looks, kin["ordinal"], kin["count"])
     for number, node in enumerate(nodes):
         is_item = node.block == number and kin[number].count > 1 and node.tag not in (tags.TD, tags.TH)

@@ -252,10 +252,18 @@ def _list(row: Array, size: int, context: Context, piece: Record) -> int:
     item, kin = nodes[number], context.kin[number]
     whole, start, end = nodes[item.parent], totals[item.first_leaf], totals[item.end_leaf]
     opening = leaves[item.first_leaf]
-    put(row, Label.LIST_ITEM, mix3(mix(item.tag, key), bucket(end.length - start.length), _opening(context, opening)))
+    put(
+        row,
+        Label.LIST_ITEM,
+        mix3(mix(item.tag, key), bucket(end.length - start.length), _opening(context, opening)),
+    )
     lines = _kind_of_list(totals[whole.first_leaf], totals[whole.end_leaf])
     put(row, Label.LIST_OF_ITEMS, mix3(mix(whole.tag, key), min(kin.count, 5) > 2, lines))
-    put(row, Label.PLACE_IN_ITEM, mix3(mix(item.tag, key), min(piece.leaf - item.first_leaf, 2), min(end.lines - start.lines, 4)))
+    put(
+        row,
+        Label.PLACE_IN_ITEM,
+        mix3(mix(item.tag, key), min(piece.leaf - item.first_leaf, 2), min(end.lines - start.lines, 4)),
+    )
     above = leaves[leaves[whole.first_leaf].previous]
     if above.end_token > above.first_token:
         put(row, Label.WORD_ABOVE_LIST, mix(context.tokens[above.first_token].stem, key))
@@ -266,7 +274,9 @@ def _list(row: Array, size: int, context: Context, piece: Record) -> int:
     if 1 < item.end_leaf - item.first_leaf <= 8:
         for leaf in leaves[item.first_leaf : item.end_leaf]:
             if leaf.end_token > leaf.first_token:
-                size = append(row, size, Label.WORD_OF_ITEM, mix(_word(context.tokens[leaf.first_token]), key))
+                size = append(
+                    row, size, Label.WORD_OF_ITEM, mix(_word(context.tokens[leaf.first_token]), key)
+                )
     return size
 
 

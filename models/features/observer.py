@@ -30,7 +30,7 @@ class Observed:
 
 
 def read_tokens(page: Page, slot_keys: Array, ontology: Ontology | None) -> Tokens:
-    """The tokens of the leaves and of the other slots that a model reads, marked with an ontology's matches."""
+    """The tokens of the leaves and other slots that a model reads, marked with an ontology's matches."""
     tokens = tokenise(page, slot_keys)
     if ontology:
         numbers = {attribute.name: number for number, attribute in enumerate(ontology.attributes)}
@@ -45,5 +45,7 @@ def observe_page(page: Page, tokens: Tokens, cuts: Weights, known_cuts: Array | 
     """Cut the slots where the classifier suggests it and, in training, where a value is known to end."""
     runs_on = cut_scores(page.nodes, tokens, cuts.table, cuts.rows)
     observations = observe(tokens, possible_cuts(tokens, runs_on) | known_cuts)
-    context = Context(page.nodes, page.class_words, tokens.rows, *surroundings(page.nodes, tokens, page.n_leaves))
+    context = Context(
+        page.nodes, page.class_words, tokens.rows, *surroundings(page.nodes, tokens, page.n_leaves)
+    )
     return Observed(page, tokens, runs_on, observations, context)

@@ -12,12 +12,12 @@ import numpy as np
 
 from treegraft.models.features.context import Context
 from treegraft.models.features.keys import KIND_MASK, append, key_of, put
-from treegraft.models.page.scanning import name_stem
 from treegraft.models.features.observations import INSIDE
 from treegraft.models.features.relations import dress, meeting
 from treegraft.models.hashing import bucket, mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.maxent.weights import find
+from treegraft.models.page.scanning import name_stem
 
 
 class Span(IntEnum):
@@ -59,7 +59,9 @@ def namesake_hints(key: str, rank: int) -> list[tuple[int, int]]:
     """Features and their likely answers, where a tag or a class has an element's own name."""
     name = name_stem(key)
     features = [(Span.NAME_ENTERED, OPENS, 1), (Span.NAME_LEFT, ENDED, 1), (Span.NAME_AROUND, ENDED, 0)]
-    return [(for_element(key_of(kind, mix(question, name)), rank), answer) for kind, question, answer in features]
+    return [
+        (for_element(key_of(kind, mix(question, name)), rank), answer) for kind, question, answer in features
+    ]
 
 
 @tight

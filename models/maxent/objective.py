@@ -58,7 +58,14 @@ def _rows_of(table: Array, keys: Array) -> Array:
 
 @tight
 def _accumulate(
-    rows: Array, starts: Array, labels: Array, weights: Array, priors: Array, dense: Array, gradient: Array, scores: Array
+    rows: Array,
+    starts: Array,
+    labels: Array,
+    weights: Array,
+    priors: Array,
+    dense: Array,
+    gradient: Array,
+    scores: Array,
 ) -> float:
     loss = 0.0
     for event, label in enumerate(labels):

@@ -16,8 +16,8 @@ KEYWORD_REACH = 20
 _TIE = 1e-7
 
 
-def resolve_overlaps(matches: Matches, precision: Array) -> tuple[Array, int]:
-    """The attributes of the values kept, in page order, and the number of characters covered.
+def resolve_overlaps(matches: Matches, precision: Array) -> tuple[Array, Array, int]:
+    """The attributes and starts of the values kept, in page order, and the number of characters covered.
 
     Between equal coverings, a value beside one of its keywords wins, and then the more precise attribute.
     """
@@ -29,7 +29,8 @@ def resolve_overlaps(matches: Matches, precision: Array) -> tuple[Array, int]:
     preference = precision[attribute] + _beside_keyword(attribute, start, end, keyword, len(precision))
     length = end - start
     kept = _best_cover(length * (1 + _TIE * preference), end.searchsorted(start, side="right"))
-    return attribute[kept & ~keyword], int(length @ kept)
+    values = kept & ~keyword
+    return attribute[values], start[values], int(length @ kept)
 
 
 @kernel

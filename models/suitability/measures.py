@@ -41,7 +41,7 @@ class Measures:
 def measure(matches: Matches, n_chars: int, expectations: Expectations) -> Measures:
     """Measures a page of `n_chars` characters. One without any value has only a density."""
     frequency, precision, weight = expectations.frequency, expectations.precision, expectations.weight
-    values, n_covered = resolve_overlaps(matches, precision)
+    values, _, n_covered = resolve_overlaps(matches, precision)
     density = n_covered / max(n_chars, n_covered, 1)
     if not len(values) or not weight.any():
         return Measures(density)

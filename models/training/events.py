@@ -1,31 +1,28 @@
 """The training events that one example gives each of the four classifiers."""
 
-from collections import Counter
 from collections.abc import Iterator
-from enum import IntEnum
 
 import numpy as np
 
 from treegraft.models.alignment.derivation import Constituent
-from treegraft.models.features.cuts import RUNS_ON, Cut, cut_features
-from treegraft.models.features.joins import Join, join_features
+from treegraft.models.features.cuts import RUNS_ON, cut_features
+from treegraft.models.features.joins import join_features
 from treegraft.models.features.keys import key_of
-from treegraft.models.hashing import mix
-from treegraft.models.grammar.symbols import is_text, owner
-from treegraft.models.page.scanning import name_stem
-from treegraft.models.training.views import CUT_VIEWS, JOIN_VIEWS, LABEL_VIEWS, SPAN_VIEWS, viewed
 from treegraft.models.features.labels import Label, label_features
 from treegraft.models.features.observations import INSIDE
 from treegraft.models.features.spans import namesake_hints, span_features
+from treegraft.models.grammar.symbols import is_text, owner
 from treegraft.models.grammar.tables import Tables, child_of
+from treegraft.models.hashing import mix
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.events import Events
 from treegraft.models.maxent.weights import Weights
+from treegraft.models.page.scanning import name_stem
 from treegraft.models.page.tables import TEXT
 from treegraft.models.training.examples import Example
 from treegraft.models.training.gold import NO_VALUE, Gold, Lesson, gold, gold_tokens
-from treegraft.models.training.placing import opened, weighed
-from treegraft.models.tune import T
+from treegraft.models.training.placing import weighed
+from treegraft.models.training.views import CUT_VIEWS, JOIN_VIEWS, LABEL_VIEWS, SPAN_VIEWS, viewed
 
 SAMPLED = 5
 """Of the many gaps in slots that hold no value, one in this many is an event."""
@@ -39,17 +36,9 @@ def cut_events(lesson: Lesson, example: Example) -> Events:
     near_value = np.isin(slots, slots[value_of != NO_VALUE])
     used = (np.diff(slots, prepend=-1) == 0) & (near_value | (np.arange(len(slots)) % SAMPLED == 0))
     runs_on = np.diff(value_of, prepend=NO_VALUE) == 0
-    weights = np.where(runs_on, np.where(near_value, 1.0, T("cfar", 0.3)), T("cutw", 1.0))
+    weights = np.where(near_value, 1.0, 0.3)
     features = cut_features(known.page.nodes, tokens)
     return viewed(CUT_VIEWS, features[used], runs_on[used], weights[used], RUNS_ON)
-
-
-def count_features(lesson: Lesson, cuts: Weights, example: Example) -> Counter[int]:
-    """One for each feature of a label or a join that this example has."""
-    observed = gold(example, lesson, cuts).observed
-    labels = label_features(observed.context, observed.observations, observed.tokens.bounds)
-    joins = join_features(observed.context, observed.observations)[0]
-    return Counter({*labels[labels != 0].tolist(), *joins[joins != 0].tolist()})
 
 
 def label_events(lesson: Lesson, cuts: Weights, common: Array, example: Example) -> Events:
@@ -57,9 +46,13 @@ def label_events(lesson: Lesson, cuts: Weights, common: Array, example: Example)
     known = gold(example, lesson, cuts)
     observed, used = known.observed, ~_doubtful(known, lesson, example)
     features = label_features(observed.context, observed.observations, observed.tokens.bounds)
-    weights = np.where(known.labels > 0, T("lpos", 1.0), 1.0)
-    namesakes = [(key_of(Label.NEAR_CLASS_WORD, mix(name_stem(owner(symbol)), 0)), lesson.grammar.numbers[symbol] + 1) for symbol in lesson.grammar.terminals if is_text(symbol)]
-    return Events.joined([viewed(LABEL_VIEWS, features[used], known.labels[used], weights[used], 0.0, common), _hints(namesakes, lesson)])
+    namesakes = [
+        (key_of(Label.NEAR_CLASS_WORD, mix(name_stem(owner(symbol)), 0)), lesson.grammar.numbers[symbol] + 1)
+        for symbol in lesson.grammar.terminals
+        if is_text(symbol)
+    ]
+    shown = viewed(LABEL_VIEWS, features[used], known.labels[used], common=common)
+    return Events.joined([shown, _hints(namesakes, lesson)])
 
 
 def join_events(lesson: Lesson, cuts: Weights, common: Array, example: Example) -> Events:
@@ -77,31 +70,24 @@ def join_events(lesson: Lesson, cuts: Weights, common: Array, example: Example) 
 def span_events(lesson: Lesson, cuts: Weights, tables: Tables, example: Example) -> Events:
     """Label 1 where an element opens, or has ended: just the questions that the decoder asks of this tree."""
     known = gold(example, lesson, cuts)
-    numbers, firsts = np.unique(known.value_of, return_index=True)
-    starts = {
-        known.values[number].low: first
-        for number, first in zip(numbers, firsts.tolist(), strict=True)
-        if number >= 0
-    }
+    starts = {known.values[known.value_of[first]].low: first for first in known.firsts.tolist()}
     asked = list(_span_questions(known.document, 0, None, lesson, tables, starts))
     openings = {(element, at) for element, first, at, _ in asked if first < 0}
     for at in starts.values():
-        able = (
-            np.flatnonzero(tables.can_begin[:, known.labels[at] - 1]).tolist()
-            if T("sall", 0) == 0
-            else range(len(tables.can_begin))
-        )
+        able = np.flatnonzero(tables.can_begin[:, known.labels[at] - 1]).tolist()
         asked += [(element, -1, at, False) for element in able if element and (element, at) not in openings]
     questions = np.array(asked, np.int64).reshape(-1, 4)
     features = span_features(known.observed.context, known.observed.observations, questions[:, :3].copy())
-    namesakes = [hint for key, rank in lesson.grammar.ranks.items() if rank for hint in namesake_hints(key, rank)]
+    namesakes = [
+        hint for key, rank in lesson.grammar.ranks.items() if rank for hint in namesake_hints(key, rank)
+    ]
     return Events.joined([viewed(SPAN_VIEWS, features, questions[:, 3]), _hints(namesakes, lesson)])
 
 
 def _hints(pairs: list[tuple[int, int]], lesson: Lesson) -> Events:
     """Events of one feature each, which say that markup named like an element tends to be that element."""
     keys, labels = np.array(pairs, np.int64).reshape(-1, 2).T
-    return Events.of(keys[:, None], labels, T("hint", 1.0) / lesson.n_examples)
+    return Events.of(keys[:, None], labels, 1.0 / lesson.n_examples)
 
 
 def _span_questions(
@@ -112,7 +98,7 @@ def _span_questions(
     tables: Tables,
     starts: dict[int, int],
 ) -> Iterator[tuple[int, int, int, bool]]:
-    """(element, i, k, answer) for one nonterminal and all below it. `following` is where the next value begins."""
+    """(element, i, k, answer) for a nonterminal and all below it. The next value begins at `following`."""
     ranks, first = lesson.grammar.ranks, starts.get(node.low)
     begins = [starts.get(child.low) for child in node.children]
     if element > 0 and first is not None:
@@ -128,23 +114,14 @@ def _span_questions(
 
 def _doubtful(known: Gold, lesson: Lesson, example: Example) -> Array:
     """Skipped observations that repeat a value which a document has once: either place would be right."""
-    task = lesson.placing.task
-    choices, doubtful = weighed(example, task, lesson.placing.agreement), np.zeros(len(known.labels), bool)
-    values = opened(example, task).tree.values()
-    counts = Counter(value.symbol for value in values)
-    for value in values:
-        if (
-            counts[value.symbol] == 1
-            and value.text
-            and value.symbol in lesson.grammar.single
-            and value in choices.options
-        ):
-            places = choices.places[choices.options[value]]
-            slots = known.observed.page.slots
-            whole = (places["start"] == slots["start"][places["first_slot"]]) & (
-                places["end"] == slots["end"][places["last_slot"]]
-            )
-            for low, high in places[whole][["low", "high"]].tolist():
-                doubtful[slice(*np.searchsorted(known.lows, [low, high]))] = T("lmask", 1)
+    choices = weighed(example, lesson.placing.task, lesson.placing.agreement)
+    slots, doubtful = known.observed.page.slots, np.zeros(len(known.labels), bool)
+    for value, options in choices.options.items():
+        if value.text and value.symbol in lesson.grammar.single:
+            places = choices.places[options]
+            opens = places["start"] == slots["start"][places["first_slot"]]
+            closes = places["end"] == slots["end"][places["last_slot"]]
+            for low, high in places[opens & closes][["low", "high"]].tolist():
+                doubtful[slice(*np.searchsorted(known.lows, [low, high]))] = True
     unlabelled: Array = doubtful & (known.labels == 0)
     return unlabelled

@@ -69,7 +69,7 @@ def remembered(
 
 
 def pair_up(paths: Iterable[str], folder: str) -> list[tuple[str, str]]:
-    """The (page, XML) pairs among the files of an examples folder. Hidden files and other kinds are ignored."""
+    """The (page, XML) pairs among the files of an examples folder. Hidden and other files are ignored."""
     pages, documents = defaultdict(list), defaultdict(list)
     for path in sorted(paths):
         stem, suffix = posixpath.splitext(path)

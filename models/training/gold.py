@@ -1,6 +1,7 @@
 """An aligned example in the decoder's terms: which tokens and observations each value covers."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -50,6 +51,12 @@ class Gold:
     value_of: Array
     labels: Array
     lows: Array
+
+    @cached_property
+    def firsts(self) -> Array:
+        """The first observation of each value."""
+        numbers, firsts = np.unique(self.value_of, return_index=True)
+        return firsts[numbers != NO_VALUE]
 
 
 @remembered

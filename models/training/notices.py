@@ -58,7 +58,7 @@ def list_unfound(placing: Placing, values: Mapping[str, ValuePlan], example: Exa
 def check_learnable(
     schema: Schema, values: Mapping[str, ValuePlan], unfound: list[Unfound], n_examples: int
 ) -> None:
-    """A field that is nowhere to be found stops training, unless it is optional and only a slip or an attribute."""
+    """A field that is nowhere to be found stops training, unless it is an optional attribute or a slip."""
     for symbol, plan in values.items():
         cases = [each for each in unfound if each.symbol == symbol]
         if cases and not plan.sources and not plan.fill:
@@ -71,7 +71,7 @@ def check_learnable(
 
 
 def _is_required(symbol: str, schema: Schema, values: Mapping[str, ValuePlan]) -> bool:
-    """Is it a required attribute, or the text of an element that no parent can do without?"""
+    """Is it a required attribute, or the text of an element that all parents need?"""
     key = owner(symbol)
     if not is_text(symbol):
         return any(

@@ -11,7 +11,7 @@ from treegraft.models.grammar.symbols import DOCUMENT, START, STOP, is_element, 
 from treegraft.models.schema.declarations import Schema
 from treegraft.models.training.examples import Example, remembered
 from treegraft.models.training.placing import Placing, aligned, opened
-from treegraft.models.writing.plan import ElementPlan, Plan, ValuePlan
+from treegraft.models.writing.plan import CatchAll, ElementPlan, Plan, ValuePlan
 
 Fact = tuple[str, Any]
 """What is counted, and the case."""
@@ -64,7 +64,9 @@ def usage_of(facts: Facts, values: Mapping[str, ValuePlan]) -> Usage:
     )
 
 
-def plan_writing(schema: Schema, facts: Facts, values: dict[str, ValuePlan]) -> Plan:
+def plan_writing(
+    schema: Schema, facts: Facts, values: dict[str, ValuePlan], catch_all: CatchAll | None
+) -> Plan:
     elements = {}
     for key in sorted(facts["written"]):
         element = schema.elements[key]
@@ -76,7 +78,7 @@ def plan_writing(schema: Schema, facts: Facts, values: dict[str, ValuePlan]) -> 
         namespaces = dict(sorted(usual, key=str)) | dict(element.namespaces)
         is_mixed = element.text is not None and (key, text_symbol(key)) in facts["has"]
         elements[key] = ElementPlan(element.name, is_mixed, tuple(namespaces.items()))
-    return Plan(elements, values, _records(facts))
+    return Plan(elements, values, _records(facts), catch_all)
 
 
 def _of_derivation(node: Constituent, is_first: bool) -> Iterator[Fact]:
@@ -97,7 +99,7 @@ def _left_edge(node: Constituent) -> Iterator[str]:
 
 
 def _records(facts: Facts) -> tuple[str, ...]:
-    """The outermost repeated elements that have several fields; else the outermost repeated; else the roots."""
+    """The outermost repeated elements with several fields, or else with any, or else the roots."""
     children = defaultdict(set)
     for key, symbol in facts["has"]:
         children[key].add(symbol)

@@ -1,28 +1,31 @@
 """Training from first round to last. Each round is one pass over the examples."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
 from treegraft.models.annotator import Annotator, Classifiers
 from treegraft.models.errors import UserError
-from treegraft.models.gate import Gate
 from treegraft.models.grammar.induction import induce
 from treegraft.models.grammar.tables import tabulate
 from treegraft.models.maxent.objective import Problem
+from treegraft.models.maxent.weights import Weights
 from treegraft.models.model import Model
 from treegraft.models.training.backend import Backend
+from treegraft.models.training.calibration import learn_gate
+from treegraft.models.training.census import Census, take_census
 from treegraft.models.training.events import cut_events, join_events, label_events, span_events
-from treegraft.models.training.examples import Task
+from treegraft.models.training.examples import Example, Task
 from treegraft.models.training.gold import Lesson
+from treegraft.models.training.leftovers import catch_all, count_leftovers
 from treegraft.models.training.notices import Unfound, check_learnable, list_unfound
-from treegraft.models.training.placing import learn_placing
-from treegraft.models.training.structure import by_topic, count_structure, plan_writing, usage_of
+from treegraft.models.training.placing import Placing, learn_placing
+from treegraft.models.training.structure import Fact, by_topic, count_structure, plan_writing, usage_of
 from treegraft.models.training.values import count_values, plan_values
-from treegraft.models.tune import T
 from treegraft.models.writing.plan import Plan
 
-CUT_L2, LABEL_L2, JOIN_L2, SPAN_L2 = T("cutl2", 0.3), T("labl2", 0.1), T("joinl2", 0.5), T("spanl2", 0.5)
+CUT_L2, LABEL_L2, JOIN_L2, SPAN_L2 = 0.3, 0.1, 0.5, 0.5
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,13 @@ class Trained:
 def train(task: Task, backend: Backend, negatives: Iterable[bytes] = ()) -> Trained:
     """`negatives` are pages that do not suit the schema."""
     lesson, plan, unfound = study(task, backend)
+    cuts = backend.fit(partial(cut_events, lesson), Problem(2, CUT_L2))
+    census = take_census(lesson, cuts, backend)
+    classifiers = fit_classifiers(lesson, cuts, census, backend)
     annotator = Annotator(
-        lesson.grammar, plan, fit_classifiers(lesson, backend), task.validator, task.ontology
+        lesson.grammar, plan, classifiers, task.validator, task.ontology, census.profile.regularity
     )
-    return Trained(Model(annotator, Gate()), unfound)
+    return Trained(Model(annotator, learn_gate(lesson, census, annotator, backend, negatives)), unfound)
 
 
 def study(task: Task, backend: Backend) -> tuple[Lesson, Plan, list[Unfound]]:
@@ -50,22 +56,25 @@ def study(task: Task, backend: Backend) -> tuple[Lesson, Plan, list[Unfound]]:
     placing = replace(
         first_placing, unsought=frozenset(symbol for symbol in values if not values[symbol].sources)
     )
-    facts = by_topic(backend.tally(partial(count_structure, placing)))
+    facts = by_topic(backend.tally(partial(_count_facts, placing)))
     usage = usage_of(facts, values)
     check_learnable(task.schema, values, unfound, facts["roots"].total())
     if not usage.found:
         raise UserError("No example has a value that stands on its page, so there is nothing to learn.")
-    plan = plan_writing(task.schema, facts, values)
+    plan = plan_writing(task.schema, facts, values, catch_all(facts))
     return Lesson(placing, induce(task.schema, usage), plan.slot_keys, facts["roots"].total()), plan, unfound
 
 
-def fit_classifiers(lesson: Lesson, backend: Backend) -> Classifiers:
-    cuts = backend.fit(partial(cut_events, lesson), Problem(2, CUT_L2))
+def fit_classifiers(lesson: Lesson, cuts: Weights, census: Census, backend: Backend) -> Classifiers:
     n_labels = len(lesson.grammar.terminals) + 1
     tables = tabulate(lesson.grammar, weight=1.0, missing=0.0)
     labels, joins, spans = backend.fit_each(
-        (partial(label_events, lesson, cuts), Problem(n_labels, LABEL_L2)),
-        (partial(join_events, lesson, cuts), Problem(2, JOIN_L2)),
+        (partial(label_events, lesson, cuts, census.common), Problem(n_labels, LABEL_L2)),
+        (partial(join_events, lesson, cuts, census.common), Problem(2, JOIN_L2)),
         (partial(span_events, lesson, cuts, tables), Problem(2, SPAN_L2)),
     )
     return Classifiers(cuts, labels, joins, spans)
+
+
+def _count_facts(placing: Placing, example: Example) -> Counter[Fact]:
+    return count_structure(placing, example) + count_leftovers(placing, example)

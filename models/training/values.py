@@ -14,6 +14,7 @@ from treegraft.models.schema.declarations import Schema, ValueType
 from treegraft.models.training.examples import Example
 from treegraft.models.training.placing import Placing, aligned, opened
 from treegraft.models.values.conversion import choose_conversion
+from treegraft.models.values.numbers import canonical_number
 from treegraft.models.writing.counting import counted, descendants
 from treegraft.models.writing.plan import Fill, ValuePlan
 from treegraft.models.writing.tree import Node
@@ -26,6 +27,8 @@ LEAST_FOUND = 0.3
 """A field of which fewer values are found than this share stands on the pages only by chance."""
 LEAST_SOURCE = 0.1
 MOSTLY = 0.9
+ALWAYS = 8
+"""A field with this many values, all bare numbers, takes no text without a digit, such as "Sold out"."""
 CELLS = frozenset(~name_hash(tag) for tag in ("td", "th"))
 """The keys of the slots that empty table cells make."""
 
@@ -78,8 +81,9 @@ def _plan(symbol: str, facts: Facts, placing: Placing) -> ValuePlan:
         sources |= CELLS
     lines = facts["lines"]
     keeps_lines = lines[True] > lines[False] if lines else None
+    has_digit = facts["number"][True] >= ALWAYS and not facts["number"][False]
     inherit = Fill("inherit") if symbol in layout.inherited else None
-    return ValuePlan(type, conversion, tuple(sorted(sources)), keeps_lines, inherit)
+    return ValuePlan(type, conversion, tuple(sorted(sources)), keeps_lines, inherit, has_digit)
 
 
 def _fill(symbol: str, facts: Facts, schema: Schema) -> Fill | None:
@@ -114,6 +118,7 @@ def _of_place(page: Page, value: Part, place: Any, type: ValueType, is_exact: bo
     if not value.text:
         yield symbol, "empty", int(slot["key"])
         return
+    yield symbol, "number", canonical_number(value.text.strip()) is not None
     yield symbol, "source", int(slot["key"])
     yield symbol, "whole", where == (slot["start"], slot["end"])
     block = page.nodes[page.nodes["block"][slot["node"]]]

@@ -1,4 +1,4 @@
-"""Put each element's items in the schema's order, add what can be filled in, and leave out what is incomplete."""
+"""Put an element's items in the schema's order, fill in what can be, and leave out what is incomplete."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -32,13 +32,13 @@ class Completer:
 
     def complete(self, node: Node) -> Lack | None:
         """None if the node can be written."""
-        rule, dropped = self.grammar.rules[node.symbol], list[Lack]()
+        rule, dropped = self.grammar.rules[node.symbol], list[tuple[str, Lack]]()
         kept: list[Node | Value] = []
         for item in node.items:
             if isinstance(item, Value):
                 self._latest[item.symbol] = item
             elif lack := self.complete(item):
-                dropped.append(lack)
+                dropped.append((item.symbol, lack))
                 continue
             kept.append(item)
         if len(rule.tracks) == 1:
@@ -50,17 +50,17 @@ class Completer:
         ordered: list[Node | Value] = []
         for track, lane in zip(rule.tracks, lanes, strict=True):
             if absent := self._replay(track, lane, ordered, node):
-                return next((lack for lack in dropped if lack.element == absent), Lack(node.symbol, absent))
+                return next((lack for symbol, lack in dropped if symbol == absent), Lack(node.symbol, absent))
         element = self.plan.elements.get(node.symbol)
         node.items = _in_page_order(ordered, kept) if element and element.is_mixed else ordered
         if dropped:
-            self.left_out.update(dropped)
+            self.left_out.update(lack for _, lack in dropped)
         return None
 
     def _replay(
         self, track: Track, lane: list[Node | Value], ordered: list[Node | Value], parent: Node
     ) -> str | None:
-        """Append a track's items and those that it needs between them. Returns the first that cannot be had."""
+        """Append a track's items and those needed between them. Returns the first that cannot be had."""
         state = 0
         for item in lane:
             step = track.steps[state].get(item.symbol)
@@ -98,7 +98,7 @@ class Completer:
 
 
 def _in_page_order(ordered: list[Node | Value], found: list[Node | Value]) -> list[Node | Value]:
-    """Mixed content: the text goes back between the children, each of which keeps its turn in the schema's order."""
+    """Mixed content: the text goes back between the children, and filled-in children keep their turn."""
     if len(ordered) == len(found):
         return found
     on_page, merged, waiting = set(found), [], iter(ordered)

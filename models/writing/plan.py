@@ -39,6 +39,7 @@ class ValuePlan:
     sources: tuple[int, ...] = ()
     keeps_lines: bool | None = None
     fill: Fill | None = None
+    has_digit: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,12 +52,21 @@ class ElementPlan:
 
 
 @dataclass(frozen=True)
+class CatchAll:
+    """The terminal for content that nothing else claims, and the tag paths of blocks that examples skip."""
+
+    symbol: str
+    skipped_paths: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Plan:
     """Elements by key and values by symbol. `records` are the elements that a page's metrics count."""
 
     elements: dict[str, ElementPlan]
     values: dict[str, ValuePlan]
     records: tuple[str, ...]
+    catch_all: CatchAll | None
 
     @cached_property
     def slot_keys(self) -> Array:

@@ -10,6 +10,7 @@ from treegraft.models.grammar.symbols import shown
 from treegraft.models.kernel import Array
 from treegraft.models.writing.plan import Plan
 
+_DIGIT = re.compile(r"\d")
 _INSIDE_NUMBER = re.compile(r"(?<=\d)(?=[.,]\d)|(?<=\d[.,])(?=\d)")
 
 
@@ -19,7 +20,7 @@ def well_typed(arcs: Array, observed: Observed, grammar: Grammar, plan: Plan) ->
     page, pieces = observed.page, observed.observations
     for terminal, symbol in enumerate(grammar.terminals):
         value = plan.values[symbol]
-        if value.conversion.is_plain(value.type):
+        if value.conversion.is_plain(value.type) and not value.has_digit:
             continue
         numbers = np.flatnonzero(arcs["terminal"] == terminal)
         own, ambiguous = arcs[numbers], ""
@@ -27,7 +28,11 @@ def well_typed(arcs: Array, observed: Observed, grammar: Grammar, plan: Plan) ->
         for number, start, end, score in zip(*(column.tolist() for column in columns), strict=True):
             text = page.source[start:end]
             is_fragment = _INSIDE_NUMBER.match(page.source, start) or _INSIDE_NUMBER.match(page.source, end)
-            if is_fragment or (text and value.conversion.convert(text, value.type, page.base_url) is None):
+            if (
+                is_fragment
+                or (text and value.has_digit and not _DIGIT.search(text))
+                or (text and value.conversion.convert(text, value.type, page.base_url) is None)
+            ):
                 keep[number] = False
                 if (
                     score > 0

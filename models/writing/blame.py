@@ -1,0 +1,29 @@
+"""Trace the faults that validation finds back to the values that caused them."""
+
+from collections import defaultdict
+
+from lxml import etree
+
+from treegraft.models.grammar.symbols import attribute_name
+from treegraft.models.schema.validation import Fault
+from treegraft.models.writing.document import Written
+
+
+def blamed_arcs(faults: list[Fault], written: list[Written]) -> list[int]:
+    """The arcs of the values that break a pattern, a range or a reference."""
+    messages: dict[etree._Element | None, list[str]] = defaultdict(list)
+    for fault in faults:
+        messages[fault.element].append(fault.message)
+    return [
+        each.value.arc
+        for each in written
+        if each.value.arc >= 0
+        and any(_is_about(message, each.value.symbol) for message in messages[each.element])
+    ]
+
+
+def _is_about(message: str, symbol: str) -> bool:
+    name = attribute_name(symbol)
+    if "attribute" in message.lower():
+        return name is not None and name.rpartition("}")[2] in message
+    return name is None and "not expected" not in message
