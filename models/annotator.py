@@ -128,7 +128,7 @@ class Annotator:
         return parse(self.tables, scored.arcs, self.spans(scored.observed)) if len(scored.arcs) else None
 
     def annotate(self, scored: Scored, found: Parse | None) -> Annotation:
-        """Make valid XML of what `decode` found. Failing that, widen the search or rule out invalid values."""
+        """Make valid XML of what `decode` found. Failing that, widen the search or drop invalid values."""
         arcs, search = scored.arcs, NARROW
         for attempt in range(MAX_ATTEMPTS):
             if attempt:

@@ -28,4 +28,4 @@ def solve(events: Events, support: Support, problem: Problem) -> Array:
     if not len(start):
         return start
     with threadpool_limits(1):  # BLAS would sum in an order that depends on the number of cores.
-        return minimize(objective, start, jac=True, method="L-BFGS-B", options={"ftol": 2e-5, "maxcor": 8}).x
+        return minimize(objective, start, jac=True, method="L-BFGS-B", options={"ftol": 3e-6, "maxcor": 8}).x

@@ -58,7 +58,7 @@ def list_unfound(placing: Placing, values: Mapping[str, ValuePlan], example: Exa
 def check_learnable(
     schema: Schema, values: Mapping[str, ValuePlan], unfound: list[Unfound], n_examples: int
 ) -> None:
-    """A field that is nowhere to be found stops training, unless it is an optional attribute or a slip."""
+    """A field that is on no page stops training, unless it is an optional attribute or a slip."""
     for symbol, plan in values.items():
         cases = [each for each in unfound if each.symbol == symbol]
         if cases and not plan.sources and not plan.fill:

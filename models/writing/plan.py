@@ -66,7 +66,7 @@ class Plan:
     elements: dict[str, ElementPlan]
     values: dict[str, ValuePlan]
     records: tuple[str, ...]
-    catch_all: CatchAll | None
+    catch_all: CatchAll | None = None
 
     @cached_property
     def slot_keys(self) -> Array:
