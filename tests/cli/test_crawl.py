@@ -1,3 +1,4 @@
+import io
 import subprocess
 import sys
 
@@ -40,3 +41,10 @@ def test_the_summary_names_a_page_that_lost_much_and_escapes_its_name(demo_model
     lines = capsys.readouterr().out.splitlines()
     assert lines[1:3] == ["        5  annotated", "1 page lost unusually much content:"]
     assert f"{crawl}/\\x1b[2J.html" in lines[3]
+
+
+def test_the_summary_is_printed_in_an_ascii_locale(demo_model, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", log := io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
+    crawl = write(tmp_path / "in", {"a.html": catalogue(1)})
+    assert run("annotate", "--model", demo_model, "--input", crawl, "--output", tmp_path / "é") == 0
+    assert b"/\\xe9; see summary.json" in log.buffer.getvalue()
