@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 from lxml import etree
 
 from treegraft.models.annotator import Annotation, Scored
@@ -10,6 +9,7 @@ from treegraft.models.confidence import confidences
 from treegraft.models.page import Page
 from treegraft.models.result import Field, Result
 from treegraft.models.suitability.measures import Measures
+from treegraft.models.writing.coverage import count_characters
 
 
 def measured(
@@ -40,7 +40,7 @@ def annotated(result: Result, annotation: Annotation, scored: Scored) -> Result:
         for each, confidence in zip(annotation.written, sureness.tolist(), strict=True)
     ]
     losses = [f"{count} left out: {lack}" for lack, count in annotation.left_out.most_common()]
-    kept, skipped = _characters(annotation, scored.observed.page)
+    kept, skipped = count_characters(annotation.written, scored.observed.page)
     return replace(
         result,
         status="annotated",
@@ -53,19 +53,3 @@ def annotated(result: Result, annotation: Annotation, scored: Scored) -> Result:
         chars_skipped=skipped,
         confidence=float(sureness.mean()),
     )
-
-
-def _characters(annotation: Annotation, page: Page) -> tuple[int, int]:
-    """From the first value to the last, the characters in a value and those in none. Blanks aside."""
-    ranges = {
-        (each.value.start, each.value.end)
-        for each in annotation.written
-        if 0 < each.value.end <= page.n_chars
-    }
-    if not ranges:
-        return 0, 0
-    starts, ends = np.array(list(ranges)).T
-    first = starts.min()
-    shown = np.append(0, np.cumsum(page.chars[first : ends.max()] > ord(" ")))
-    kept = int((shown[ends - first] - shown[starts - first]).sum())
-    return kept, int(shown[-1]) - kept

@@ -1,13 +1,12 @@
 """What became of one page."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Status = Literal["annotated", "scored", "unsuitable", "no_parse", "over_limit", "unreadable", "skipped"]
 
 
-@dataclass(frozen=True, slots=True)
-class Field:
+class Field(NamedTuple):
     """One value of the XML, such as `/shop/item/@url`. `record` counts from 0, and is None outside any."""
 
     record: int | None

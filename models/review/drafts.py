@@ -52,13 +52,16 @@ class Attempt:
 
 def attempt(model: Model, page: Page, min_suitability: float | None = None) -> Attempt:
     try:
-        examination = model.examine(page, min_suitability=0)
+        examination = model.examine(page, min_suitability)
+        result = model.conclude(examination, min_suitability)
+        if not result.suitable:
+            examination = model.examine(page, min_suitability=0)
         draft = _draft(model.annotator, examination.annotation or Annotation(), examination.scored)
     except OverLimit as error:
         return Attempt(
             page, None, model.refusal(error), _partial(model.annotator, page, None, None, str(error))
         )
-    return Attempt(page, examination.scored, model.conclude(examination, min_suitability), draft)
+    return Attempt(page, examination.scored, result, draft)
 
 
 def _draft(annotator: Annotator, answer: Annotation, scored: Scored) -> Draft:
@@ -86,6 +89,10 @@ class _Lenient(Completer):
     """Leaves nothing out. `gaps` has what each element lacks, with the number of children before it."""
 
     gaps: dict[Node, list[tuple[int, str]]] = field(default_factory=dict)
+
+    def complete(self, node: Node) -> None:
+        super().complete(node)
+        self._right_shapes.clear()  # A node with gaps comes back unchanged, but is not right.
 
     def _fill(self, symbols: tuple[str, ...], ordered: list[Node | Value], parent: Node) -> None:
         for symbol in symbols:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.grammar.symbols import is_element, shown
@@ -29,18 +30,36 @@ class Completer:
     plan: Plan
     left_out: Counter[Lack] = field(default_factory=Counter)
     _latest: dict[str, Value] = field(default_factory=dict)
+    _right_shapes: set[tuple[str, ...]] = field(default_factory=set)
 
     def complete(self, node: Node) -> Lack | None:
-        """None if the node can be written."""
-        rule, dropped = self.grammar.rules[node.symbol], list[tuple[str, Lack]]()
-        kept: list[Node | Value] = []
+        """None if the node can be written. Most have the shape of an earlier one that needed nothing done."""
+        symbols, lacks, bare = [node.symbol], {}, self._bare
         for item in node.items:
+            symbols.append(item.symbol)
             if isinstance(item, Value):
                 self._latest[item.symbol] = item
-            elif lack := self.complete(item):
-                dropped.append((item.symbol, lack))
-                continue
-            kept.append(item)
+            elif item.symbol not in bare and (lack := self.complete(item)):
+                lacks[item] = lack
+        if not lacks and tuple(symbols) in self._right_shapes:
+            return None
+        found = node.items
+        lack = self._arrange(node, lacks)
+        if not lack and not lacks and node.items == found:
+            self._right_shapes.add(tuple(symbols))
+        return lack
+
+    @cached_property
+    def _bare(self) -> set[str]:
+        """The elements that hold one text, to which nothing is added and which no other inherits."""
+        return {
+            key
+            for text, key in self.grammar.stands_for.items()
+            if len(self.grammar.rules[key].track_of) == 1 and not self.plan.values[text].fill
+        }
+
+    def _arrange(self, node: Node, lacks: dict[Node | Value, Lack]) -> Lack | None:
+        rule, kept = self.grammar.rules[node.symbol], [item for item in node.items if item not in lacks]
         if len(rule.tracks) == 1:
             lanes = [kept]
         else:
@@ -50,11 +69,12 @@ class Completer:
         ordered: list[Node | Value] = []
         for track, lane in zip(rule.tracks, lanes, strict=True):
             if absent := self._replay(track, lane, ordered, node):
-                return next((lack for symbol, lack in dropped if symbol == absent), Lack(node.symbol, absent))
+                causes = (lack for item, lack in lacks.items() if item.symbol == absent)
+                return next(causes, Lack(node.symbol, absent))
         element = self.plan.elements.get(node.symbol)
         node.items = _in_page_order(ordered, kept) if element and element.is_mixed else ordered
-        if dropped:
-            self.left_out.update(lack for _, lack in dropped)
+        if lacks:
+            self.left_out.update(lacks.values())
         return None
 
     def _replay(

@@ -35,77 +35,68 @@ class Writer:
     _text_end: int = 0
 
     def write(self, root: Node) -> etree._Element:
-        element = self._write(root, None, "", None, 0, "\n")
-        self._make_ids_unique()
+        plan = self.plan.elements[root.symbol]
+        element = etree.Element(plan.name, None, dict(plan.namespaces))  # type: ignore[arg-type]
+        self._fill(element, root, f"/{shown(root.symbol)}", None, 0, "\n")
+        if self.plan.ids:
+            self._make_ids_unique()
         return element
 
-    def _write(
-        self,
-        node: Node,
-        parent: etree._Element | None,
-        path: str,
-        record: int | None,
-        position: int,
-        indent: str,
-    ) -> etree._Element:
+    def _fill(
+        self, element: etree._Element, node: Node, path: str, record: int | None, position: int, indent: str
+    ) -> None:
         """`indent` is what comes before the end tag, or nothing inside mixed content."""
-        plan = self.plan.elements[node.symbol]
-        names = dict(plan.namespaces) if plan.namespaces else None
-        element = (
-            etree.Element(plan.name, None, names)
-            if parent is None
-            else etree.SubElement(parent, plan.name, None, names)
-        )  # type: ignore[arg-type]
-        path = f"{path}/{shown(node.symbol)}"
         if node.symbol in self.plan.records:
             record, self.n_records = self.n_records, self.n_records + 1
-        inner = indent and ("" if plan.is_mixed else indent + "  ")
+        if (
+            len(node.items) == 1
+            and isinstance(only := node.items[0], Value)
+            and not attribute_name(only.symbol)
+        ):
+            text = self._note(only, element, node, path, record, position)
+            element.text = (self._margin(only, indent) + text if only.preformatted else text) or None
+            return
+        is_mixed = self.plan.elements[node.symbol].is_mixed
+        inner = indent and ("" if is_mixed else indent + "  ")
         last: etree._Element | None = None
+        texts: list[str] = []
         seen: dict[str, int] = {}
-        begun = False
         for item in node.items:
+            begun = last is not None or bool(texts)
             if isinstance(item, Node):
-                _append(element, last, self._gap(item) if plan.is_mixed and begun else inner)
+                before = "".join([*texts, self._gap(item)]) if is_mixed and begun else inner
+                _set_text(element, last, before)
+                plan, texts = self.plan.elements[item.symbol], []
+                last = etree.SubElement(
+                    element, plan.name, None, dict(plan.namespaces) if plan.namespaces else None
+                )  # type: ignore[arg-type]
                 seen[item.symbol] = place = seen.get(item.symbol, -1) + 1
-                last, begun = self._write(item, element, path, record, place, inner), True
-                continue
-            text, name = self._text(item, node, position), attribute_name(item.symbol)
-            if name:
-                element.set(name, text)
-                self.written.append(
-                    Written(item, element, record, f"{path}/@{name.rpartition('}')[2]}", text)
-                )
+                self._fill(last, item, f"{path}/{shown(item.symbol)}", record, place, inner)
+            elif name := attribute_name(item.symbol):
+                own_path = f"{path}/@{name.rpartition('}')[2]}"
+                element.set(name, self._note(item, element, node, own_path, record, position))
             else:
-                _append(
-                    element,
-                    last,
-                    self._gap(item) + text if begun else self._margin(item, inner or indent) + text,
-                )
-                self.written.append(Written(item, element, record, path, text))
-                begun = True
-            if 0 < item.end <= self.page.n_chars:
-                self._text_end = item.end
-        if last is not None and inner:
-            last.tail = indent
-        return element
+                texts.append(self._gap(item) if begun else self._margin(item, indent))
+                texts.append(self._note(item, element, node, path, record, position))
+        _set_text(element, last, indent if last is not None and inner else "".join(texts))
 
-    def _text(self, value: Value, node: Node, position: int) -> str:
-        plan = self.plan.values[value.symbol]
+    def _note(
+        self, value: Value, element: etree._Element, node: Node, path: str, record: int | None, position: int
+    ) -> str:
+        """The text of a value, which from now on counts as written."""
+        plan, page = self.plan.values[value.symbol], self.page
         if value.arc < 0:
-            assert plan.fill
-            if plan.fill.kind == "serial":
-                return shown(node.symbol)
-            return (
-                plan.fill.argument
-                if plan.fill.kind == "constant"
-                else str(counted(plan.fill, node, position))
-            )
-        text = self.page.source[value.start : value.end]
-        if not _keeps_lines(plan, value):
-            text = " ".join(text.split())
-        if not text or plan.conversion.is_plain(plan.type):
-            return text
-        return plan.conversion.convert(text, plan.type, self.page.base_url) or ""
+            text = _filled(plan, node, position)
+        else:
+            text = page.source[value.start : value.end]
+            if not _keeps_lines(plan, value):
+                text = _on_one_line(text)
+            if text and value.symbol not in self.plan.verbatim:
+                text = plan.conversion.convert(text, plan.type, page.base_url) or ""
+            if 0 < value.end <= page.n_chars:
+                self._text_end = value.end
+        self.written.append(Written(value, element, record, path, text))
+        return text
 
     def _gap(self, item: Node | Value) -> str:
         """The white space that the page shows between the text so far and this item."""
@@ -127,7 +118,7 @@ class Writer:
 
     def _make_ids_unique(self) -> None:
         """Number the IDs that are made up, and any that the page repeats."""
-        ids = [each for each in self.written if self.plan.values[each.value.symbol].type.kind == "id"]
+        ids = [each for each in self.written if each.value.symbol in self.plan.ids]
         taken, used = {each.text for each in ids}, set()
         for each in ids:
             name = attribute_name(each.value.symbol)
@@ -145,8 +136,21 @@ def _keeps_lines(plan: ValuePlan, value: Value) -> bool:
     return value.preformatted if plan.keeps_lines is None else plan.keeps_lines
 
 
-def _append(element: etree._Element, last: etree._Element | None, text: str) -> None:
-    if text and last is None:
-        element.text = (element.text or "") + text
-    elif text and last is not None:
-        last.tail = (last.tail or "") + text
+def _on_one_line(text: str) -> str:
+    """Only a plain space is printable, so most texts need no more than this look."""
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())
+
+
+def _filled(plan: ValuePlan, node: Node, position: int) -> str:
+    assert plan.fill
+    if plan.fill.kind == "serial":
+        return shown(node.symbol)
+    return plan.fill.argument if plan.fill.kind == "constant" else str(counted(plan.fill, node, position))
+
+
+def _set_text(element: etree._Element, last: etree._Element | None, text: str) -> None:
+    """Set the text that follows an element's last child so far."""
+    if text and last is not None:
+        last.tail = text
+    elif text:
+        element.text = text

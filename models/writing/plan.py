@@ -69,6 +69,17 @@ class Plan:
     catch_all: CatchAll | None = None
 
     @cached_property
+    def verbatim(self) -> frozenset[str]:
+        """The values that are written as the page shows them."""
+        return frozenset(
+            symbol for symbol, each in self.values.items() if each.conversion.is_plain(each.type)
+        )
+
+    @cached_property
+    def ids(self) -> frozenset[str]:
+        return frozenset(symbol for symbol, each in self.values.items() if each.type.kind == "id")
+
+    @cached_property
     def slot_keys(self) -> Array:
         """The keys of the attributes and empty elements that some value is read from, sorted."""
         return np.array(

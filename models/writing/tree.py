@@ -42,24 +42,26 @@ def grow(parse: Parse, grammar: Grammar, observed: Observed) -> Node:
     """The document node, whose only child is the root."""
     moves, pieces = parse.moves, observed.observations
     numbers = moves[moves[:, 0] == VALUE, 1]
-    arcs = parse.arcs[numbers]
+    arcs = parse.arcs.take(numbers)
     symbols = [grammar.terminals[terminal] for terminal in arcs["terminal"].tolist()]
     preformatted = observed.page.nodes["preformatted"][pieces["node"][arcs["first"]]]
     columns = numbers, pieces["start"][arcs["first"]], pieces["end"][arcs["last"]], preformatted
     values = map(Value, symbols, *(column.tolist() for column in columns))
 
-    open_nodes, n_ranks, stands_for = [Node(DOCUMENT)], len(grammar.nonterminals), grammar.stands_for
-    for move, subject in moves[1:-1].tolist():
+    document, nonterminals, stands_for = Node(DOCUMENT, []), grammar.nonterminals, grammar.stands_for
+    items, outer = document.items, []
+    for move, subject in zip(*moves[1:-1].T.tolist(), strict=True):
         if move == VALUE:
             value = next(values)
             element = stands_for.get(value.symbol)
-            open_nodes[-1].items.append(Node(element, [value]) if element else value)
+            items.append(Node(element, [value]) if element else value)
         elif move == OPEN:
-            node = Node(grammar.nonterminals[subject % n_ranks])
-            open_nodes[-1].items.append(node)
-            open_nodes.append(node)
-            if len(open_nodes) > MAX_XML_DEPTH:
+            node = Node(nonterminals[subject % len(nonterminals)], [])
+            items.append(node)
+            outer.append(items)
+            items = node.items
+            if len(outer) >= MAX_XML_DEPTH:
                 raise OverLimit(f"the page's XML would nest deeper than {MAX_XML_DEPTH} elements")
         else:
-            open_nodes.pop()
-    return open_nodes[0]
+            items = outer.pop()
+    return document
