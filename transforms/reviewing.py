@@ -44,7 +44,7 @@ class ReviewPages(beam.PTransform[Any, Any]):
     ) -> None:
         super().__init__()
         loaded = _load(model)
-        threshold = loaded.gate.threshold if min_suitability is None else min_suitability
+        threshold = loaded.threshold(min_suitability)
         self.settings = _Settings(files.absolute(model), loaded.fingerprint, threshold, limit, passed_over)
 
     def expand(self, pages: Any) -> Any:

@@ -15,7 +15,6 @@ from treegraft.models.baselines.fragments import SKIP
 from treegraft.models.baselines.sequences import likeliest_first
 from treegraft.models.decoder.arcs import ARC
 from treegraft.models.decoder.cky import Spans
-from treegraft.models.decoder.forest import VALUE
 from treegraft.models.decoder.parsing import NARROW, PLAIN_PRODUCT, WIDE, Parse, parse
 from treegraft.models.errors import OverLimit
 from treegraft.models.grammar.tables import Tables
@@ -64,8 +63,8 @@ class Coupler:
 
 
 def labels_of(found: Parse, n_fragments: int) -> Array:
-    labels, arcs = np.full(n_fragments, SKIP), found.arcs[found.moves[found.moves[:, 0] == VALUE, 1]]
-    labels[arcs["first"]] = arcs["terminal"] + 1
+    labels = np.full(n_fragments, SKIP)
+    labels[found.values["first"]] = found.values["terminal"] + 1
     return labels
 
 

@@ -34,7 +34,7 @@ class Reason:
 
 @dataclass(frozen=True)
 class Explanation:
-    """`margin` is the sum of all features' weights. Where it is negative, the grammar overruled them."""
+    """`margin` is the sum of all features' weights. Where it is negative, the decoder overruled them."""
 
     where: str
     rival: str | None

@@ -19,6 +19,8 @@ from treegraft.models.review.selection import Candidate
 N_BINS = 20
 NEAR_MISS = 0.5
 """A refused page is a candidate if it reaches this share of the threshold: it may be a new layout."""
+ON_TOPIC = 1.4
+"""Below this many times the threshold, doubt is discounted steeply: off-topic pages are the most doubtful."""
 LISTED, LISTED_ALIKE = 50, 5
 """For each page to be chosen, how many of each status stay on the shortlist, and how many of one template."""
 SKETCH_SIZE = 256
@@ -51,8 +53,8 @@ def survey_page(model: Model, page: Page, threshold: float) -> Survey:
     if examination.suitability < NEAR_MISS * threshold:
         return Survey(census_of([result]))
     observed, doubt = examination.scored.observed, _doubt(examination)
-    if result.status == "unsuitable":
-        doubt *= examination.suitability / threshold
+    if examination.suitability < ON_TOPIC * threshold:
+        doubt *= (examination.suitability / (ON_TOPIC * threshold)) ** 4
     sketches = _sketch(_markup(observed.page.nodes)), _sketch(observed.tokens.rows["word"])
     return Survey(census_of([result]), (Candidate(replace(page, html=b""), result.status, doubt, *sketches),))
 

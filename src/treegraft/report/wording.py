@@ -27,5 +27,5 @@ def verdict(view: View) -> str:
         return "; ".join(filter(None, [f"confidence {result.confidence:.2f}", result.reason]))
     kind = "partial draft" if view.is_partial else "draft"
     if result.status == "unsuitable":
-        return f"{kind}: the page may be off topic (suitability {result.suitability:.2f})"
+        return f"{kind}: perhaps off topic, as {result.reason}"
     return f"{kind}: {result.reason}"

@@ -78,3 +78,12 @@ def test_new_markup_is_more_doubtful_and_further_away_than_new_text(demo_model):
     assert third.doubt > max(first.doubt, second.doubt)
     assert (first.markup == second.markup).all() and 0.2 < (first.markup == third.markup).mean() < 0.9
     assert 0.5 < (first.words == second.words).mean() < (second.words == third.words).mean() == 1
+
+
+def test_a_page_counts_for_less_the_further_it_is_off_topic_and_at_last_not_at_all(demo_model):
+    model, page = treegraft.load(demo_model), Page("", "", "", html=catalogue(1))
+    suitability = model.score(page.html).suitability
+    surveys = [survey_page(model, page, times * suitability) for times in (0.5, 0.9, 1.5, 2.1)]
+    (clear,), (close,), (refused,), off_topic = (survey.candidates for survey in surveys)
+    assert clear.doubt > close.doubt > refused.doubt and not off_topic
+    assert (close.status, refused.status, surveys[-1].census.total()) == ("annotated", "unsuitable", 1)

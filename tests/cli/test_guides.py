@@ -1,0 +1,21 @@
+"""The commands in the guides to evaluation and review work as they are written."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.crawls import DEMO, run
+
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+
+
+@pytest.mark.parametrize("guide", ["evaluation.md", "review.md"])
+def test_the_example_runs_in_the_demo_s_folder(guide, demo_model, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(DEMO, tmp_path / "demo"))
+    shutil.copy(demo_model, "nursery.model")
+    (command,) = re.findall(r"^\$ treegraft (.*)", (DOCS / guide).read_text(encoding="utf-8"), re.MULTILINE)
+    assert run(*shlex.split(command)) == 0
+    assert len(list(Path().glob("*/report/index.html"))) == 1
