@@ -50,7 +50,7 @@ def run_crawl(
             attempted.update(unit.id for unit in plan.units)
             plan = run.plan()
             run.check_done(attempted, plan)
-            if plan.repairs <= attempted:
+            if plan.repairs <= attempted:  # Only an archive inside an archive calls for another round.
                 break
         listed = run.listed()
         n_listed = sum(manifest.tally.n_pages() for manifest in listed)

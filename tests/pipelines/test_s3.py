@@ -21,6 +21,7 @@ def store(monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     bucket = boto3.Session().resource("s3", endpoint_url=url).create_bucket(Bucket="crawls")
     yield bucket, [f"--s3_endpoint_url={url}", "--s3_access_key_id=dummy", "--s3_secret_access_key=dummy"]
+    bucket.objects.delete()  # The next server would still have them.
     server.stop()
 
 
