@@ -16,7 +16,6 @@ from treegraft.models.crawl.pages import Page
 from treegraft.models.evaluation.comparison import Comparison
 from treegraft.models.evaluation.marks import mark, total
 from treegraft.models.model import Model
-from treegraft.models.review.selection import choose
 from treegraft.models.review.survey import merged, survey_page
 from treegraft.models.training.backend import InMemory
 from treegraft.models.training.examples import Example
@@ -50,7 +49,7 @@ def reviewed(model: Model, crawl: list[Example]) -> list[Example]:
     """What `treegraft review` chooses. It sees only the pages."""
     pages = (Page(each.html_path, "", "", html=each.html, sha256=each.digest) for each in crawl)
     survey = merged((survey_page(model, page, model.gate.threshold) for page in pages), N_ADDED)
-    chosen = {each.page.source for each in choose(survey.candidates, N_ADDED)}
+    chosen = {each.page.source for each in survey.chosen(N_ADDED)}
     return [each for each in crawl if each.html_path in chosen]
 
 

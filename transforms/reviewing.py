@@ -13,7 +13,6 @@ from treegraft.models.errors import JobFailed
 from treegraft.models.model import Model
 from treegraft.models.result import Result
 from treegraft.models.review.proposals import Proposal, propose
-from treegraft.models.review.selection import choose
 from treegraft.models.review.survey import Census, Survey, census_of, merged, survey_page
 from treegraft.transforms import files
 from treegraft.transforms.reading import UnitReader
@@ -89,7 +88,7 @@ class _Survey(beam.DoFn):
 
 
 def _draft(survey: Survey, settings: _Settings) -> Review:
-    model, chosen = settings.model(), choose(survey.candidates, settings.limit)
+    model, chosen = settings.model(), survey.chosen(settings.limit)
     proposals = [propose(model, _read_again(each.page), settings.threshold) for each in chosen]
     return Review(proposals, survey.census, settings.threshold)
 

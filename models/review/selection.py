@@ -3,6 +3,8 @@
     merit = doubt * how typical its words are of the crawl * how far its markup is from the nearest one chosen
 
 Doubt alone would favour oddities, such as a page in another language, which teach nothing about the rest.
+It would also favour off-topic pages that slip through the gate, so as far as a crawl has such pages, the
+merit is also multiplied by a page's relevance.
 """
 
 from collections import Counter
@@ -15,6 +17,8 @@ from treegraft.models.crawl.pages import Page
 from treegraft.models.kernel import Array
 from treegraft.models.result import Status
 
+MIXED_CRAWL = 0.3
+"""From this share of plainly off-topic pages on, relevance counts in full."""
 UNSUITABLE_SHARE = 0.25
 """The most of a review that may go to pages which the gate refused."""
 NO_PARSE_SHARE = 0.5
@@ -28,18 +32,20 @@ class Candidate:
     page: Page
     status: Status
     doubt: float
+    relevance: float
     markup: Array
     words: Array
 
 
-def choose(candidates: Sequence[Candidate], limit: int) -> list[Candidate]:
+def choose(candidates: Sequence[Candidate], limit: int, off_topic_share: float = 0.0) -> list[Candidate]:
     if not candidates:
         return []
     statuses, markup = (
         np.array([each.status for each in candidates]),
         np.array([each.markup for each in candidates]),
     )
-    worth = np.array([each.doubt for each in candidates]) * _typicality(candidates)
+    caution = min(off_topic_share / MIXED_CRAWL, 1.0)
+    worth = np.array([each.doubt * each.relevance**caution for each in candidates]) * _typicality(candidates)
     distances, is_open = np.ones(len(candidates)), np.ones(len(candidates), bool)
     chosen: list[int] = []
     while len(chosen) < limit and is_open.any():

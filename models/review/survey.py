@@ -14,13 +14,13 @@ from treegraft.models.kernel import Array, kernel
 from treegraft.models.model import Examination, Model
 from treegraft.models.page import read_page
 from treegraft.models.result import Result
-from treegraft.models.review.selection import Candidate
+from treegraft.models.review.selection import Candidate, choose
 
 N_BINS = 20
 NEAR_MISS = 0.5
 """A refused page is a candidate if it reaches this share of the threshold: it may be a new layout."""
 ON_TOPIC = 1.4
-"""Below this many times the threshold, doubt is discounted steeply: off-topic pages are the most doubtful."""
+"""Below this many times the threshold, a page's relevance falls steeply."""
 LISTED, LISTED_ALIKE = 50, 5
 """For each page to be chosen, how many of each status stay on the shortlist, and how many of one template."""
 SKETCH_SIZE = 256
@@ -33,6 +33,10 @@ Census = Counter[tuple[str, int | None]]
 class Survey:
     census: Census = field(default_factory=Counter)
     candidates: tuple[Candidate, ...] = ()
+    n_off_topic: int = 0
+
+    def chosen(self, limit: int) -> list[Candidate]:
+        return choose(self.candidates, limit, self.n_off_topic / max(self.census.total(), 1))
 
 
 def census_of(results: Iterable[Result]) -> Census:
@@ -51,20 +55,21 @@ def survey_page(model: Model, page: Page, threshold: float) -> Survey:
         return Survey(census_of([model.refusal(error)]))
     result = model.conclude(examination, threshold)
     if examination.suitability < NEAR_MISS * threshold:
-        return Survey(census_of([result]))
-    observed, doubt = examination.scored.observed, _doubt(examination)
-    if examination.suitability < ON_TOPIC * threshold:
-        doubt *= (examination.suitability / (ON_TOPIC * threshold)) ** 4
+        return Survey(census_of([result]), n_off_topic=1)
+    observed = examination.scored.observed
+    relevance = min(examination.suitability / (ON_TOPIC * threshold), 1.0) ** 4 if threshold else 1.0
     sketches = _sketch(_markup(observed.page.nodes)), _sketch(observed.tokens.rows["word"])
-    return Survey(census_of([result]), (Candidate(replace(page, html=b""), result.status, doubt, *sketches),))
+    candidate = Candidate(replace(page, html=b""), result.status, _doubt(examination), relevance, *sketches)
+    return Survey(census_of([result]), (candidate,))
 
 
 def merged(surveys: Iterable[Survey], limit: int) -> Survey:
     """The same whatever the order and grouping. Of pages with equal bytes, one is kept."""
-    census, candidates = Census(), list[Candidate]()
+    census, candidates, n_off_topic = Census(), list[Candidate](), 0
     for survey in surveys:
         census.update(survey.census)
         candidates += survey.candidates
+        n_off_topic += survey.n_off_topic
     kept: dict[str | None, Candidate] = {}
     listed, alike = Counter[str](), Counter[tuple[str, int]]()
     for each in sorted(candidates, key=_precedence):
@@ -74,12 +79,12 @@ def merged(surveys: Iterable[Survey], limit: int) -> Survey:
             kept[each.page.sha256] = each
             listed[each.status] += 1
             alike[template] += 1
-    return Survey(census, tuple(kept.values()))
+    return Survey(census, tuple(kept.values()), n_off_topic)
 
 
 def _precedence(candidate: Candidate) -> tuple[object, ...]:
     page = candidate.page
-    return -candidate.doubt, page.sha256, page.source, page.place or ()
+    return -candidate.doubt * candidate.relevance, page.sha256, page.source, page.place or ()
 
 
 def _doubt(examination: Examination) -> float:

@@ -10,9 +10,14 @@ from treegraft.models.review.selection import Candidate, choose
 from treegraft.models.review.survey import LISTED, Survey, census_of, merged, survey_page
 
 
-def candidate(name, doubt, template, status="annotated", language=0):
+def candidate(name, doubt, template, status="annotated", language=0, relevance=1.0):
     return Candidate(
-        Page(name, "", "", sha256=name), status, doubt, np.full(256, template), np.full(256, language)
+        Page(name, "", "", sha256=name),
+        status,
+        doubt,
+        relevance,
+        np.full(256, template),
+        np.full(256, language),
     )
 
 
@@ -37,6 +42,11 @@ def test_the_least_sure_comes_first_and_then_one_unlike_it():
 def test_an_oddity_comes_after_a_typical_page():
     pages = [candidate("odd", 0.9, 1, language=1), candidate("a", 0.3, 2), candidate("b", 0.2, 3)]
     assert names(choose(pages, 2)) == ["a", "b"]
+
+
+def test_a_marginal_page_is_trusted_only_in_a_crawl_that_is_on_topic():
+    pages = [candidate("marginal", 0.6, 1, relevance=0.3), candidate("clear", 0.3, 2)]
+    assert [names(choose(pages, 1, share)) for share in (0.0, 0.9)] == [["marginal"], ["clear"]]
 
 
 def test_refused_pages_get_a_quarter_at_most_and_failed_ones_half_while_there_are_others():
@@ -85,5 +95,6 @@ def test_a_page_counts_for_less_the_further_it_is_off_topic_and_at_last_not_at_a
     suitability = model.score(page.html).suitability
     surveys = [survey_page(model, page, times * suitability) for times in (0.5, 0.9, 1.5, 2.1)]
     (clear,), (close,), (refused,), off_topic = (survey.candidates for survey in surveys)
-    assert clear.doubt > close.doubt > refused.doubt and not off_topic
+    assert 1 == clear.relevance > close.relevance > refused.relevance and not off_topic
+    assert merged(surveys, 1).n_off_topic == 1
     assert (close.status, refused.status, surveys[-1].census.total()) == ("annotated", "unsuitable", 1)
