@@ -13,14 +13,14 @@ from treegraft.models.decoder.cky import Spans
 from treegraft.models.decoder.novelty import keep_novel
 from treegraft.models.decoder.openings import opening_charges
 from treegraft.models.decoder.parsing import NARROW, WIDE, Parse, parse
-from treegraft.models.features.joins import join_features
-from treegraft.models.features.labels import label_features
-from treegraft.models.features.observations import INSIDE
+from treegraft.models.decoder.sifting import promising
 from treegraft.models.features.observer import Observed, observe_page, read_tokens
+from treegraft.models.features.scoring import score_observations
+from treegraft.models.features.template import Template
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.grammar.tables import Tables, tabulate
 from treegraft.models.kernel import Array
-from treegraft.models.maxent.weights import Weights, log_odds
+from treegraft.models.maxent.weights import Weights
 from treegraft.models.ontology import Ontology
 from treegraft.models.page import Page
 from treegraft.models.schema.validation import Validator
@@ -36,6 +36,8 @@ MISSING = (12.0, 2.0)
 """What a required value costs if it is absent. A place that scores worse than this is not taken for it."""
 TRUST = (0.55, 1.0)
 """What the label odds are multiplied by. Both pairs go from a `regularity` of 0 to one of 1."""
+MARGIN = 10.0
+"""How much more than one missing value the grammar and the span scores may hold against the classifier."""
 NOTHING = "no value was found"
 IMPOSSIBLE = -60.0
 MAX_ATTEMPTS = 4
@@ -74,14 +76,12 @@ class Annotation:
 
 @dataclass(frozen=True)
 class Annotator:
-    """`regularity` is how far the examples share one template, from 0 to 1."""
-
     grammar: Grammar
     plan: Plan
     classifiers: Classifiers
     validator: Validator
     ontology: Ontology | None
-    regularity: float
+    template: Template
 
     @cached_property
     def tables(self) -> Tables:
@@ -92,32 +92,33 @@ class Annotator:
         return self._by_regularity(MISSING)
 
     def _by_regularity(self, ends: tuple[float, float]) -> float:
-        return ends[0] + self.regularity * (ends[1] - ends[0])
+        return ends[0] + self.template.regularity * (ends[1] - ends[0])
 
     def observe(self, page: Page) -> Observed:
-        return observe_page(
-            page, read_tokens(page, self.plan.slot_keys, self.ontology), self.classifiers.cuts
-        )
+        tokens = read_tokens(page, self.plan.slot_keys, self.ontology)
+        return observe_page(page, tokens, self.classifiers.cuts, self.template)
 
-    def score(self, observed: Observed) -> Scored:
-        pieces, labels, joins = observed.observations, self.classifiers.labels, self.classifiers.joins
-        odds = log_odds(
-            label_features(observed.context, pieces, observed.tokens.bounds), labels.table, labels.rows
+    def score(self, observed: Observed, margin: float = MARGIN) -> Scored:
+        pieces, (_, labels, joins, _) = observed.observations, self.classifiers
+        odds, runs_on = score_observations(
+            observed.context,
+            pieces,
+            observed.tokens.bounds,
+            observed.runs_on,
+            labels,
+            joins,
+            self.template.table,
         )
         odds *= self._by_regularity(TRUST)
         if len(self.plan.slot_keys):
-            keys, readable = self._sources
-            odds[~readable[np.searchsorted(keys, pieces["key"])]] = IMPOSSIBLE
-        if catch_all := self.plan.catch_all:
-            paths = np.array(catch_all.skipped_paths, np.int64)
-            keep_novel(odds, pieces, observed.page.nodes, self.grammar.numbers[catch_all.symbol], paths)
-        features, priors = join_features(observed.context, pieces)
-        runs_on = log_odds(features, joins.table, joins.rows)[:, 0] + priors
-        inside = pieces["gap"] == INSIDE
-        runs_on[inside] = observed.runs_on[pieces["first_token"][inside]]
-        arcs = value_arcs(pieces, odds, runs_on, weakest=-self.missing - 2)
-        arcs["score"] += opening_charges(arcs, self.tables.can_begin, self.spans(observed))
+            keys, unreadable = self._sources
+            odds += unreadable.take(keys.searchsorted(pieces["key"]), axis=0)
+        if self._catch_all:
+            keep_novel(odds, pieces, observed.page.nodes, *self._catch_all)
+        arcs = value_arcs(pieces, odds, runs_on, -self.missing - 2)
         arcs, doubts = well_typed(arcs, observed, self.grammar, self.plan)
+        arcs = promising(arcs, len(self.grammar.terminals), self.missing + margin)
+        arcs["score"] += opening_charges(arcs, self.tables.can_begin, self.spans(observed))
         return Scored(observed, odds, arcs, doubts)
 
     def spans(self, observed: Observed) -> Spans:
@@ -171,7 +172,12 @@ class Annotator:
 
     @cached_property
     def _sources(self) -> tuple[Array, Array]:
-        """The sorted keys of the slots, and for each whether each terminal is read from it."""
+        """The sorted keys of the slots, and for each what to add to the odds of each terminal."""
         keys = np.sort(np.append(self.plan.slot_keys, 0))
         sources = [self.plan.values[terminal].sources for terminal in self.grammar.terminals]
-        return keys, np.column_stack([np.isin(keys, own) for own in sources])
+        return keys, np.float32(IMPOSSIBLE) * ~np.column_stack([np.isin(keys, own) for own in sources])
+
+    @cached_property
+    def _catch_all(self) -> tuple[int, Array] | None:
+        rule = self.plan.catch_all
+        return (self.grammar.numbers[rule.symbol], np.array(rule.skipped_paths, np.int64)) if rule else None

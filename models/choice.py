@@ -26,8 +26,11 @@ def annotate_best(
 
     try:
         page = read_page(html, url, content_type)
+        likely = [model for model in models if not model.is_foreign(page, min_suitability)]
+        if not likely:
+            return models[0].dismissal(page)
         model, examination = max(
-            ((model, model.examine(page, min_suitability)) for model in models), key=merit
+            ((model, model.examine(page, min_suitability)) for model in likely), key=merit
         )
     except (OverLimit, Unreadable) as error:
         return models[0].refusal(error)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treegraft.models.annotator import Annotator, Scored
+from treegraft.models.features.template import Template
 from treegraft.models.kernel import Array
 from treegraft.models.suitability.belief import belief
 from treegraft.models.suitability.evidence import Expectations, Matches
@@ -16,6 +17,8 @@ from treegraft.models.suitability.ontology_only import match_arrays
 
 CLEARLY = 0.45
 """A page whose likeliest values score less than this share of the threshold is not decoded."""
+SURELY = 0.85
+"""A page whose likeliest values score more than this needs no second look."""
 
 
 class Factors(NamedTuple):
@@ -55,6 +58,7 @@ class Verdict:
 class Gate:
     """`frequency` and `precision` are those of the ontology's attributes or, without one, the terminals."""
 
+    template: Template
     profile: Profile
     frequency: list[float]
     precision: list[float]
@@ -71,7 +75,9 @@ class Gate:
         firsts, terminals, profile = values["first"], values["terminal"], self.profile
         believed = belief(scored.odds[firsts, terminals], terminals, profile.weights)
         records = max(measures.schema_fit * measures.grouping, 0.1)
-        factors = Factors(*believed, records, *profile.familiarity(scored.observed, firsts, terminals))
+        *familiar, classes = profile.familiarity(scored.observed, firsts, terminals)
+        classes **= self.template.known_classes(scored.observed.page)  # A site may rename them all.
+        factors = [*believed, records, *familiar, classes]
         weighed = np.array(factors) ** self._powers
         return Verdict(float(weighed.prod()), FLAWS[int(weighed.argmin())], measures)
 
@@ -79,7 +85,7 @@ class Gate:
     def _powers(self) -> Array:
         """Likeness to the examples counts only as far as they are like each other."""
         powers = np.array(POWERS)
-        powers[Factors._fields.index("records") :] *= self.profile.regularity
+        powers[Factors._fields.index("records") :] *= self.template.regularity
         return powers
 
     @cached_property

@@ -19,7 +19,7 @@ Record = Any
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _jit: Callable[..., Any] = numba.njit
-_IMPORT = re.compile(rb"^from treegraft\.models\.([\w.]+) import (\w*)", re.MULTILINE)
+_IMPORT = re.compile(rb"^from treegraft\.models\.([\w.]+) import ([\w, ]*)", re.MULTILINE)
 
 
 def kernel(function: Function) -> Function:
@@ -41,11 +41,12 @@ def _compiled(function: Function, counts_references: bool) -> Function:
 
 @cache
 def _stamp(path: Path) -> bytes:
-    """A digest of a source file and of all those that it imports."""
+    """A digest of a source file and of all the modules that it imports."""
     source = path.read_bytes()
     digest = hashlib.sha256(source)
-    for module, name in _IMPORT.findall(source):
+    for module, names in _IMPORT.findall(source):
         stem = Path(__file__).parent.joinpath(*module.decode().split("."))
-        files = (stem.with_suffix(".py"), stem / f"{name.decode()}.py", stem / "__init__.py")
-        digest.update(_stamp(next(file for file in files if file.exists())))
+        files = [stem.with_suffix(".py"), *(stem / f"{name}.py" for name in names.decode().split(", "))]
+        for file in filter(Path.exists, files):
+            digest.update(_stamp(file))
     return digest.digest()

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from treegraft.models.annotator import Annotation, Annotator, Scored
+from treegraft.models.decoder.sifting import likeliest
 from treegraft.models.errors import OverLimit, Unreadable
-from treegraft.models.gate import CLEARLY, Gate, Verdict
+from treegraft.models.gate import CLEARLY, SURELY, Gate, Verdict
 from treegraft.models.outcome import annotated, measured
 from treegraft.models.page import Page, read_page
 from treegraft.models.result import Result
 from treegraft.models.storage import pack, unpack
-from treegraft.models.suitability.belief import likeliest
+from treegraft.models.suitability.measures import Measures
 
 
 @dataclass(frozen=True)
@@ -65,15 +66,20 @@ class Model:
     ) -> Result:
         """Convert a page. `min_suitability` replaces the learned threshold, and 0 turns the gate off."""
         try:
-            examination = self.examine(read_page(html, url, content_type), min_suitability)
+            page = read_page(html, url, content_type)
+            if self.is_foreign(page, min_suitability):
+                return self.dismissal(page)
+            return self.conclude(self.examine(page, min_suitability), min_suitability)
         except (OverLimit, Unreadable) as error:
             return self.refusal(error)
-        return self.conclude(examination, min_suitability)
 
     def score(self, html: bytes | str, *, url: str | None = None, content_type: str | None = None) -> Result:
         """Say how well a page suits the model, without its XML."""
         try:
-            examination = self.examine(read_page(html, url, content_type))
+            page = read_page(html, url, content_type)
+            if self.is_foreign(page):
+                return replace(self.dismissal(page), status="scored", records=0)
+            examination = self.examine(page)
         except (OverLimit, Unreadable) as error:
             return self.refusal(error)
         records = (examination.annotation or Annotation()).n_records or examination.verdict.measures.records
@@ -81,6 +87,11 @@ class Model:
 
     def threshold(self, min_suitability: float | None) -> float:
         return self.gate.threshold if min_suitability is None else min_suitability
+
+    def is_foreign(self, page: Page, min_suitability: float | None = None) -> bool:
+        """Can the page be turned away unread? With an ontology it cannot, since its matches are reported."""
+        is_gated = self.threshold(min_suitability) > 0 and not self.annotator.ontology
+        return is_gated and self.gate.template.is_foreign(page)
 
     def examine(self, page: Page, min_suitability: float | None = None) -> Examination:
         """Take a page as far as it deserves. Raises `OverLimit`."""
@@ -91,7 +102,7 @@ class Model:
         if verdict.suitability < CLEARLY * threshold:
             return Examination(scored, verdict, None)
         found = annotator.decode(scored)
-        if found and len(found.values):
+        if verdict.suitability < SURELY and found and len(found.values):
             verdict = gate.judge(scored, found.values, measures)
         if verdict.suitability < threshold:
             return Examination(
@@ -112,6 +123,11 @@ class Model:
                 result, status="no_parse", reason="; ".join([annotation.reason, *examination.scored.doubts])
             )
         return annotated(result, annotation, examination.scored)
+
+    def dismissal(self, page: Page) -> Result:
+        """The result of a foreign page, on which nothing is recognised."""
+        result = measured(self.fingerprint, page, Measures(0.0), 0.0, 1.0)
+        return replace(result, status="unsuitable", reason="its markup is that of another site")
 
     def refusal(self, error: OverLimit | Unreadable) -> Result:
         return Result(

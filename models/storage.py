@@ -96,5 +96,5 @@ def _assembled(members: dict[str, bytes]) -> tuple[Annotator, Gate]:
     ontology = Ontology(members[ONTOLOGY]) if ONTOLOGY in members else None
     classifiers = Classifiers(*map(weights, Classifiers._fields))
     return Annotator(
-        header.grammar, header.plan, classifiers, validator, ontology, header.gate.profile.regularity
+        header.grammar, header.plan, classifiers, validator, ontology, header.gate.template
     ), header.gate

@@ -19,9 +19,6 @@ BONUS = 1.0
 """Offsets what the grammar charges for a value, which would otherwise favour dropping it."""
 UNBALANCED = 4.0
 """The cost of a cut that parts a bracket from its partner."""
-WEAK = -4.0
-MAX_WEAK = 24
-"""An arc below WEAK can win only where its terminal is required, so each terminal keeps just its best few."""
 WEAKEST_EDGE = -7.0
 MAX_TERMINALS = 4
 MAX_UNLIKELY_ENDS = 6
@@ -58,18 +55,7 @@ def value_arcs(observations: Array, odds: Array, runs_on: Array, weakest: float)
             arcs = np.concatenate((arcs, arcs))
         if links[first].stops > WEAKEST_EDGE:
             size = _arcs_from(first, links, sums, scores, weakest, arcs, size)
-    return _strong_or_few(arcs[:size], odds.shape[1])
-
-
-@kernel
-def _strong_or_few(arcs: Array, n_terminals: int) -> Array:
-    keep, counts = arcs["score"] >= WEAK, np.zeros(n_terminals, np.int64)
-    weak = np.flatnonzero(~keep)
-    for number in weak[np.argsort(-arcs["score"][weak], kind="mergesort")]:
-        counts[arcs[number].terminal] += 1
-        keep[number] = counts[arcs[number].terminal] <= MAX_WEAK
-    kept: Array = arcs[keep]
-    return kept
+    return arcs[:size]
 
 
 @kernel

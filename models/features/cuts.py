@@ -5,13 +5,16 @@ from enum import IntEnum, auto
 import numpy as np
 
 from treegraft.models.features.keys import put
+from treegraft.models.features.template import frame_key, word_cut_key
 from treegraft.models.features.tokens import Tokens, coarse, is_number, is_sign
 from treegraft.models.hashing import bucket, mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
-from treegraft.models.maxent.weights import find
+from treegraft.models.maxent.weights import add_weights, find
+from treegraft.models.page.characters import LETTER, LOWER
 
 RUNS_ON = 4.0
 """The prior log-odds that a gap inside a slot is no cut."""
+SURELY = 12.0
 
 
 class Cut(IntEnum):
@@ -55,11 +58,14 @@ def cut_features(nodes: Array, tokens: Tokens) -> Array:
 
 
 @kernel
-def cut_scores(nodes: Array, tokens: Tokens, table: Array, weights: Array) -> Array:
-    """For each token, the log-odds that a value runs on into it from the token before."""
-    scores, row = np.full(len(tokens.rows), RUNS_ON, np.float32), np.zeros(WIDTH, np.int64)
-    before, after = _sides(tokens)
-    _score(nodes, tokens, before, after, table, weights, row, scores)
+def cut_scores(nodes: Array, tokens: Tokens, table: Array, weights: Array, template: Array) -> Array:
+    """For each token, the log-odds that a value runs on into it from the token before.
+
+    It surely does in the frame of a `Template`, and between words of a kind that no example parts.
+    """
+    scores, row = np.full(len(tokens.rows), SURELY, np.float32), np.zeros(WIDTH, np.int64)
+    before, after = np.empty(len(tokens.rows), SIDE), np.empty(len(tokens.rows), SIDE)
+    _score(nodes, tokens, before, after, table, weights, template, row, scores)
     return scores
 
 
@@ -71,17 +77,27 @@ def _score(
     after: Array,
     table: Array,
     weights: Array,
+    template: Array,
     row: Array,
     scores: Array,
 ) -> None:
     for number, slot in enumerate(tokens.slots):
         first, end = tokens.bounds[number], tokens.bounds[number + 1]
+        if end - first < 2 or find(template, frame_key(nodes[slot.node], slot.key)) >= 0:
+            continue
+        parts_words = find(template, word_cut_key(nodes[slot.node], False)) >= 0
+        parts_lower = find(template, word_cut_key(nodes[slot.node], True)) >= 0
+        _sweep(tokens.rows, first, end, 1, before)
+        _sweep(tokens.rows, end - 1, first - 1, -1, after)
         for at in range(first + 1, end):
+            left, right = tokens.rows[at - 1], tokens.rows[at]
+            if coarse(left) == coarse(right) == LETTER and not (
+                parts_lower if left.shape == right.shape == LOWER else parts_words
+            ):
+                continue
+            scores[at] = RUNS_ON
             _describe(row, nodes, slot, tokens.rows, first, at, end, before[at - 1], after[at])
-            for column in range(1, WIDTH):
-                found = find(table, row[column])
-                if found >= 0:
-                    scores[at] += weights[found, 0]
+            add_weights(scores[at : at + 1], row, table, weights)
 
 
 @kernel

@@ -57,11 +57,12 @@ def join_features(context: Context, observations: Array) -> tuple[Array, Array]:
 def _describe_all(context: Context, observations: Array, features: Array, priors: Array) -> None:
     for number, piece in enumerate(observations):
         if piece.kind == TEXT and piece.gap != INSIDE and piece.leaf > 0:
-            priors[number] = _describe(features[number], context, piece)
+            priors[number] = describe(features[number], context, piece)
 
 
 @tight
-def _describe(row: Array, context: Context, piece: Record) -> float:
+def describe(row: Array, context: Context, piece: Record) -> float:
+    """Write the features of the gap before a leaf into a row, and return its prior."""
     nodes, tokens = context.nodes, context.tokens
     before, after = context.leaves[piece.leaf - 1], context.leaves[piece.leaf]
     common, left_child, right_child = meeting(nodes, before.node, after.node)

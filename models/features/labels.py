@@ -105,18 +105,24 @@ def label_features(context: Context, observations: Array, bounds: Array) -> Arra
 @tight
 def _describe_all(context: Context, observations: Array, bounds: Array, features: Array) -> None:
     for number, piece in enumerate(observations):
-        row, first, end = features[number], bounds[piece.slot], bounds[piece.slot + 1]
-        role = mix3(piece.key, piece.gap == INSIDE, piece.end_token < end)
-        size = _content(row, context.tokens, piece, role)
-        _in_leaf(row, context, piece, first, end)
-        _layout(row, context, piece, role)
-        size = _neighbours(row, size, context, piece, role)
-        size = _list(row, size, context, piece)
-        _ancestors(row, size, context, piece)
+        describe(features[number], context, piece, bounds)
 
 
 @tight
-def _content(row: Array, tokens: Array, piece: Record, role: int) -> int:
+def describe(row: Array, context: Context, piece: Record, bounds: Array) -> None:
+    """Write one observation's features into an empty row."""
+    first, end = bounds[piece.slot], bounds[piece.slot + 1]
+    role = mix3(piece.key, piece.gap == INSIDE, piece.end_token < end)
+    size = _content(row, context.tokens, piece)
+    _in_leaf(row, context, piece, first, end)
+    _layout(row, context, piece, role)
+    size = _neighbours(row, size, context, piece, role)
+    size = _list(row, size, context, piece)
+    _ancestors(row, size, context, piece)
+
+
+@tight
+def _content(row: Array, tokens: Array, piece: Record) -> int:
     first, end, size = piece.first_token, piece.end_token, FIXED
     put(row, Label.KIND_OF_SLOT, piece.key)
     if first == end:

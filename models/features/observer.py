@@ -7,6 +7,7 @@ import numpy as np
 from treegraft.models.features.context import Context, surroundings
 from treegraft.models.features.cuts import cut_scores
 from treegraft.models.features.observations import observe, possible_cuts
+from treegraft.models.features.template import NO_TEMPLATE, Template
 from treegraft.models.features.tokens import Tokens, mark_matches, tokenise
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.weights import Weights
@@ -41,9 +42,15 @@ def read_tokens(page: Page, slot_keys: Array, ontology: Ontology | None) -> Toke
     return tokens
 
 
-def observe_page(page: Page, tokens: Tokens, cuts: Weights, known_cuts: Array | bool = False) -> Observed:
+def observe_page(
+    page: Page,
+    tokens: Tokens,
+    cuts: Weights,
+    template: Template = NO_TEMPLATE,
+    known_cuts: Array | bool = False,
+) -> Observed:
     """Cut the slots where the classifier suggests it and, in training, where a value is known to end."""
-    runs_on = cut_scores(page.nodes, tokens, cuts.table, cuts.rows)
+    runs_on = cut_scores(page.nodes, tokens, cuts.table, cuts.rows, template.table)
     observations = observe(tokens, possible_cuts(tokens, runs_on) | known_cuts)
     context = Context(
         page.nodes, page.class_words, tokens.rows, *surroundings(page.nodes, tokens, page.n_leaves)

@@ -7,7 +7,7 @@ import numpy as np
 from treegraft.models.kernel import Array, kernel, tight
 from treegraft.models.maxent.events import Support
 
-NEGLIGIBLE = 0.003
+NEGLIGIBLE = 0.01
 
 
 class Weights(NamedTuple):
@@ -39,7 +39,7 @@ class Weights(NamedTuple):
 def index(keys: Array) -> Array:
     """Build the table for distinct keys, none of them 0."""
     size = 16
-    while size < 3 * len(keys):
+    while size < 4 * len(keys):
         size *= 2
     table = np.zeros((size, 2), np.int64)
     for row, key in enumerate(keys):
@@ -67,12 +67,17 @@ def log_odds(features: Array, table: Array, rows: Array) -> Array:
     """For each row of features, the log-odds of each label against label 0: (n_events, n_labels - 1)."""
     scores = np.zeros((len(features), rows.shape[1]), np.float32)
     for event in range(len(features)):
-        for column in range(features.shape[1]):
-            row = find(table, features[event, column]) if features[event, column] else -1
-            if row >= 0:
-                for label in range(rows.shape[1]):
-                    scores[event, label] += rows[row, label]
+        add_weights(scores[event], features[event], table, rows)
     return scores
+
+
+@tight
+def add_weights(scores: Array, features: Array, table: Array, rows: Array) -> None:
+    for key in features:
+        row = find(table, key) if key else -1
+        if row >= 0:
+            for label in range(len(scores)):
+                scores[label] += rows[row, label]
 
 
 @tight

@@ -26,20 +26,3 @@ def belief(odds: Array, terminals: Array, weights: Array) -> tuple[float, float]
             support += weight * min(expected[terminal], 1.0)
             found += weight
     return max(sureness / max(found, 1e-9), FLOOR), max(support / weights.sum(), FLOOR)
-
-
-@kernel
-def likeliest(arcs: Array, least: float) -> Array:
-    """The best arcs that do not overlap, whatever the grammar says. Each counts by its score above `least`.
-
-    `arcs` are in order of their first observation, and best[i] is the most that those from i on can score.
-    """
-    best, after = np.zeros(len(arcs) + 1), np.searchsorted(arcs["first"], arcs["last"] + 1)
-    for at in range(len(arcs) - 1, -1, -1):
-        best[at] = max(best[at + 1], arcs[at].score - least + best[after[at]])
-    keep, at = np.zeros(len(arcs), np.bool_), 0
-    while at < len(arcs):
-        keep[at] = best[at] > best[at + 1]
-        at = after[at] if keep[at] else at + 1
-    kept: Array = arcs[keep]
-    return kept

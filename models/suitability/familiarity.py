@@ -22,7 +22,7 @@ from treegraft.models.maxent.weights import find, index
 
 PAIRED = 0x80
 """Marks the keys that a profile holds. No kind of feature has this bit."""
-MAX_SAMPLE = 16
+MAX_SAMPLE = 10
 
 _GROUPS = {
     "content": "WHOLE_TEXT FIRST_WORD FIRST_SHAPES LAST_SHAPE PATTERN LENGTH",
@@ -39,14 +39,12 @@ GROUP_OF = np.array([group for group, names in enumerate(_GROUPS.values()) for _
 class Profile:
     """`presence` is the share of examples with each terminal, and `rates` is (n_terminals, n_kinds).
 
-    `familiar` has the keys of `paired_features` and of `class_keys` in the examples. `regularity` goes
-    from 0, where each example has markup of its own, to 1, where they share a template.
+    `familiar` has the `paired_features` of the examples.
     """
 
     presence: list[float]
     rates: list[list[float]]
     familiar: list[int]
-    regularity: float
 
     @cached_property
     def weights(self) -> Array:
@@ -54,11 +52,10 @@ class Profile:
         return np.square(self.presence)
 
     def familiarity(self, observed: Observed, firsts: Array, terminals: Array) -> list[float]:
-        """Of content, markup, context and classes. Classes count only as far as the site kept them."""
+        """Of content, markup, context and classes."""
         rates, table = self._arrays
         shares = familiar_shares(observed, firsts, terminals, table, len(rates))
-        *groups, classes = _by_group(shares, rates, self.weights).tolist()
-        return [*groups, classes ** _known_share(class_keys(observed.page.nodes), table)]
+        return list(_by_group(shares, rates, self.weights).tolist())
 
     @cached_property
     def _arrays(self) -> tuple[Array, Array]:
@@ -71,12 +68,6 @@ def paired_features(observed: Observed, firsts: Array, terminals: Array) -> Arra
     """(n_values, n_kinds): the features of each value's first observation, each paired with its terminal."""
     features = label_features(observed.context, observed.observations[firsts], observed.tokens.bounds)
     return _paired(features, terminals.astype(np.int64))
-
-
-def class_keys(nodes: Array) -> Array:
-    """One key for each node that has classes."""
-    keys: Array = nodes["classes"][nodes["classes"] != 0] << 8 | PAIRED
-    return keys
 
 
 def familiar_shares(
@@ -138,11 +129,3 @@ def _by_group(shares: Array, rates: Array, weights: Array) -> Array:
                 logs[group] += weight * np.log(min(max(found[group] / expected[group], 0.05), 1.0))
             total += weight
     return np.exp(logs / total)
-
-
-@kernel
-def _known_share(keys: Array, table: Array) -> float:
-    known = 0
-    for key in keys:
-        known += find(table, key) >= 0
-    return known / max(len(keys), 1)

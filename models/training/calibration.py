@@ -29,7 +29,7 @@ def learn_gate(
     lesson: Lesson, census: Census, annotator: Annotator, backend: Backend, negatives: Iterable[bytes]
 ) -> Gate:
     frequency, precision = _expectations(backend.tally(partial(_count_matches, lesson, annotator)), annotator)
-    gate = Gate(census.profile, frequency, precision, threshold=0.0)
+    gate = Gate(census.template, census.profile, frequency, precision, threshold=0.0)
     shared = [key for key in census.profile.familiar if find(census.common, key) >= 0]
     as_if_new = replace(gate, profile=replace(census.profile, familiar=shared))
     scores = sorted(backend.tally(partial(_suitability, lesson, annotator, as_if_new)).elements())

@@ -8,19 +8,20 @@ import numpy as np
 
 from treegraft.models.features.joins import join_features
 from treegraft.models.features.labels import Label, label_features
+from treegraft.models.features.template import Template
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.weights import Weights, index
 from treegraft.models.suitability.familiarity import (
     KINDS,
     PAIRED,
     Profile,
-    class_keys,
     familiar_shares,
     paired_features,
 )
 from treegraft.models.training.backend import Backend
 from treegraft.models.training.examples import Example
 from treegraft.models.training.gold import Lesson, gold
+from treegraft.models.training.templating import Sighting, sightings, template_of
 
 WHOLE = 1_000
 """Shares are counted in whole numbers, so that their sum does not depend on the examples' order."""
@@ -35,10 +36,12 @@ class Census:
 
     common: Array
     profile: Profile
+    template: Template
 
 
 def take_census(lesson: Lesson, cuts: Weights, backend: Backend) -> Census:
     counts = backend.tally(partial(_features, lesson, cuts))
+    seen = backend.tally(partial(_sightings, lesson, cuts))
     common = index(
         np.array(sorted(key for key, n in counts.items() if n >= min(2, lesson.n_examples)), np.int64)
     )
@@ -54,15 +57,12 @@ def take_census(lesson: Lesson, cuts: Weights, backend: Backend) -> Census:
     paths = np.average(rates[:, KINDS == Label.TAG_PATH][:, 0], weights=present**2 + 1e-9)
     regularity = np.interp(paths, REGULAR, (0, 1)) if lesson.n_examples > 1 else 1.0
     familiar = sorted(key for key in counts if key & PAIRED)
-    return Census(
-        common,
-        Profile(
-            (present / lesson.n_examples).tolist(),
-            rates.round(4).tolist(),
-            familiar,
-            round(float(regularity), 4),
-        ),
-    )
+    profile = Profile((present / lesson.n_examples).tolist(), rates.round(4).tolist(), familiar)
+    return Census(common, profile, template_of(seen, lesson.n_examples, round(float(regularity), 4)))
+
+
+def _sightings(lesson: Lesson, cuts: Weights, example: Example) -> Counter[Sighting]:
+    return sightings(gold(example, lesson, cuts))
 
 
 def _features(lesson: Lesson, cuts: Weights, example: Example) -> Counter[int]:
@@ -71,11 +71,7 @@ def _features(lesson: Lesson, cuts: Weights, example: Example) -> Counter[int]:
     labels = label_features(observed.context, observed.observations, observed.tokens.bounds)
     joins = join_features(observed.context, observed.observations)[0]
     pairs = paired_features(observed, known.firsts, known.labels[known.firsts] - 1)
-    keys = np.sort(
-        np.concatenate(
-            [labels[labels != 0], joins[joins != 0], pairs.ravel(), class_keys(observed.page.nodes)]
-        )
-    )
+    keys = np.sort(np.concatenate([labels[labels != 0], joins[joins != 0], pairs.ravel()]))
     return Counter(keys[np.diff(keys, prepend=0) != 0].tolist())
 
 

@@ -72,7 +72,9 @@ def gold_tokens(example: Example, lesson: Lesson) -> GoldTokens:
 @remembered
 def gold(example: Example, lesson: Lesson, cuts: Weights) -> Gold:
     known = gold_tokens(example, lesson)
-    observed = observe_page(known.page, known.tokens, cuts, np.diff(known.value_of, prepend=NO_VALUE) != 0)
+    observed = observe_page(
+        known.page, known.tokens, cuts, known_cuts=np.diff(known.value_of, prepend=NO_VALUE) != 0
+    )
     pieces = observed.observations
     lows = _lows(known.page, lesson.slot_keys, pieces["slot"], pieces["start"])
     value_of = _cover(known.values, lows, pieces["kind"])

@@ -42,9 +42,7 @@ def train(task: Task, backend: Backend, negatives: Iterable[bytes] = ()) -> Trai
     cuts = backend.fit(partial(cut_events, lesson), Problem(2, CUT_L2))
     census = take_census(lesson, cuts, backend)
     classifiers = fit_classifiers(lesson, cuts, census, backend)
-    annotator = Annotator(
-        lesson.grammar, plan, classifiers, task.validator, task.ontology, census.profile.regularity
-    )
+    annotator = Annotator(lesson.grammar, plan, classifiers, task.validator, task.ontology, census.template)
     return Trained(Model(annotator, learn_gate(lesson, census, annotator, backend, negatives)), unfound)
 
 

@@ -1,0 +1,52 @@
+"""Judge arcs as if there were no grammar: then any that do not overlap make an annotation.
+
+With arcs in order of their first observation, and gain = score - least:
+
+    ahead[i]  = max(ahead[i + 1], gain[i] + ahead[the first arc after i's end])     the best from arc i on
+    behind[i] = the same from the left, over the arcs that end before arc i begins
+"""
+
+import numpy as np
+
+from treegraft.models.kernel import Array, kernel
+
+WEAK = -4.0
+MAX_WEAK = 24
+"""An arc below WEAK can win only where its terminal is required, so each terminal keeps just its best few."""
+
+
+@kernel
+def likeliest(arcs: Array, least: float) -> Array:
+    """The best arcs that do not overlap, each counted by its score above `least`."""
+    ahead, after = _ahead(arcs, least)
+    keep, at = np.zeros(len(arcs), np.bool_), 0
+    while at < len(arcs):
+        keep[at] = ahead[at] > ahead[at + 1]
+        at = after[at] if keep[at] else at + 1
+    kept: Array = arcs[keep]
+    return kept
+
+
+@kernel
+def promising(arcs: Array, n_terminals: int, margin: float) -> Array:
+    """The arcs whose best annotation is within `margin` of the best of all: the grammar could prefer them."""
+    (ahead, after), behind = _ahead(arcs, 0.0), np.zeros(len(arcs) + 1)
+    keep = np.empty(len(arcs), np.bool_)
+    for at, arc in enumerate(arcs):
+        behind[at + 1] = max(behind[at + 1], behind[at])
+        behind[after[at]] = max(behind[after[at]], behind[at] + arc.score)
+        keep[at] = behind[at] + arc.score + ahead[after[at]] >= ahead[0] - margin
+    weak, counts = np.flatnonzero(keep & (arcs["score"] < WEAK)), np.zeros(n_terminals, np.int64)
+    for at in weak[np.argsort(-arcs["score"][weak], kind="mergesort")]:
+        counts[arcs[at].terminal] += 1
+        keep[at] = counts[arcs[at].terminal] <= MAX_WEAK
+    kept: Array = arcs[keep]
+    return kept
+
+
+@kernel
+def _ahead(arcs: Array, least: float) -> tuple[Array, Array]:
+    ahead, after = np.zeros(len(arcs) + 1), np.searchsorted(arcs["first"], arcs["last"] + 1)
+    for at in range(len(arcs) - 1, -1, -1):
+        ahead[at] = max(ahead[at + 1], arcs[at].score - least + ahead[after[at]])
+    return ahead, after

@@ -1,0 +1,108 @@
+"""What the examples' pages have in common, which spares most of the work on a new page."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from treegraft.models.features.tokens import coarse
+from treegraft.models.hashing import mix, mix3
+from treegraft.models.kernel import Array, Record, kernel, tight
+from treegraft.models.maxent.weights import find, index
+from treegraft.models.page import Page
+from treegraft.models.page.characters import LETTER, LOWER
+
+FRAME, LOOK, CLASS, WORD_CUT = range(1, 5)
+LEAST_CLASSES, LEAST_LOOKS = 0.3, 0.5
+
+
+@dataclass(frozen=True)
+class Template:
+    """`regularity` goes from 0, where each example has markup of its own, to 1, where they share a template.
+
+    `keys` holds three sets: the FRAME, which is the places that are always skipped; each CLASS of a node;
+    and the tags in which there is ever a WORD_CUT, between two words. `looks` has the `look_keys` of each
+    field that most examples have.
+    """
+
+    regularity: float
+    keys: list[int]
+    looks: list[list[int]]
+
+    @cached_property
+    def table(self) -> Array:
+        return index(np.array(self.keys, np.int64))
+
+    def known_classes(self, page: Page) -> float:
+        """The share of a page's nodes with classes whose classes the examples have."""
+        return _known_share(class_keys(page.nodes), self.table)
+
+    def is_foreign(self, page: Page) -> bool:
+        """Is the page another site's, with neither this one's classes nor most fields' markup?"""
+        if self.regularity < 1 or not self.looks or self.known_classes(page) >= LEAST_CLASSES:
+            return False
+        shown = set(look_keys(page.nodes).tolist())
+        return sum(not shown.isdisjoint(looks) for looks in self.looks) < LEAST_LOOKS * len(self.looks)
+
+
+NO_TEMPLATE = Template(0.0, [], [])
+
+
+@tight
+def frame_key(node: Record, slot_key: int) -> int:
+    return mix3(FRAME, node.class_path, slot_key) | 1
+
+
+@tight
+def word_cut_key(node: Record, in_lower_case: bool) -> int:
+    return mix3(WORD_CUT, node.tag, in_lower_case) | 1
+
+
+@kernel
+def in_frame(nodes: Array, slots: Array, table: Array) -> Array:
+    framed = np.empty(len(slots), np.bool_)
+    for number, slot in enumerate(slots):
+        framed[number] = find(table, frame_key(nodes[slot.node], slot.key)) >= 0
+    return framed
+
+
+@kernel
+def frame_keys(nodes: Array, slots: Array) -> Array:
+    return np.array([frame_key(nodes[slot.node], slot.key) for slot in slots])
+
+
+@kernel
+def word_cut_keys(nodes: Array, tokens: Array, cuts: Array) -> Array:
+    """`cuts` are the observations after a cut. Where words in lower case are parted, any others may be."""
+    keys = [0][:0]
+    for piece in cuts:
+        left, right = tokens[piece.first_token - 1], tokens[piece.first_token]
+        if coarse(left) == coarse(right) == LETTER:
+            keys.append(word_cut_key(nodes[piece.node], False))
+            keys.append(word_cut_key(nodes[piece.node], left.shape == right.shape == LOWER))
+    return np.array(keys)
+
+
+@kernel
+def class_keys(nodes: Array) -> Array:
+    return np.array([mix(CLASS, node.classes) | 1 for node in nodes if node.classes])
+
+
+@kernel
+def look_keys(nodes: Array) -> Array:
+    """Each node's markup close up: what neither new class names nor a new wrapper would change."""
+    keys = np.empty(len(nodes), np.int64)
+    for number, node in enumerate(nodes):
+        parent = nodes[node.parent]
+        keys[number] = mix3(
+            mix3(LOOK, node.tag, node.style), mix(parent.tag, parent.style), nodes[parent.parent].tag
+        )
+    return keys
+
+
+@kernel
+def _known_share(keys: Array, table: Array) -> float:
+    known = 0
+    for key in keys:
+        known += find(table, key) >= 0
+    return known / max(len(keys), 1)
