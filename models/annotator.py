@@ -36,7 +36,7 @@ MISSING = (12.0, 2.0)
 """What a required value costs if it is absent. A place that scores worse than this is not taken for it."""
 TRUST = (0.55, 1.0)
 """What the label odds are multiplied by. Both pairs go from a `regularity` of 0 to one of 1."""
-MARGIN = 10.0
+MARGIN = 8.0
 """How much more than one missing value the grammar and the span scores may hold against the classifier."""
 NOTHING = "no value was found"
 IMPOSSIBLE = -60.0

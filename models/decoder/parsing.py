@@ -13,8 +13,8 @@ from treegraft.models.grammar.tables import Tables
 from treegraft.models.kernel import Array
 from treegraft.models.page.limits import MAX_DECODER_STEPS
 
-NARROW = Search(beam=16.0, width=32)
-WIDE = Search(beam=32.0, width=96)
+NARROW = Search(beam=11.0, width=20)
+WIDE = Search(beam=24.0, width=64)
 EXACT = Search(beam=np.inf, width=MAX_DECODER_STEPS)
 PLAIN_PRODUCT = EXACT._replace(plain=True)
 """The paper's equation (2), given tables of weight 1 in which nothing may be missing."""

@@ -11,7 +11,7 @@ import numpy as np
 from treegraft.models.kernel import Array, kernel
 
 WEAK = -4.0
-MAX_WEAK = 24
+MAX_WEAK = 12
 """An arc below WEAK can win only where its terminal is required, so each terminal keeps just its best few."""
 
 

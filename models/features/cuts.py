@@ -5,7 +5,7 @@ from enum import IntEnum, auto
 import numpy as np
 
 from treegraft.models.features.keys import put
-from treegraft.models.features.template import frame_key, word_cut_key
+from treegraft.models.features.template import WORD_CUT, frame_key, word_cut_key
 from treegraft.models.features.tokens import Tokens, coarse, is_number, is_sign
 from treegraft.models.hashing import bucket, mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
@@ -81,12 +81,13 @@ def _score(
     row: Array,
     scores: Array,
 ) -> None:
+    anywhere = find(template, WORD_CUT) >= 0
     for number, slot in enumerate(tokens.slots):
         first, end = tokens.bounds[number], tokens.bounds[number + 1]
         if end - first < 2 or find(template, frame_key(nodes[slot.node], slot.key)) >= 0:
             continue
-        parts_words = find(template, word_cut_key(nodes[slot.node], False)) >= 0
-        parts_lower = find(template, word_cut_key(nodes[slot.node], True)) >= 0
+        parts_words = anywhere or find(template, word_cut_key(nodes[slot.node], False)) >= 0
+        parts_lower = anywhere or find(template, word_cut_key(nodes[slot.node], True)) >= 0
         _sweep(tokens.rows, first, end, 1, before)
         _sweep(tokens.rows, end - 1, first - 1, -1, after)
         for at in range(first + 1, end):

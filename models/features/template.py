@@ -45,7 +45,8 @@ class Template:
         return sum(not shown.isdisjoint(looks) for looks in self.looks) < LEAST_LOOKS * len(self.looks)
 
 
-NO_TEMPLATE = Template(0.0, [], [])
+NO_TEMPLATE = Template(0.0, [WORD_CUT], [])
+"""The bare key allows a cut between any two words."""
 
 
 @tight
