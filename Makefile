@@ -2,9 +2,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 GCP := .cache/venv-gcp
+PEERS := .cache/venv-peers
 FLINK := .cache/flink
 
-.PHONY: demo test lint accuracy bench bench-pipeline table1 bench-confidence bench-review test-install test-dataflow test-flink test-scale
+.PHONY: demo test lint accuracy bench bench-pruning bench-pipeline table1 bench-confidence bench-review test-install test-dataflow test-flink test-scale
 
 demo: .venv/.product
 	$(BIN)/treegraft demo
@@ -20,8 +21,11 @@ lint: .venv/.tools
 accuracy: .venv/.tools
 	$(BIN)/python -m benchmarks.accuracy
 
-bench: .venv/.tools
+bench: .venv/.tools $(PEERS)/.tried
 	$(BIN)/python -m benchmarks.speed
+
+bench-pruning: .venv/.tools
+	$(BIN)/python -m benchmarks.pruning
 
 bench-pipeline: .venv/.tools
 	$(BIN)/python -m benchmarks.pipeline
@@ -61,6 +65,16 @@ test-flink: .venv/.tools $(FLINK)/.jars
 $(GCP)/.tools: pyproject.toml setup.py
 	$(PYTHON) -m venv $(GCP)
 	$(GCP)/bin/pip install --quiet --disable-pip-version-check --editable '.[gcp]' build pytest setuptools
+	touch $@
+
+# A peer that does not install is left out of the table. scrapely's C files predate this Python.
+$(PEERS)/.tried:
+	rm -rf $(PEERS)
+	$(PYTHON) -m venv $(PEERS)
+	-$(PEERS)/bin/pip install --quiet autoscraper beautifulsoup4==4.12.3 'w3lib<2' 'cython<3' 'numpy<2' six setuptools wheel
+	-cd $(PEERS) && bin/pip download --quiet --no-deps --no-build-isolation --no-binary scrapely scrapely \
+	  && tar xf scrapely-*.tar.gz && cd scrapely-*/ && find . -name '*.pyx' -exec ../bin/cython {} + \
+	  && ../bin/pip install --quiet --no-deps --no-build-isolation .
 	touch $@
 
 $(FLINK)/.jars: tests/flink/pom.xml

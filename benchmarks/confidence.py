@@ -13,15 +13,13 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 from scipy.stats import rankdata
 
-from benchmarks.corpora import FAMILIES, examples_in, task_in, tasks_of
+from benchmarks.corpora import FAMILIES, examples_in, model_of, task_in, tasks_of
 from treegraft.models.confidence import WEIGHTS, evidence
 from treegraft.models.evaluation.comparison import Comparison
 from treegraft.models.grammar.symbols import attribute_name
 from treegraft.models.kernel import Array
 from treegraft.models.page import read_page
 from treegraft.models.schema.documents import parse_example
-from treegraft.models.training.backend import InMemory
-from treegraft.models.training.trainer import train
 
 GOAL = 0.85
 BANDS = (0.0, 0.3, 0.5, 0.7, 0.9, 0.99, 1.0)
@@ -59,7 +57,7 @@ def main() -> None:
 def judged(folder: Path) -> Iterator[Array]:
     """For each converted page, a row for each value that was read: its evidence, and whether it is right."""
     task = task_in(folder)
-    model = train(task, InMemory(examples_in(folder / "train"))).model
+    model = model_of(folder)
     for example in examples_in(folder / "test"):
         answer = model.examine(read_page(example.html), min_suitability=0).annotation
         if answer and answer.parse and answer.root is not None:

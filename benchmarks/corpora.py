@@ -1,13 +1,17 @@
 """The tasks that benchmarks run on. Each is a folder with a schema, and pairs in `train` and `test`."""
 
 import tarfile
+from functools import cache
 from pathlib import Path
 
+from treegraft.models.model import Model
 from treegraft.models.schema.load import load_schema
+from treegraft.models.training import train_in_memory
 from treegraft.models.training.examples import Example, Task
 
 ROOT = Path(__file__).resolve().parents[1]
 PACKED, UNPACKED = ROOT.parent / "shared" / "corpora", ROOT / ".cache" / "corpora"
+TOOLS, MODELS = ROOT.parent / "shared" / "tools", ROOT / ".cache" / "models"
 FAMILIES = ("cases", "swde", "listings", "shakespeare", "manuals", "httpd", "recipes")
 
 
@@ -29,6 +33,16 @@ def tasks_of(family: str) -> list[Path]:
 
 def task_in(folder: Path) -> Task:
     return Task(load_schema(str(next(folder.glob("schema.*"))), lambda path: Path(path).read_bytes()))
+
+
+@cache
+def model_of(folder: Path, examples: str = "train") -> Model:
+    """A task's model: the one that `make accuracy` left, unless the source has changed since."""
+    stored = MODELS / f"{folder.name}.model"
+    edited = max(path.stat().st_mtime for path in (ROOT / "models").rglob("*.py"))
+    if stored.exists() and stored.stat().st_mtime > edited:
+        return Model.from_bytes(stored.read_bytes(), str(stored))
+    return train_in_memory(next(folder.glob("schema.*")), folder / examples)
 
 
 def examples_in(folder: Path) -> list[Example]:

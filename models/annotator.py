@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from lxml import etree
 
+from treegraft.models.decoder.allowances import Allowances
 from treegraft.models.decoder.arcs import value_arcs
 from treegraft.models.decoder.cky import Spans
 from treegraft.models.decoder.novelty import keep_novel
@@ -32,10 +33,6 @@ from treegraft.models.writing.tree import Node, grow
 from treegraft.models.writing.typing import well_typed
 
 GRAMMAR_WEIGHT = 0.3
-MISSING = (12.0, 2.0)
-"""What a required value costs if it is absent. A place that scores worse than this is not taken for it."""
-TRUST = (0.55, 1.0)
-"""What the label odds are multiplied by. Both pairs go from a `regularity` of 0 to one of 1."""
 MARGIN = 8.0
 """How much more than one missing value the grammar and the span scores may hold against the classifier."""
 NOTHING = "no value was found"
@@ -85,14 +82,13 @@ class Annotator:
 
     @cached_property
     def tables(self) -> Tables:
-        return tabulate(self.grammar, GRAMMAR_WEIGHT, self.missing)
+        return tabulate(self.grammar, GRAMMAR_WEIGHT, self.allowances.missing)
 
     @cached_property
-    def missing(self) -> float:
-        return self._by_regularity(MISSING)
-
-    def _by_regularity(self, ends: tuple[float, float]) -> float:
-        return ends[0] + self.template.regularity * (ends[1] - ends[0])
+    def allowances(self) -> Allowances:
+        terminals = self.grammar.terminals
+        repeatable = np.array([terminal not in self.grammar.single for terminal in terminals])
+        return Allowances(1 - self.template.regularity, np.array(self.template.presence), repeatable)
 
     def observe(self, page: Page) -> Observed:
         tokens = read_tokens(page, self.plan.slot_keys, self.ontology)
@@ -109,15 +105,16 @@ class Annotator:
             joins,
             self.template.table,
         )
-        odds *= self._by_regularity(TRUST)
+        self.allowances.smooth(odds, observed)
         if len(self.plan.slot_keys):
             keys, unreadable = self._sources
             odds += unreadable.take(keys.searchsorted(pieces["key"]), axis=0)
         if self._catch_all:
             keep_novel(odds, pieces, observed.page.nodes, *self._catch_all)
-        arcs = value_arcs(pieces, odds, runs_on, -self.missing - 2)
+        weakest = -self.allowances.missing - 2
+        arcs = value_arcs(pieces, self.allowances.lifted(odds), runs_on + self.allowances.cohesion, weakest)
         arcs, doubts = well_typed(arcs, observed, self.grammar, self.plan)
-        arcs = promising(arcs, len(self.grammar.terminals), self.missing + margin)
+        arcs = promising(arcs, len(self.grammar.terminals), self.allowances.missing + margin)
         arcs["score"] += opening_charges(arcs, self.tables.can_begin, self.spans(observed))
         return Scored(observed, odds, arcs, doubts)
 

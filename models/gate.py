@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treegraft.models.annotator import Annotator, Scored
+from treegraft.models.decoder.sifting import likeliest
 from treegraft.models.features.template import Template
 from treegraft.models.kernel import Array
 from treegraft.models.suitability.belief import belief
@@ -33,7 +34,7 @@ class Factors(NamedTuple):
     classes: float = 0.0
 
 
-POWERS = Factors(0.3, 0.35, 0.08, 1.0, 0.7, 0.7, 0.25)
+POWERS = Factors(0.4, 0.22, 0.08, 1.0, 0.7, 0.7, 0.25)
 FLAWS = (
     "the classifier is unsure of its values",
     "it lacks the fields that the examples have",
@@ -64,12 +65,13 @@ class Gate:
     precision: list[float]
     threshold: float
 
-    def measures(self, scored: Scored, annotator: Annotator) -> Measures:
-        """The paper's criteria."""
-        return measure(recognised(scored, annotator), scored.observed.page.n_chars, self._expectations)
+    def first_look(self, scored: Scored, annotator: Annotator) -> Verdict:
+        """Judge a page before it is decoded, by the paper's criteria and its likeliest values."""
+        measures = measure(recognised(scored, annotator), scored.observed.page.n_chars, self._expectations)
+        return self.judge(scored, likeliest(scored.arcs, 1 - annotator.allowances.missing / 2), measures)
 
     def judge(self, scored: Scored, values: Array, measures: Measures) -> Verdict:
-        """Judge a page by some arcs: those that the decoder chose or, before it has run, the likeliest."""
+        """Judge a page as if these arcs were its values."""
         if not len(values):
             return Verdict(0.0, "no value was found", measures)
         firsts, terminals, profile = values["first"], values["terminal"], self.profile

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from treegraft.models.annotator import Annotation, Annotator, Scored
-from treegraft.models.decoder.sifting import likeliest
 from treegraft.models.errors import OverLimit, Unreadable
 from treegraft.models.gate import CLEARLY, SURELY, Gate, Verdict
 from treegraft.models.outcome import annotated, measured
@@ -97,13 +96,12 @@ class Model:
         """Take a page as far as it deserves. Raises `OverLimit`."""
         annotator, gate, threshold = self.annotator, self.gate, self.threshold(min_suitability)
         scored = annotator.score(annotator.observe(page))
-        measures = gate.measures(scored, annotator)
-        verdict = gate.judge(scored, likeliest(scored.arcs, 1 - annotator.missing / 2), measures)
+        verdict = gate.first_look(scored, annotator)
         if verdict.suitability < CLEARLY * threshold:
             return Examination(scored, verdict, None)
         found = annotator.decode(scored)
         if verdict.suitability < SURELY and found and len(found.values):
-            verdict = gate.judge(scored, found.values, measures)
+            verdict = gate.judge(scored, found.values, verdict.measures)
         if verdict.suitability < threshold:
             return Examination(
                 scored, verdict, Annotation(found, reason=annotator.write(found, scored.observed).reason)

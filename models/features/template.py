@@ -20,12 +20,15 @@ LEAST_CLASSES, LEAST_LOOKS = 0.3, 0.5
 class Template:
     """`regularity` goes from 0, where each example has markup of its own, to 1, where they share a template.
 
+    `presence` is the share of examples that have each terminal.
+
     `keys` holds three sets: the FRAME, which is the places that are always skipped; each CLASS of a node;
     and the tags in which there is ever a WORD_CUT, between two words. `looks` has the `look_keys` of each
     field that most examples have.
     """
 
     regularity: float
+    presence: list[float]
     keys: list[int]
     looks: list[list[int]]
 
@@ -45,7 +48,7 @@ class Template:
         return sum(not shown.isdisjoint(looks) for looks in self.looks) < LEAST_LOOKS * len(self.looks)
 
 
-NO_TEMPLATE = Template(0.0, [WORD_CUT], [])
+NO_TEMPLATE = Template(1.0, [], [WORD_CUT], [])
 """The bare key allows a cut between any two words."""
 
 

@@ -5,14 +5,16 @@ import numpy as np
 from treegraft.models.kernel import Array, kernel
 
 FLOOR = 0.01
+DOUBT = 1.5
+"""So many wrong values are added to those of any page, so that one lucky value proves little."""
 
 
 @kernel
 def belief(odds: Array, terminals: Array, weights: Array) -> tuple[float, float]:
-    """Two weighted means over the terminals, from each value's log-odds.
+    """Two figures from 0 to 1, from each value's log-odds and each terminal's weight.
 
-    *Sureness* is how likely a value is, over the terminals that have any. *Support* is how many of its
-    values a terminal can expect to be right, up to one.
+    *Sureness* is how likely a value is: the geometric mean of an average by terminal and one by value.
+    *Support* is how many of its values a terminal can expect to be right, up to one.
     """
     counts, softened, expected = np.zeros(len(weights)), np.zeros(len(weights)), np.zeros(len(weights))
     for value, terminal in enumerate(terminals):
@@ -25,4 +27,5 @@ def belief(odds: Array, terminals: Array, weights: Array) -> tuple[float, float]
             sureness += weight * softened[terminal] / counts[terminal]
             support += weight * min(expected[terminal], 1.0)
             found += weight
-    return max(sureness / max(found, 1e-9), FLOOR), max(support / weights.sum(), FLOOR)
+    sureness = np.sqrt(sureness / max(found, 1e-9) * expected.sum() / (len(odds) + DOUBT))
+    return max(sureness, FLOOR), max(support / weights.sum(), FLOOR)

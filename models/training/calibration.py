@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from treegraft.models.annotator import Annotator, Scored
-from treegraft.models.gate import Gate, recognised
+from treegraft.models.gate import SURELY, Gate, recognised
 from treegraft.models.maxent.weights import find
 from treegraft.models.model import Model
 from treegraft.models.page.tables import TEXT
@@ -19,8 +19,11 @@ from treegraft.models.training.examples import Example, remembered
 from treegraft.models.training.gold import Lesson, gold
 from treegraft.models.training.placing import opened
 
-MARGIN = 0.58
-"""The threshold, as a share of what the lowest tenth of the examples score when they are left out."""
+MARGIN = 0.59
+"""The threshold, as a share of what the lowest tenth of the examples score when they are left out.
+
+Few examples show little of how pages vary, so n of them lower it by a share of 1 / 2n.
+"""
 MOST_WITH_NEGATIVES = 0.85
 RECORDS = ("records", 0)
 
@@ -36,13 +39,13 @@ def learn_gate(
     low = scores[len(scores) // 10] / WHOLE
     model = Model(annotator, gate)
     unsuitable = [model.score(page).suitability or 0.0 for page in negatives]
-    return replace(gate, threshold=round(max(_threshold(low, unsuitable), 0.01), 3))
+    return replace(gate, threshold=round(max(_threshold(low, len(scores), unsuitable), 0.01), 3))
 
 
-def _threshold(low: float, unsuitable: list[float]) -> float:
+def _threshold(low: float, n_examples: int, unsuitable: list[float]) -> float:
     """Rise above the pages known to be unsuitable, except those that score as well as an example."""
     highest = max((score for score in unsuitable if score < MOST_WITH_NEGATIVES * low), default=0.0)
-    return max(MARGIN * low, highest + (MOST_WITH_NEGATIVES * low - highest) / 4)
+    return max(MARGIN * (1 - 0.5 / n_examples) * low, highest + (MOST_WITH_NEGATIVES * low - highest) / 4)
 
 
 def _expectations(counts: Counter[tuple[str, int]], annotator: Annotator) -> tuple[list[float], list[float]]:
@@ -86,6 +89,7 @@ def _count_matches(lesson: Lesson, annotator: Annotator, example: Example) -> Co
 
 def _suitability(lesson: Lesson, annotator: Annotator, gate: Gate, example: Example) -> Counter[int]:
     scored = _scored(example, lesson, annotator)
-    found = annotator.decode(scored)
-    verdict = gate.judge(scored, found.values if found else scored.arcs[:0], gate.measures(scored, annotator))
+    verdict = gate.first_look(scored, annotator)
+    if verdict.suitability < SURELY and (found := annotator.decode(scored)):
+        verdict = gate.judge(scored, found.values, verdict.measures)
     return Counter([round(WHOLE * verdict.suitability)])

@@ -58,7 +58,7 @@ def take_census(lesson: Lesson, cuts: Weights, backend: Backend) -> Census:
     regularity = np.interp(paths, REGULAR, (0, 1)) if lesson.n_examples > 1 else 1.0
     familiar = sorted(key for key in counts if key & PAIRED)
     profile = Profile((present / lesson.n_examples).tolist(), rates.round(4).tolist(), familiar)
-    return Census(common, profile, template_of(seen, lesson.n_examples, round(float(regularity), 4)))
+    return Census(common, profile, template_of(seen, round(float(regularity), 4), profile.presence))
 
 
 def _sightings(lesson: Lesson, cuts: Weights, example: Example) -> Counter[Sighting]:

@@ -23,13 +23,12 @@ def sightings(known: Gold) -> Counter[Sighting]:
         {("place", *place) for place in places}
         | {("valued", path, 0) for path in paths[valued].tolist()}
         | {("look", *look) for look in looks}
-        | {("field", 0, label) for label in known.labels[valued].tolist()}
         | {("key", key, 0) for key in class_keys(nodes).tolist()}
         | {("key", key, 0) for key in word_cut_keys(nodes, known.observed.tokens.rows, cuts).tolist()}
     )
 
 
-def template_of(counts: Counter[Sighting], n_examples: int, regularity: float) -> Template:
+def template_of(counts: Counter[Sighting], regularity: float, presence: list[float]) -> Template:
     """A place is in the frame if several examples have it, and none has a value under the same tags."""
     keys, looks = [], defaultdict(list)
     for (topic, key, other), count in sorted(counts.items()):
@@ -37,6 +36,6 @@ def template_of(counts: Counter[Sighting], n_examples: int, regularity: float) -
             topic == "place" and count > 1 and regularity == 1 and not counts["valued", other, 0]
         ):
             keys.append(key)
-        elif topic == "look" and counts["field", 0, other] >= MOST * n_examples:
+        elif topic == "look" and presence[other - 1] >= MOST:
             looks[other].append(key)
-    return Template(regularity, sorted(set(keys)), [looks[label] for label in sorted(looks)])
+    return Template(regularity, presence, sorted(set(keys)), [looks[label] for label in sorted(looks)])

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from treegraft.models.annotator import Annotator, Classifiers
+from treegraft.models.decoder.allowances import discounted
 from treegraft.models.errors import UserError
 from treegraft.models.grammar.induction import induce
 from treegraft.models.grammar.tables import tabulate
@@ -71,7 +72,8 @@ def fit_classifiers(lesson: Lesson, cuts: Weights, census: Census, backend: Back
         (partial(join_events, lesson, cuts, census.common), Problem(2, JOIN_L2)),
         (partial(span_events, lesson, cuts, tables), Problem(2, SPAN_L2)),
     )
-    return Classifiers(cuts, labels, joins, spans)
+    regularity = census.template.regularity
+    return Classifiers(cuts, discounted(labels, regularity), joins, discounted(spans, regularity))
 
 
 def _count_facts(placing: Placing, example: Example) -> Counter[Fact]:

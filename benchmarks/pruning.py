@@ -1,0 +1,42 @@
+"""How often does the pruned decoder find the exact decoder's best score, on pages of up to 200 leaves?
+
+The exact decoder has no beam, and also gets the arcs that sifting would drop.
+"""
+
+import math
+
+from benchmarks.corpora import FAMILIES, model_of, tasks_of
+from benchmarks.tables import print_table
+from treegraft.models.decoder.parsing import EXACT, parse
+from treegraft.models.errors import OverLimit
+from treegraft.models.page import read_page
+
+MAX_LEAVES, GOAL = 200, 0.99
+
+
+def main() -> None:
+    rows = []
+    for family in FAMILIES:
+        n_pages = n_equal = n_too_large = 0
+        for task in tasks_of(family):
+            annotator = model_of(task).annotator
+            pages = (read_page(path.read_bytes()) for path in sorted(task.glob("test/*.html")))
+            for observed in (annotator.observe(page) for page in pages if page.n_leaves <= MAX_LEAVES):
+                pruned = annotator.decode(annotator.score(observed))
+                try:
+                    arcs = annotator.score(observed, margin=math.inf).arcs
+                    exact = parse(annotator.tables, arcs, annotator.spans(observed), EXACT)
+                except OverLimit:
+                    n_too_large += 1
+                    continue
+                n_pages += 1
+                n_equal += not exact or bool(pruned and pruned.score > exact.score - 1e-6)
+        rows.append((family, n_pages, n_equal, n_too_large))
+    rows.append(("all", *(sum(row[column] for row in rows) for column in (1, 2, 3))))
+    print_table(("family", "pages", "best score found", "too large to decode exactly"), rows)
+    if rows[-1][2] < GOAL * rows[-1][1]:
+        raise SystemExit(f"The pruned decoder finds the best score on less than {GOAL:.0%} of the pages.")
+
+
+if __name__ == "__main__":
+    main()
