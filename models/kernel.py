@@ -33,7 +33,7 @@ def tight(function: Function) -> Function:
 
 
 def _compiled(function: Function, counts_references: bool) -> Function:
-    compiled = _jit(cache=True, _nrt=counts_references)(function)
+    compiled = _jit(cache=True, error_model="numpy", _nrt=counts_references)(function)
     # numba notices edits to a kernel's own file only, though it copies in callees and constants from others.
     compiled._cache._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename))
     return cast(Function, compiled)

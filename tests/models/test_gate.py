@@ -125,7 +125,10 @@ def test_the_gate_can_be_turned_off_or_raised(model):
 
 def test_negatives_raise_the_threshold_above_themselves(model):
     def near_miss(seed):
-        return listing([(f"Oak {SENTENCE.lower()}", price, stock) for _, price, stock in items(6, seed)][:4] + items(2, seed))
+        return listing(
+            [(f"Oak {SENTENCE.lower()}", price, stock) for _, price, stock in items(6, seed)][:4]
+            + items(2, seed)
+        )
 
     assert model.score(near_miss(5)).suitable
     sharper = trained([near_miss(seed).encode() for seed in range(4)] + [listing(items(6, 3)).encode()])
