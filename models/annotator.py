@@ -1,7 +1,7 @@
 """One page from observations to valid XML: score, decode, write, validate."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -29,6 +29,7 @@ from treegraft.models.writing.blame import blamed_arcs
 from treegraft.models.writing.completion import Completer, Lack
 from treegraft.models.writing.document import Writer, Written
 from treegraft.models.writing.plan import Plan
+from treegraft.models.writing.rescue import losses, with_bids, withdraw
 from treegraft.models.writing.tree import Node, grow
 from treegraft.models.writing.typing import well_typed
 
@@ -126,7 +127,23 @@ class Annotator:
         return parse(self.tables, scored.arcs, self.spans(scored.observed)) if len(scored.arcs) else None
 
     def annotate(self, scored: Scored, found: Parse | None) -> Annotation:
-        """Make valid XML of what `decode` found. Failing that, widen the search or drop invalid values."""
+        """Make valid XML of what `decode` found, with a second try if it lost what the examples keep."""
+        answer = self._validated(scored, found)
+        if answer.root is None or not answer.parse or not (self.plan.catch_all or self.plan.cells):
+            return answer
+        used = [each.value.arc for each in answer.written if each.value.arc >= 0]
+        bids = losses(answer.parse.arcs, used, scored.observed, self.plan, self.grammar.numbers)
+        if not len(bids):
+            return answer
+        scored = replace(scored, arcs=with_bids(answer.parse.arcs, bids))
+        fuller = self._validated(scored, self.decode(scored))
+        if fuller.root is None or not fuller.parse:
+            return answer
+        withdraw(fuller.parse.arcs, bids)
+        return fuller
+
+    def _validated(self, scored: Scored, found: Parse | None) -> Annotation:
+        """Where the XML is incomplete or invalid, widen the search or drop the values to blame."""
         arcs, search = scored.arcs, NARROW
         for attempt in range(MAX_ATTEMPTS):
             if attempt:

@@ -1,6 +1,7 @@
 """The model file: a zip archive of JSON, plain arrays and the user's own schema and ontology. No pickle."""
 
 import io
+import lzma
 import zipfile
 import zlib
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from treegraft.models.annotator import Annotator, Classifiers
 from treegraft.models.errors import UserError
 from treegraft.models.gate import Gate
 from treegraft.models.grammar.grammar import Grammar
+from treegraft.models.integrity import check_gate, check_grammar, check_plan, check_weights
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.ontology import Ontology
 from treegraft.models.schema.declarations import SchemaFiles
@@ -74,7 +76,9 @@ def unpack(data: bytes, name: str) -> tuple[Annotator, Gate]:
         KeyError,
         ValueError,
         EOFError,
+        OSError,
         RuntimeError,
+        lzma.LZMAError,
     ) as error:
         raise UserError(
             f"{name} is not a treegraft model, or is damaged ({error}). `treegraft train` makes one."
@@ -83,17 +87,23 @@ def unpack(data: bytes, name: str) -> tuple[Annotator, Gate]:
 
 def _assembled(members: dict[str, bytes]) -> tuple[Annotator, Gate]:
     header = msgspec.json.decode(members[HEADER], type=Header)
+    n_terminals = len(header.grammar.terminals)
+    check_grammar(header.grammar)
+    check_plan(header.plan, header.grammar)
 
     def weights(name: str) -> Weights:
         keys = np.frombuffer(members[f"{name}/keys"], "<i8").astype(np.int64)
         rows = np.frombuffer(members[f"{name}/weights"], "<f4").astype(np.float32)
-        return Weights.of(
-            keys, rows.reshape(len(keys), len(header.grammar.terminals) if name == "labels" else 1)
-        )
+        check_weights(keys, rows)
+        return Weights.of(keys, rows.reshape(len(keys), n_terminals if name == "labels" else 1))
 
     contents = {path.removeprefix(SCHEMA): data for path, data in members.items() if path.startswith(SCHEMA)}
-    validator = Validator(SchemaFiles(header.main_schema_file, contents))
-    ontology = Ontology(members[ONTOLOGY]) if ONTOLOGY in members else None
+    try:
+        validator = Validator(SchemaFiles(header.main_schema_file, contents))
+        ontology = Ontology(members[ONTOLOGY]) if ONTOLOGY in members else None
+    except UserError as error:
+        raise ValueError(f"its schema or ontology is unusable: {error}") from None
+    check_gate(header.gate, n_terminals, len(ontology.attributes) if ontology else n_terminals)
     classifiers = Classifiers(*map(weights, Classifiers._fields))
     return Annotator(
         header.grammar, header.plan, classifiers, validator, ontology, header.gate.template

@@ -45,7 +45,7 @@ def weigh(page: Page, tree: Part, candidates: Candidates, agreement: Agreement) 
             skipped = max(0, min(len(own) * rank // len(group) - MAX_OPTIONS // 2, len(own) - MAX_OPTIONS))
             options[value] = own[skipped : skipped + MAX_OPTIONS]
 
-    guesses = {}
+    guesses: dict[Part, int] = {}
     for values in by_path(tree, options):
         chosen = best_chain([options[value] for value in values], places, scores)
         guesses |= {value: place for value, place in zip(values, chosen, strict=True) if place >= 0}

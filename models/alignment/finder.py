@@ -6,19 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
+from treegraft.models.alignment.folding import is_invisible, squeezed, squeezed_with_origins
 from treegraft.models.kernel import Array
 from treegraft.models.page import Page
-from treegraft.models.page.characters import BLANK, CLASSES, DIGIT, FOLDED, LETTER, MARK, UPPER
+from treegraft.models.page.characters import CLASSES, DIGIT, LETTER, MARK, UPPER
 from treegraft.models.page.tables import ATTRIBUTE
 from treegraft.models.schema.declarations import ValueType
 from treegraft.models.values.conversion import readings_of
 from treegraft.models.values.spotting import spot_key, spot_values
 
 Range = tuple[int, int]
-
-
-def squeezed(text: str) -> str:
-    return "".join(text.split())
 
 
 def readings_shown(page: Page, where: Range, value: str, type: ValueType) -> frozenset[str]:
@@ -30,22 +27,20 @@ def readings_shown(page: Page, where: Range, value: str, type: ValueType) -> fro
 
 
 class Finder:
-    """Searches one page, ignoring white space. A range never begins or ends inside a token."""
+    """Searches one page, as it looks. A range never begins or ends inside a token."""
 
     def __init__(self, page: Page) -> None:
         self.page = page
-        plane = np.minimum(page.chars, 0xFFFF)
-        classes = CLASSES[plane]
-        self._at = np.flatnonzero(classes != BLANK)
+        self._exact, self._at = squeezed_with_origins(page.chars)
         self._n_text = int(np.searchsorted(self._at, page.n_chars))
-        self._exact = page.chars[self._at].tobytes().decode("utf-32-le")
-        folded = np.where(page.chars > 0xFFFF, page.chars, FOLDED[plane]).astype(np.uint32)
-        self._folded = folded[self._at].tobytes().decode("utf-32-le")
-        self._is_edge = _token_edges(classes, page.slots)
+        self._folded = _folded(self._exact)
+        self._is_edge = _token_edges(CLASSES[np.minimum(page.chars, 0xFFFF)], page.slots)
 
     def find(self, value: str, type: ValueType) -> list[Range]:
         """As it is written, or else in another case, as part of an attribute, or as a resolved link."""
         needle = squeezed(value)
+        if not needle:
+            return []
         found = [*self._search(self._exact, needle, 0, self._n_text), *self._attributes.get(needle, ())]
         if (key := spot_key(value)) is not None:
             found += [
@@ -55,7 +50,7 @@ class Finder:
             links = self._links.get(_last_segment(value), [])
             found += [where for where in links if readings_shown(self.page, where, value, type)]
         if not found:
-            cased = self._search(self._folded, needle.lower(), 0, len(self._at))
+            cased = self._search(self._folded, _folded(needle), 0, len(self._at))
             found = [
                 (start, end)
                 for start, end in cased
@@ -65,10 +60,16 @@ class Finder:
         return sorted(set(found))
 
     def _search(self, haystack: str, needle: str, at: int, limit: int) -> Iterator[Range]:
-        at = haystack.find(needle, at, limit)
+        source, at = self.page.source, haystack.find(needle, at, limit)
         while at >= 0:
             start, end = int(self._at[at]), int(self._at[at + len(needle) - 1]) + 1
-            if self._is_edge[start] and self._is_edge[end]:
+            while not self._is_edge[start] and is_invisible(source[start - 1]):
+                start -= 1
+            while not self._is_edge[end] and is_invisible(source[end]):
+                end += 1
+            is_whole = at == 0 or self._at[at - 1] < start
+            is_whole &= at + len(needle) == len(self._at) or self._at[at + len(needle)] >= end
+            if is_whole and self._is_edge[start] and self._is_edge[end]:
                 yield start, end
             at = haystack.find(needle, at + 1, limit)
 
@@ -81,7 +82,7 @@ class Finder:
 
     @cached_property
     def _links(self) -> dict[str, list[Range]]:
-        ranges = defaultdict(list)
+        ranges: dict[str, list[Range]] = defaultdict(list)
         for text, places in self._attributes.items():
             ranges[_last_segment(text)] += places
         return ranges
@@ -89,6 +90,11 @@ class Finder:
     @cached_property
     def _spots(self) -> dict[str, list[Range]]:
         return spot_values(self.page.source)
+
+
+def _folded(text: str) -> str:
+    """In lower case, and just as long."""
+    return text.translate({ord(char): char.lower()[0] for char in set(text)})
 
 
 def _last_segment(link: str) -> str:

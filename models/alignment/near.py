@@ -6,7 +6,8 @@ from itertools import pairwise
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from treegraft.models.alignment.finder import Range, squeezed
+from treegraft.models.alignment.finder import Range
+from treegraft.models.alignment.folding import squeezed
 from treegraft.models.kernel import Array
 from treegraft.models.page import Page
 from treegraft.models.page.tables import LINE_BREAK

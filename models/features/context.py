@@ -169,5 +169,5 @@ def _count_alike(keys: Array, ordinals: Array, counts: Array) -> None:
             at = (at + 1) & (size - 1)
         ordinals[number], places[number] = table[at, 1], at
         table[at, 0], table[at, 1] = key, table[at, 1] + 1
-    for number, at in enumerate(places):
-        counts[number] = table[at, 1]
+    for number in range(len(keys)):
+        counts[number] = table[places[number], 1]

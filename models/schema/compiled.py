@@ -1,6 +1,7 @@
 """A schema's files, compiled by libxml2, whose verdict on a document is the one that counts."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from lxml import etree
@@ -24,13 +25,16 @@ def holds_dtd(files: SchemaFiles) -> bool:
     return is_dtd(files.contents[files.main], files.main)
 
 
-def compile_dtd(main: str, resolver: Resolver) -> etree.DTD:
-    """The DTD at this path. Loading it as a document's external subset lets `resolver` serve its modules."""
+def compile_dtd(main: str, resolver: Resolver, named: Callable[[str], str] = str) -> etree.DTD:
+    """The DTD at this path. Loading it as a document's external subset lets `resolver` serve its modules.
+
+    `named` gives the name by which a message calls a path.
+    """
     document = f'<!DOCTYPE any SYSTEM "{url_of(main)}"><any/>'.encode()
     try:
         docinfo: Any = resolver.parse(document, url_of(main), load_dtd=True).getroottree().docinfo
     except etree.XMLSyntaxError as error:
-        raise malformed(error, main) from None
+        raise malformed(error, named(main), named) from None
     dtd: etree.DTD = docinfo.externalDTD
     return dtd
 
@@ -44,7 +48,7 @@ def compile_xsd(files: SchemaFiles) -> etree.XMLSchema:
         raise malformed(error, files.main) from None
 
 
-def malformed(error: Any, name: str) -> UserError:
+def malformed(error: Any, name: str, named: Callable[[str], str] = str) -> UserError:
     """libxml2's complaint about the file `name` or one that it includes, with the file and the line."""
     if isinstance(error, etree.XMLSchemaParseError):
         first = (error.error_log.filter_from_errors() or error.error_log)[0]
@@ -54,5 +58,5 @@ def malformed(error: Any, name: str) -> UserError:
     path = path_of(url or "")
     if "amplification" in message or "entity reference loop" in message:
         message = "its entities expand to far more text than the file holds"
-    where = name if path == url or not path else path
+    where = name if path == url or not path else named(path)
     return UserError(f"{where}, line {line}: {' '.join(message.split()).rstrip('.')}. Correct the file.")

@@ -25,7 +25,7 @@ def gather_files(path: str, read: Callable[[str], bytes]) -> SchemaFiles:
     """The schema at `path` and all that it includes, named from the lowest folder that will do."""
     reader = _Reader(path, read)
     if is_dtd(reader.get(reader.main), path):
-        compile_dtd(reader.main, Resolver(reader.get_dtd_module))
+        compile_dtd(reader.main, Resolver(reader.get_dtd_module), reader.location)
     else:
         _visit_xsds(reader)
     return _relocated(reader.main, reader.contents)

@@ -1,5 +1,6 @@
 """From a schema's path to its declarations."""
 
+import os
 from collections.abc import Callable
 
 from treegraft.models.errors import UserError
@@ -15,7 +16,10 @@ def load_schema(path: str, read: Callable[[str], bytes]) -> Schema:
     try:
         return read_schema(gather_files(path, read))
     except UserError as error:
-        raise UserError(f"Schema {path}: {error}") from None
+        names = (os.path.abspath(path), path, os.path.basename(path))
+        own = next((name for name in names if str(error).startswith(f"{name}, line ")), None)
+        detail = str(error).removeprefix(own) if own else f": {error}"
+        raise UserError(f"Schema {path}{detail}") from None
 
 
 def read_schema(files: SchemaFiles) -> Schema:

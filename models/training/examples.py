@@ -70,7 +70,7 @@ def remembered(
 
 def pair_up(paths: Iterable[str], folder: str) -> list[tuple[str, str]]:
     """The (page, XML) pairs among the files of an examples folder. Hidden and other files are ignored."""
-    pages, documents = defaultdict(list), defaultdict(list)
+    pages, documents = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
     for path in sorted(paths):
         stem, suffix = posixpath.splitext(path)
         if not posixpath.basename(path).startswith(".") and suffix.lower() in (*PAGE_SUFFIXES, ".xml"):

@@ -56,7 +56,7 @@ class Gold:
     def firsts(self) -> Array:
         """The first observation of each value."""
         numbers, firsts = np.unique(self.value_of, return_index=True)
-        return firsts[numbers != NO_VALUE]
+        return firsts.compress(numbers != NO_VALUE)
 
 
 @remembered

@@ -10,7 +10,7 @@ from treegraft.models.grammar.particles import keys_in, restricted
 from treegraft.models.grammar.symbols import attribute_name, is_text, owner, shown
 from treegraft.models.schema.declarations import Schema
 from treegraft.models.training.examples import Example
-from treegraft.models.training.placing import Placing, aligned, opened
+from treegraft.models.training.placing import Placing, aligned, opened, weighed
 from treegraft.models.writing.plan import ValuePlan
 
 MAX_PER_FIELD = 3
@@ -19,24 +19,29 @@ MAX_QUOTED = 60
 
 @dataclass(frozen=True, order=True)
 class Unfound:
-    """A value of an example that its page does not show, or not word for word."""
+    """A value of an example that its page does not show, or not word for word.
+
+    It `is_spent` if its text stands there only in places that other values need.
+    """
 
     path: str
     line: int
     symbol: str
     text: str
     nearest: str
+    is_spent: bool = False
 
     def __str__(self) -> str:
-        return (
-            f'{self.path}, line {self.line}: <{shown(self.symbol)}> "{self.text}" is not on the page. '
-            f'The nearest text is "{self.nearest}".'
-        )
+        value = f'{self.path}, line {self.line}: <{shown(self.symbol)}> "{self.text}"'
+        if self.is_spent:
+            return f"{value} is on the page, but less often than in the XML, or in another order."
+        return f'{value} is not on the page. The nearest text is "{self.nearest}".'
 
 
 def list_unfound(placing: Placing, values: Mapping[str, ValuePlan], example: Example) -> Counter[Unfound]:
     """The first few of each field in one example."""
     page, alignment = opened(example, placing.task).page, aligned(example, placing)
+    choices = weighed(example, placing.task, placing.agreement)
     listed: Counter[str] = Counter()
     unfound: Counter[Unfound] = Counter()
     for value in alignment.sought:
@@ -51,7 +56,8 @@ def list_unfound(placing: Placing, values: Mapping[str, ValuePlan], example: Exa
             listed[value.symbol] += 1
             (start, end), _ = nearest(page, page.leaves, value.text) or ((0, 0), False)
             texts = _quoted(value.text), _quoted(page.source[start:end])
-            unfound[Unfound(example.xml_path, value.line, value.symbol, *texts)] += 1
+            is_spent = bool(len(choices.options[value]))
+            unfound[Unfound(example.xml_path, value.line, value.symbol, *texts, is_spent)] += 1
     return unfound
 
 
@@ -65,8 +71,8 @@ def check_learnable(
             is_regular = is_text(symbol) and len({each.path for each in cases}) >= min(2, n_examples)
             if is_regular or _is_required(symbol, schema, values):
                 raise UserError(
-                    f"{cases[0]} Too few values of <{shown(symbol)}> are on their pages for it to be learned. "
-                    "Write each value as its page shows it."
+                    f"{cases[0]} Too few values of <{shown(symbol)}> are on their pages for it to be "
+                    "learned. Write each value as its page shows it."
                 )
 
 

@@ -11,7 +11,7 @@ from treegraft.models.grammar.symbols import DOCUMENT, START, STOP, is_element, 
 from treegraft.models.schema.declarations import Schema
 from treegraft.models.training.examples import Example, remembered
 from treegraft.models.training.placing import Placing, aligned, opened
-from treegraft.models.writing.plan import CatchAll, ElementPlan, Plan, ValuePlan
+from treegraft.models.writing.plan import CELLS, CatchAll, ElementPlan, Plan, ValuePlan
 
 Fact = tuple[str, Any]
 """What is counted, and the case."""
@@ -78,7 +78,17 @@ def plan_writing(
         namespaces = dict(sorted(usual, key=str)) | dict(element.namespaces)
         is_mixed = element.text is not None and (key, text_symbol(key)) in facts["has"]
         elements[key] = ElementPlan(element.name, is_mixed, tuple(namespaces.items()))
-    return Plan(elements, values, _records(facts), catch_all)
+    return Plan(elements, values, _records(facts), catch_all, _cells(facts, values))
+
+
+def _cells(facts: Facts, values: Mapping[str, ValuePlan]) -> tuple[str, ...]:
+    if facts["skipped cells"]:
+        return ()
+    return tuple(
+        symbol
+        for symbol, value in values.items()
+        if CELLS.issubset(value.sources) and owner(symbol) in facts["repeats"] and symbol in facts["found"]
+    )
 
 
 def _of_derivation(node: Constituent, is_first: bool) -> Iterator[Fact]:

@@ -1,5 +1,6 @@
 """Learn, for each value of the schema, where it is read from or how it is filled in."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -7,8 +8,7 @@ from typing import Any
 from treegraft.models.alignment.aligner import Alignment
 from treegraft.models.alignment.finder import readings_shown
 from treegraft.models.alignment.parts import Part
-from treegraft.models.grammar.symbols import is_text, owner, type_of
-from treegraft.models.hashing import name_hash
+from treegraft.models.grammar.symbols import attribute_name, is_text, owner, type_of
 from treegraft.models.page import Page
 from treegraft.models.schema.declarations import Schema, ValueType
 from treegraft.models.training.examples import Example
@@ -16,7 +16,7 @@ from treegraft.models.training.placing import Placing, aligned, opened
 from treegraft.models.values.conversion import choose_conversion
 from treegraft.models.values.numbers import canonical_number
 from treegraft.models.writing.counting import counted, descendants
-from treegraft.models.writing.plan import Fill, ValuePlan
+from treegraft.models.writing.plan import CELLS, Fill, ValuePlan
 from treegraft.models.writing.tree import Node
 
 Fact = tuple[str, str, Any]
@@ -29,8 +29,8 @@ LEAST_SOURCE = 0.1
 MOSTLY = 0.9
 ALWAYS = 8
 """A field with this many values, all bare numbers, takes no text without a digit, such as "Sold out"."""
-CELLS = frozenset(~name_hash(tag) for tag in ("td", "th"))
-"""The keys of the slots that empty table cells make."""
+_COUNTER = re.compile("^n$|^no$|num|count|total|size|len|cols|columns|rows|index|pos", re.IGNORECASE)
+"""A number that is the same in all examples, such as a version, is a count only if it is named like one."""
 
 
 def count_values(placing: Placing, example: Example) -> Counter[Fact]:
@@ -39,11 +39,11 @@ def count_values(placing: Placing, example: Example) -> Counter[Fact]:
     facts: Counter[Fact] = Counter(_counts(pair.tree, _as_node(pair.tree), 0, alignment))
     for value in alignment.sought:
         facts[value.symbol, "placed", value in alignment.places] += bool(value.text)
+        facts[value.symbol, "blank", None] += not value.text and value not in alignment.places
     for value, places in alignment.places.items():
         type = type_of(placing.task.schema, value.symbol)
         facts.update(_of_place(pair.page, value, places[0], type, is_exact=len(places) == 1))
     values = pair.tree.values()
-    facts.update({(value.symbol, "examples", None) for value in values})
     facts.update(
         {(value.symbol, "text", " ".join((value.text or "").split())) for value in _two_of_each(values)}
     )
@@ -82,8 +82,12 @@ def _plan(symbol: str, facts: Facts, placing: Placing) -> ValuePlan:
     lines = facts["lines"]
     keeps_lines = lines[True] > lines[False] if lines else None
     has_digit = facts["number"][True] >= ALWAYS and not facts["number"][False]
-    inherit = Fill("inherit") if symbol in layout.inherited else None
-    return ValuePlan(type, conversion, tuple(sorted(sources)), keeps_lines, inherit, has_digit)
+    has_word = not facts["word"][False]
+    if symbol in layout.inherited:
+        fill = Fill("inherit")
+    elif facts["blank"].total() > facts["empty"].total():
+        fill = Fill("constant", "")  # Where their pages show nothing, the examples leave it empty.
+    return ValuePlan(type, conversion, tuple(sorted(sources)), keeps_lines, fill, has_digit, has_word)
 
 
 def _fill(symbol: str, facts: Facts, schema: Schema) -> Fill | None:
@@ -93,10 +97,12 @@ def _fill(symbol: str, facts: Facts, schema: Schema) -> Fill | None:
     if not facts["filled"][True]:
         is_bare = is_text(symbol) and schema.elements[owner(symbol)].text is None
         return None if facts["empty"] and is_bare else Fill("constant", "")
-    if placed[True] >= MOSTLY * placed.total() and n_values >= 3:
+    if placed[True] >= MOSTLY * placed.total() and (n_values >= 3 or not facts["whole"][False]):
         return None
-    rules = [rule for rule, count in facts["counts"].items() if count >= MOSTLY * n_values]
-    if rules and (len(facts["text"]) > 1 or not placed[True] or "1" not in facts["text"]):
+    rules: list[Fill] = [rule for rule, count in facts["counts"].items() if count >= MOSTLY * n_values]
+    if rules and (
+        len(facts["text"]) > 1 or _COUNTER.search((attribute_name(symbol) or "").rpartition("}")[2])
+    ):
         return min(
             rules, key=lambda rule: (-facts["counts"][rule], rule.kind != "width", rule.kind, rule.argument)
         )
@@ -104,7 +110,7 @@ def _fill(symbol: str, facts: Facts, schema: Schema) -> Fill | None:
     if type.kind == "id" and by_chance:
         return Fill("serial")
     if len(facts["text"]) == 1 and by_chance and not facts["whole"][True]:
-        is_fixed = len(type.choices) == 1 or facts["examples"].total() > 1
+        is_fixed = len(type.choices) == 1 or n_values > 1
         return Fill("constant", next(iter(facts["text"]))) if is_fixed else None
     return None
 
@@ -119,6 +125,7 @@ def _of_place(page: Page, value: Part, place: Any, type: ValueType, is_exact: bo
         yield symbol, "empty", int(slot["key"])
         return
     yield symbol, "number", canonical_number(value.text.strip()) is not None
+    yield symbol, "word", any(char.isalnum() for char in value.text)
     yield symbol, "source", int(slot["key"])
     yield symbol, "whole", where == (slot["start"], slot["end"])
     block = page.nodes[page.nodes["block"][slot["node"]]]

@@ -8,7 +8,13 @@ from functools import cache
 
 from treegraft.models.schema.declarations import ValueType
 from treegraft.models.values.numbers import canonical_number
-from treegraft.models.values.readings import MAX_TYPED_CHARS, TEXT_READINGS, TYPED_READINGS, resolve_link
+from treegraft.models.values.readings import (
+    MAX_TYPED_CHARS,
+    TEXT_READINGS,
+    TYPED_READINGS,
+    plain_text,
+    resolve_link,
+)
 
 STRAY_SHARE = 0.1
 """Examples that need another reading than the rest are taken for slips up to this share."""
@@ -52,15 +58,17 @@ class Conversion:
     def _values(self, text: str, type: ValueType, base_url: str | None) -> list[str]:
         """The distinct meanings of the text, under the first family of readings that finds any."""
         tidy = " ".join(text.split())
+        plain = tidy if tidy.isascii() else plain_text(tidy)
         families, text_readings = _plan(tuple(self.readings))
         for family in families if len(tidy) <= MAX_TYPED_CHARS else ():
-            values = [value for read in family if (value := _admitted(read(tidy), type))]
+            values = [value for read in family if (value := _admitted(read(plain), type))]
             if len(values) > 1:
                 values = list({canonical_number(value) or value: value for value in values}.values())
             if values:
                 return values
         for name in text_readings:
-            source = text if name == "verbatim" and type.kind not in _LEXICAL and not type.choices else tidy
+            keeps_spacing = name in ("plain", "verbatim") and type.kind not in _LEXICAL and not type.choices
+            source = text if keeps_spacing else tidy
             if (value := _admitted(_read_text(name, source, type, base_url), type)) is not None:
                 return [value]
         return []
@@ -74,7 +82,9 @@ def readings_of(text: str, value: str, type: ValueType, base_url: str | None) ->
         names.discard("link")  # There was nothing to resolve it against, so it shows nothing.
     if len(text) <= MAX_TYPED_CHARS:
         names.update(
-            name for name, each in TYPED_READINGS.items() if _admitted(each.read(text), type) == value
+            name
+            for name, each in TYPED_READINGS.items()
+            if _admitted(each.read(plain_text(text)), type) == value
         )
     return frozenset(names)
 
@@ -99,7 +109,7 @@ def choose_conversion(shown: Mapping[frozenset[str], int], type: ValueType) -> C
     return Conversion(tuple(sorted(chosen)))
 
 
-_REWRITES = frozenset(("link", "lower", "upper"))
+_REWRITES = frozenset(("link", "lower", "upper", "plain"))
 
 
 def _candidates(type: ValueType) -> frozenset[str]:
@@ -139,6 +149,8 @@ def _read_text(name: str, text: str, type: ValueType, base_url: str | None) -> s
     if name == "choice":
         alike = [choice for choice in type.choices if choice.casefold() == text.casefold()]
         return text if text in alike else alike[0] if len(alike) == 1 else None
+    if name == "plain":
+        return plain_text(text)
     if name == "link":
         return resolve_link(text, base_url)
     return text.lower() if name == "lower" else text.upper() if name == "upper" else text

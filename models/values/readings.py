@@ -1,5 +1,7 @@
 """Every way in which a page's text may become a value, by name. Models store these names."""
 
+import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -13,6 +15,8 @@ from treegraft.models.values.times import TIME, iso_time, without_seconds
 
 MAX_TYPED_CHARS = 80
 """No longer text is a number, a date, a time or a boolean."""
+
+_LAYOUT_HINTS = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]")
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,11 @@ def resolve_link(text: str, base_url: str | None) -> str | None:
         return urljoin(base_url or "", text)
     except ValueError:
         return None
+
+
+def plain_text(text: str) -> str:
+    """With accents composed, and without the invisible characters that only guide the layout."""
+    return unicodedata.normalize("NFC", _LAYOUT_HINTS.sub("", text))
 
 
 def _read_time(text: str) -> str | None:
@@ -64,5 +73,5 @@ def _typed_readings() -> Iterator[tuple[str, Reading]]:
 TYPED_READINGS = dict(_typed_readings())
 """In order of preference."""
 
-TEXT_READINGS = ("choice", "link", "lower", "upper", "verbatim")
+TEXT_READINGS = ("choice", "link", "lower", "upper", "plain", "verbatim")
 """Tried in this order, where no typed reading gives a value."""

@@ -58,7 +58,7 @@ class Completer:
             if len(self.grammar.rules[key].track_of) == 1 and not self.plan.values[text].fill
         }
 
-    def _arrange(self, node: Node, lacks: dict[Node | Value, Lack]) -> Lack | None:
+    def _arrange(self, node: Node, lacks: dict[Node, Lack]) -> Lack | None:
         rule, kept = self.grammar.rules[node.symbol], [item for item in node.items if item not in lacks]
         if len(rule.tracks) == 1:
             lanes = [kept]

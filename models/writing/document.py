@@ -67,9 +67,8 @@ class Writer:
                 before = "".join([*texts, self._gap(item)]) if is_mixed and begun else inner
                 _set_text(element, last, before)
                 plan, texts = self.plan.elements[item.symbol], []
-                last = etree.SubElement(
-                    element, plan.name, None, dict(plan.namespaces) if plan.namespaces else None
-                )  # type: ignore[arg-type]
+                names = dict(plan.namespaces) if plan.namespaces else None
+                last = etree.SubElement(element, plan.name, None, names)  # type: ignore[arg-type]
                 seen[item.symbol] = place = seen.get(item.symbol, -1) + 1
                 self._fill(last, item, f"{path}/{shown(item.symbol)}", record, place, inner)
             elif name := attribute_name(item.symbol):

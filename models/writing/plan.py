@@ -6,9 +6,13 @@ from typing import Literal
 
 import numpy as np
 
+from treegraft.models.hashing import name_hash
 from treegraft.models.kernel import Array
 from treegraft.models.schema.declarations import ValueType
 from treegraft.models.values.conversion import Conversion
+
+CELLS = frozenset(~name_hash(tag) for tag in ("td", "th"))
+"""The keys of the slots that empty table cells make."""
 
 FillKind = Literal["constant", "count", "width", "position", "serial", "copy", "inherit"]
 
@@ -32,7 +36,10 @@ class Fill:
 
 @dataclass(frozen=True)
 class ValuePlan:
-    """`sources` are the keys of the slots that it is read from. `keeps_lines` is None if no example tells."""
+    """`sources` are the keys of the slots that it is read from. `keeps_lines` is None if no example tells.
+
+    `has_digit` and `has_word` say what all its values have: a digit, or at least more than punctuation.
+    """
 
     type: ValueType
     conversion: Conversion = Conversion()
@@ -40,6 +47,7 @@ class ValuePlan:
     keeps_lines: bool | None = None
     fill: Fill | None = None
     has_digit: bool = False
+    has_word: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,20 +61,32 @@ class ElementPlan:
 
 @dataclass(frozen=True)
 class CatchAll:
-    """The terminal for content that nothing else claims, and the tag paths of blocks that examples skip."""
+    """The terminal for content that nothing else claims, and what the examples skip.
+
+    That is the tag paths of some blocks, and the `rescue.look` of some nodes amid the content.
+    """
 
     symbol: str
     skipped_paths: tuple[int, ...]
+    skipped_looks: tuple[int, ...]
+
+    @cached_property
+    def skipped(self) -> Array:
+        return np.array(sorted(self.skipped_paths + self.skipped_looks), np.int64)
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Elements by key and values by symbol. `records` are the elements that a page's metrics count."""
+    """Elements by key and values by symbol. `records` are the elements that a page's metrics count.
+
+    `cells` are the terminals that stand for every cell of a table, so that none may be passed over.
+    """
 
     elements: dict[str, ElementPlan]
     values: dict[str, ValuePlan]
     records: tuple[str, ...]
     catch_all: CatchAll | None = None
+    cells: tuple[str, ...] = ()
 
     @cached_property
     def verbatim(self) -> frozenset[str]:

@@ -4,10 +4,12 @@ import re
 
 import numpy as np
 
+from treegraft.models.features.observations import INSIDE
 from treegraft.models.features.observer import Observed
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.grammar.symbols import shown
-from treegraft.models.kernel import Array
+from treegraft.models.kernel import Array, kernel
+from treegraft.models.page.characters import BLANK, CLASSES, SIGN
 from treegraft.models.writing.plan import Plan
 
 _DIGIT = re.compile(r"\d")
@@ -16,8 +18,9 @@ _INSIDE_NUMBER = re.compile(r"(?<=\d)(?=[.,]\d)|(?<=\d[.,])(?=\d)")
 
 def well_typed(arcs: Array, observed: Observed, grammar: Grammar, plan: Plan) -> tuple[Array, list[str]]:
     """The arcs that convert, and a remark on each field that has a likely value which is ambiguous."""
-    keep, doubts = np.ones(len(arcs), bool), []
-    page, pieces = observed.page, observed.observations
+    page, pieces, doubts = observed.page, observed.observations, []
+    has_word = np.array([plan.values[symbol].has_word for symbol in grammar.terminals])
+    keep = _more_than_delimiters(arcs, pieces, page.chars, has_word)
     for terminal, symbol in enumerate(grammar.terminals):
         value = plan.values[symbol]
         if value.conversion.is_plain(value.type) and not value.has_digit:
@@ -42,4 +45,20 @@ def well_typed(arcs: Array, observed: Observed, grammar: Grammar, plan: Plan) ->
                     ambiguous = text
         if ambiguous:
             doubts.append(f'the examples leave open what "{ambiguous}" means as <{shown(symbol)}>')
-    return arcs[keep], doubts
+    return arcs.compress(keep), doubts
+
+
+@kernel
+def _more_than_delimiters(arcs: Array, pieces: Array, chars: Array, has_word: Array) -> Array:
+    """False where an arc cuts mere punctuation from a leaf, for a terminal whose values have words."""
+    keep = np.ones(len(arcs), np.bool_)
+    for number, arc in enumerate(arcs):
+        is_cut = pieces[arc.first].gap == INSIDE or (
+            arc.last + 1 < len(pieces) and pieces[arc.last + 1].gap == INSIDE
+        )
+        if is_cut and has_word[arc.terminal]:
+            at, end = pieces[arc.first].start, pieces[arc.last].end
+            while at < end and chars[at] < len(CLASSES) and CLASSES[chars[at]] in (BLANK, SIGN):
+                at += 1
+            keep[number] = at < end
+    return keep

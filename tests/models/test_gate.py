@@ -49,7 +49,8 @@ def trained(negatives=()):
     for seed in range(3):
         rows = items(8, seed)
         xml = "".join(
-            f"<item><name>{name}</name><price>{price}</price>{f'<stock>{stock}</stock>' if stock else ''}</item>"
+            f"<item><name>{name}</name><price>{price}</price>"
+            + (f"<stock>{stock}</stock></item>" if stock else "</item>")
             for name, price, stock in rows
         )
         examples.append(Example("page", "xml", listing(rows).encode(), f"<shop>{xml}</shop>".encode()))

@@ -1,0 +1,123 @@
+"""Check that the parts of a stored model fit together, since kernels index by its numbers unchecked."""
+
+import dataclasses
+from collections.abc import Iterator
+from graphlib import TopologicalSorter
+
+import numpy as np
+from lxml import etree
+
+from treegraft.models.gate import Gate
+from treegraft.models.grammar.grammar import Grammar, Rule
+from treegraft.models.grammar.symbols import DOCUMENT, START, STOP, attribute_name, is_element, owner
+from treegraft.models.grammar.tables import STATE_BITS, bits_of
+from treegraft.models.kernel import Array
+from treegraft.models.page.limits import MAX_XML_DEPTH
+from treegraft.models.suitability.familiarity import KINDS
+from treegraft.models.writing.plan import Plan
+
+LARGEST = 1e6
+"""No weight, cost or rate comes near this, and sums of such stay finite."""
+
+
+def check_weights(keys: Array, rows: Array) -> None:
+    """Like the other checks, this raises `ValueError`."""
+    keys = np.sort(keys)
+    _require(keys.all() and (keys[1:] != keys[:-1]).all(), "a feature is listed twice, or has no key")
+    _require((np.abs(rows) < LARGEST).all(), "a weight is out of range")
+
+
+def check_grammar(grammar: Grammar) -> None:
+    terminals, nonterminals = grammar.terminals, grammar.nonterminals
+    _require(terminals and not any(map(is_element, terminals)), "a terminal is no value")
+    _require(len({*terminals, *nonterminals}) == len(terminals + nonterminals), "a symbol is listed twice")
+    _require(nonterminals[:1] == (DOCUMENT,), "the grammar has no start")
+    _require(grammar.rules.keys() >= {*nonterminals, *map(owner, terminals)}, "an element has no rule")
+    _require(all(map(is_element, grammar.rules)), "a value has a rule")
+    _require(0 < grammar.n_levels <= 2 * MAX_XML_DEPTH, "the number of levels is out of range")
+    _require(all(0 <= cost < LARGEST for cost in grammar.costs.values()), "a cost is out of range")
+    for key, rule in grammar.rules.items():
+        _check_rule(key, rule, grammar)
+    made_of = {
+        key: [symbol for track in rule.tracks for symbol in track.endings[0]]
+        for key, rule in grammar.rules.items()
+        if not grammar.costs[key]
+    }
+    TopologicalSorter(made_of).prepare()  # Filling an element in must come to an end.
+
+
+def _check_rule(key: str, rule: Rule, grammar: Grammar) -> None:
+    symbols = [symbol for track in rule.tracks for symbol in track.symbols]
+    _require(len(symbols) == len(rule.track_of), f"the rule of <{key}> lists a symbol twice")
+    for symbol in symbols:
+        is_known = symbol in grammar.rules if is_element(symbol) else owner(symbol) == key != DOCUMENT
+        _require(is_known and symbol != DOCUMENT, f"the rule of <{key}> has the unknown symbol {symbol!r}")
+    _require(grammar.costs.keys() >= {key, *symbols}, f"a symbol in <{key}> has no cost")
+    for track in rule.tracks:
+        _require(len(track.steps) == len(track.endings) > 0, f"a track of <{key}> lacks states")
+        for steps, ending in zip(track.steps, track.endings, strict=True):
+            named = {*steps, *ending, *(symbol for step in steps.values() for symbol in step.absent)}
+            _require(named <= set(track.symbols), f"a track of <{key}> takes another's symbol")
+            is_closed = all(0 <= step.state < len(track.steps) for step in steps.values())
+            _require(is_closed, f"a track of <{key}> leads to no state")
+    _require(sum(map(bits_of, rule.tracks)) <= STATE_BITS, f"<{key}> has too many states")
+    if key in grammar.ranks:
+        lasts = [START, *filter(grammar.numbers.__contains__, symbols)]
+        _require(all(STOP in rule.follow.get(last, ()) for last in lasts), f"<{key}> lacks probabilities")
+    weights = [weight for row in rule.follow.values() for weight in row.values()]
+    _require(all(-LARGEST < weight <= 0 for weight in weights), f"a probability in <{key}> is out of range")
+
+
+def check_plan(plan: Plan, grammar: Grammar) -> None:
+    _require(plan.elements.keys() == grammar.rules.keys() - {DOCUMENT}, "an element has no plan")
+    for element in plan.elements.values():
+        etree.Element(element.name, None, dict(element.namespaces))  # type: ignore[arg-type]
+    used = {symbol for rule in grammar.rules.values() for symbol in rule.track_of if not is_element(symbol)}
+    _require(plan.values.keys() >= used >= set(grammar.terminals), "a value has no plan, or no element")
+    for symbol in used:
+        fill = plan.values[symbol].fill
+        _require(fill or grammar.costs[symbol], f"nothing says how to fill in {symbol!r}")
+        etree.Element("any").set(attribute_name(symbol) or "any", fill.argument if fill else "")
+        _require(
+            not fill or fill.kind != "position" or fill.argument in ("0", "1"), "a position is no number"
+        )
+    rescued = {*plan.cells, *([plan.catch_all.symbol] if plan.catch_all else [])}
+    _require(rescued <= set(grammar.terminals), "the plan keeps content under an unknown terminal")
+    _check_numbers(plan)
+
+
+def check_gate(gate: Gate, n_terminals: int, n_attributes: int) -> None:
+    profile = gate.profile
+    _require(len(gate.frequency) == len(gate.precision) == n_attributes, "the gate counts other attributes")
+    _require(len(profile.presence) == len(profile.rates) == n_terminals, "the gate knows other terminals")
+    _require(len(gate.template.presence) == n_terminals, "the template knows other terminals")
+    _require(all(len(rates) == len(KINDS) for rates in profile.rates), "the gate knows other features")
+    _require(all(0 < share <= 1 for share in gate.precision), "a precision is out of range")
+    _require(0 <= gate.threshold <= 1, "the threshold is out of range")
+    _check_numbers(gate)
+
+
+def _check_numbers(part: object) -> None:
+    """Every whole number is a 64-bit hash, and every other is a share or a rate."""
+    for number in _numbers(part):
+        fits = -(2**63) <= number < 2**63 if isinstance(number, int) else 0 <= number < LARGEST
+        _require(fits, "a number is out of range")
+
+
+def _numbers(part: object) -> Iterator[float]:
+    """The numbers anywhere in a dataclass. Of a list of them, just the extremes."""
+    if dataclasses.is_dataclass(part):
+        part = [[getattr(part, field.name)] for field in dataclasses.fields(part)]
+    if isinstance(part, dict):
+        part = list(part.values())
+    if isinstance(part, list | tuple) and part:
+        if isinstance(part[0], int | float):
+            yield from (min(part), max(part))
+        else:
+            for inner in part:
+                yield from _numbers(inner)
+
+
+def _require(holds: object, flaw: str) -> None:
+    if not holds:
+        raise ValueError(flaw)
