@@ -40,8 +40,9 @@ Figures = dict[str | tuple[str, str], float]
 
 def report(tasks: list[Path]) -> None:
     """The tasks' models are those that `benchmarks.accuracy` has trained."""
+    offtopic = sorted(unpacked("offtopic").rglob("*.html"))
     with ProcessPoolExecutor(2) as pool:
-        figures = dict(zip(tasks, pool.map(partial(figures_of, tasks), tasks), strict=True))
+        figures = dict(zip(tasks, pool.map(partial(figures_of, tasks, offtopic), tasks), strict=True))
 
     def mean(key: str | tuple[str, str], own: list[Path]) -> float | None:
         known = [figures[task][key] for task in own if key in figures[task]]
@@ -57,8 +58,8 @@ def report(tasks: list[Path]) -> None:
     )
 
 
-def figures_of(tasks: list[Path], task: Path) -> Figures:
-    model, pages = treegraft.load(MODELS / f"{task.name}.model"), _pages(tasks, task)
+def figures_of(tasks: list[Path], offtopic: list[Path], task: Path) -> Figures:
+    model, pages = treegraft.load(MODELS / f"{task.name}.model"), _pages(tasks, offtopic, task)
     figures: Figures = {
         kind: fmean(bool(model.score(page).suitable) for page in own) for kind, own in pages.items() if own
     }
@@ -83,10 +84,9 @@ def figures_of(tasks: list[Path], task: Path) -> Figures:
     return figures
 
 
-def _pages(tasks: list[Path], task: Path) -> dict[str, list[bytes]]:
+def _pages(tasks: list[Path], offtopic: list[Path], task: Path) -> dict[str, list[bytes]]:
     """The guide and the reference pages of one manual are each other's near misses."""
     own, chance = sorted(task.glob("test/*.html")), random.Random(task.name)
-    offtopic = sorted(unpacked("offtopic").rglob("*.html"))
     others = [other for other in tasks if other.parent != task.parent]
     manuals = [
         each

@@ -11,7 +11,6 @@ from lxml import etree
 from treegraft.models.decoder.allowances import Allowances
 from treegraft.models.decoder.arcs import value_arcs
 from treegraft.models.decoder.cky import Spans
-from treegraft.models.decoder.novelty import keep_novel
 from treegraft.models.decoder.openings import opening_charges
 from treegraft.models.decoder.parsing import NARROW, WIDE, Parse, parse
 from treegraft.models.decoder.sifting import promising
@@ -110,8 +109,6 @@ class Annotator:
         if len(self.plan.slot_keys):
             keys, unreadable = self._sources
             odds += unreadable.take(keys.searchsorted(pieces["key"]), axis=0)
-        if self._catch_all:
-            keep_novel(odds, pieces, observed.page.nodes, *self._catch_all)
         weakest = -self.allowances.missing - 2
         arcs = value_arcs(pieces, self.allowances.lifted(odds), runs_on + self.allowances.cohesion, weakest)
         arcs, doubts = well_typed(arcs, observed, self.grammar, self.plan)
@@ -190,8 +187,3 @@ class Annotator:
         keys = np.sort(np.append(self.plan.slot_keys, 0))
         sources = [self.plan.values[terminal].sources for terminal in self.grammar.terminals]
         return keys, np.float32(IMPOSSIBLE) * ~np.column_stack([np.isin(keys, own) for own in sources])
-
-    @cached_property
-    def _catch_all(self) -> tuple[int, Array] | None:
-        rule = self.plan.catch_all
-        return (self.grammar.numbers[rule.symbol], np.array(rule.skipped_paths, np.int64)) if rule else None

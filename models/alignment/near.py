@@ -12,7 +12,8 @@ from treegraft.models.kernel import Array
 from treegraft.models.page import Page
 from treegraft.models.page.tables import LINE_BREAK
 
-ALIKE = 80
+LENGTHS, ALIKE = (10, 25), (80, 62)
+"""The longer a value, the less like it a text is by chance."""
 SHORTEST = 4
 MAX_LEAVES_IN_HOLE = 4
 
@@ -41,7 +42,8 @@ def nearest(page: Page, leaves: Array, value: str) -> tuple[Range, bool] | None:
     ranges = list(_leaves_and_lines(leaves))
     texts = [page.source[start:end] for start, end in ranges]
     best = process.extractOne(value, texts, scorer=fuzz.ratio, processor=lambda text: squeezed(text).lower())
-    return (ranges[best[2]], best[1] >= ALIKE and len(value) >= SHORTEST) if best else None
+    least = float(np.interp(len(value), LENGTHS, ALIKE))
+    return (ranges[best[2]], best[1] >= least and len(value) >= SHORTEST) if best else None
 
 
 def _leaves_and_lines(leaves: Array) -> Iterator[Range]:

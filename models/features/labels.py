@@ -7,7 +7,7 @@ from enum import IntEnum, auto
 
 import numpy as np
 
-from treegraft.models.features.context import Context
+from treegraft.models.features.context import COLONS, Context
 from treegraft.models.features.keys import append, put
 from treegraft.models.features.observations import INSIDE
 from treegraft.models.features.tokens import coarse, is_number, is_sign, outline, wording
@@ -33,6 +33,7 @@ class Label(IntEnum):
     REPEATS_ON_PAGE = auto()
     PLACE_IN_LEAF = auto()
     WORD_BEFORE_IN_LEAF = auto()
+    LAST_WORD_BEFORE_IN_LEAF = auto()
     WORD_AFTER_IN_LEAF = auto()
     PATTERN_BEFORE_IN_LEAF = auto()
     PATTERN_AFTER_IN_LEAF = auto()
@@ -74,6 +75,7 @@ class Label(IntEnum):
     MARKUP_AFTER = auto()
     CAPTION = auto()
     CAPTION_AND_TAG = auto()
+    COLUMN_HEADING = auto()
     OPENING_OF_ANCESTOR = auto()
     HEADING_ABOVE_AND_TAG = auto()
     WORD_OF_HEADING_ABOVE = auto()
@@ -91,7 +93,7 @@ class Label(IntEnum):
 
 FIXED = len(Label) + 1
 WIDTH = FIXED + 72
-MAX_WORDS, MAX_ANCESTORS = 12, 10
+MAX_WORDS, MAX_ANCESTORS, MAX_CAPTION = 12, 10, 3
 
 
 @kernel
@@ -116,6 +118,7 @@ def describe(row: Array, context: Context, piece: Record, bounds: Array) -> None
     size = _content(row, context.tokens, piece)
     _in_leaf(row, context, piece, first, end)
     _layout(row, context, piece, role)
+    _captions(row, context, piece, first, role)
     size = _neighbours(row, size, context, piece, role)
     size = _list(row, size, context, piece)
     _ancestors(row, size, context, piece)
@@ -155,10 +158,10 @@ def _in_leaf(row: Array, context: Context, piece: Record, first: int, end: int) 
     if piece.first_token == first and piece.end_token == end:
         return
     tokens, path = context.tokens, mix(context.nodes[piece.node].path, piece.key)
-    sign_before = sign_after = words = 0
+    sign_before = sign_after = words = word = 0
     for at in range(max(first, piece.first_token - 40), piece.first_token):
         sign_before = mix(tokens[at].shape, tokens[at + 1].spaced) if is_sign(tokens[at]) else sign_before
-        words += tokens[at + 1].spaced
+        words, word = words + tokens[at + 1].spaced, word if is_sign(tokens[at]) else _word(tokens[at])
     for at in range(min(end, piece.end_token + 40) - 1, piece.end_token - 1, -1):
         sign_after = mix(tokens[at].shape, tokens[at].spaced) if is_sign(tokens[at]) else sign_after
     put(row, Label.PLACE_IN_LEAF, mix3(path, min(words, 6), piece.gap == INSIDE))
@@ -166,6 +169,8 @@ def _in_leaf(row: Array, context: Context, piece: Record, first: int, end: int) 
     put(row, Label.TAG_PATH_AND_SIGN_AFTER, mix3(path, sign_after, coarse(tokens[piece.end_token - 1])))
     if piece.first_token > first:
         put(row, Label.WORD_BEFORE_IN_LEAF, _word(tokens[piece.first_token - 1]))
+        if is_sign(tokens[piece.first_token - 1]):
+            put(row, Label.LAST_WORD_BEFORE_IN_LEAF, word)
         put(row, Label.PATTERN_BEFORE_IN_LEAF, mix(path, outline(tokens, first, piece.first_token)))
     if piece.end_token < end:
         put(row, Label.WORD_AFTER_IN_LEAF, _word(tokens[piece.end_token]))
@@ -210,6 +215,28 @@ def _layout(row: Array, context: Context, piece: Record, role: int) -> None:
 
 
 @tight
+def _captions(row: Array, context: Context, piece: Record, first: int, role: int) -> None:
+    """The words before the nearest colon, in the same slot or a little earlier, and those above its column."""
+    tokens, leaves, key = context.tokens, context.leaves, piece.key
+    colon, limit = piece.first_token - 1, max(first, piece.first_token - 40)
+    while colon > limit and (tokens[colon].shape not in COLONS or is_number(tokens[colon - 1])):
+        colon -= 1
+    earlier = leaves[piece.leaf].caption
+    if colon > limit or piece.leaf - earlier < 12:
+        start = colon - 1 if colon - first > MAX_CAPTION else first
+        caption = mix(wording(tokens, start, colon + 1) if colon > limit else leaves[earlier].wording, key)
+        put(row, Label.CAPTION, caption)
+        put(row, Label.CAPTION_AND_TAG, mix3(caption, context.nodes[piece.node].path, role))
+    top = context.nodes[context.kin[piece.node].column]
+    if top.depth:
+        put(
+            row,
+            Label.COLUMN_HEADING,
+            mix(leaves[top.first_leaf].wording * (top.end_leaf > top.first_leaf), role),
+        )
+
+
+@tight
 def _neighbours(row: Array, size: int, context: Context, piece: Record, role: int) -> int:
     nodes, leaves, tokens, key = context.nodes, context.leaves, context.tokens, piece.key
     node, leaf = nodes[piece.node], leaves[piece.leaf]
@@ -234,10 +261,6 @@ def _neighbours(row: Array, size: int, context: Context, piece: Record, role: in
             Label.WORD_BEFORE,
             mix(_word(tokens[last - (is_sign(tokens[last]) and last > before.first_token)]), key),
         )
-    if piece.leaf - leaf.caption < 12:
-        caption = mix(leaves[leaf.caption].wording, key)
-        put(row, Label.CAPTION, caption)
-        put(row, Label.CAPTION_AND_TAG, mix3(caption, node.path, role))
     heading = leaves[leaf.heading]
     put(row, Label.HEADING_ABOVE_AND_TAG, mix3(heading.wording, nodes[node.block].tag, key))
     for at in range(heading.first_token, min(heading.end_token, heading.first_token + 3)):

@@ -14,6 +14,8 @@ from treegraft.models.page.characters import LETTER, LOWER
 
 FRAME, LOOK, CLASS, WORD_CUT = range(1, 5)
 LEAST_CLASSES, LEAST_LOOKS = 0.3, 0.5
+FEW = 5
+"""Fewer nodes with classes than this do not tell whose page it is."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,8 @@ class Template:
 
     def is_foreign(self, page: Page) -> bool:
         """Is the page another site's, with neither this one's classes nor most fields' markup?"""
-        if self.regularity < 1 or not self.looks or self.known_classes(page) >= LEAST_CLASSES:
+        classes = class_keys(page.nodes)
+        if self.regularity < 1 or len(classes) < FEW or _known_share(classes, self.table) >= LEAST_CLASSES:
             return False
         shown = set(look_keys(page.nodes).tolist())
         return sum(not shown.isdisjoint(looks) for looks in self.looks) < LEAST_LOOKS * len(self.looks)

@@ -71,21 +71,27 @@ class Explainer:
         observed = self.scored.observed
         piece, page = observed.observations[at], observed.page
         leaf, slot = observed.context.leaves[piece["leaf"]], observed.tokens.slots[piece["slot"]]
+        column = page.nodes[observed.context.kin["column"][piece["node"]]]
         neighbours = {
             "LEAF_BEFORE": leaf["previous"],
             "WORD_BEFORE": leaf["previous"],
             "CAPTION": leaf["caption"],
+            "COLUMN_HEADING": column["first_leaf"] if column["first_leaf"] < column["end_leaf"] else -1,
             "HEADING_ABOVE": leaf["heading"],
             "WORD_OF_HEADING_ABOVE": leaf["heading"],
         }
-        start = end = 0
-        if kind.name.endswith("BEFORE_IN_LEAF"):
-            start, end = max(slot["start"], piece["start"] - MAX_QUOTED), piece["start"]
+        start, end = max(slot["start"], piece["start"] - MAX_QUOTED), piece["start"]
+        has_own_caption = kind.name.startswith("CAPTION") and not {":", "："}.isdisjoint(
+            page.source[start:end]
+        )
+        if kind.name.endswith("BEFORE_IN_LEAF") or has_own_caption:
+            text = page.source[start:end]
         elif kind.name.endswith("AFTER_IN_LEAF"):
-            start, end = piece["end"], slot["end"]
-        elif (other := neighbours.get(kind.name.partition("_AND_")[0], -1)) >= 0:
-            start, end = page.leaves["start"][other], page.leaves["end"][other]
-        return Reason(kind.name.replace("_", " ").lower(), _shortened(page.source[start:end]), weight)
+            text = page.source[piece["end"] : slot["end"]]
+        else:
+            other = neighbours.get(kind.name.partition("_AND_")[0], -1)
+            text = page.source[page.leaves["start"][other] : page.leaves["end"][other]] if other >= 0 else ""
+        return Reason(kind.name.replace("_", " ").lower(), _shortened(text), weight)
 
     def _where(self, at: int) -> str:
         """The nearest HTML elements around an observation, much as a CSS selector gives them."""

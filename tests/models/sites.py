@@ -123,8 +123,8 @@ class Site:
         for seed in range(100, 100 + n_pages):
             self.assert_gives(*self.make(Dice(seed), **options))
 
-    def assert_lacks(self, html, element):
-        result = self.annotate(html)
+    def assert_lacks(self, html, element, **options):
+        result = self.annotate(html, **options)
         assert result.status == "no_parse" and element in result.reason, (
             result.status,
             result.reason,

@@ -1,6 +1,7 @@
 """Where values are read from, and how they are converted."""
 
 import functools
+import itertools
 import unicodedata
 
 import pytest
@@ -102,7 +103,7 @@ def test_fixed_enumerated_constant_and_identifying_attributes():
     site = Site(schema + texts("name"), make)
     site.assert_converts()
     site.assert_converts(state="broken")
-    site.assert_lacks(make(Dice(1), state="stolen")[0], "state")
+    site.assert_lacks(make(Dice(1), state="stolen")[0], "state", min_suitability=0)
 
 
 def test_ids_that_the_page_repeats_are_made_unique():
@@ -175,6 +176,9 @@ def test_a_heading_shared_by_records(as_attribute):
 
 
 def test_a_value_that_stands_five_times_teaches_the_right_place():
+    """Each of the other places shows something else in one example."""
+    turns = itertools.count()
+
     def make(dice, decoy=None):
         name, price = dice.name(), dice.price()
         places = [
@@ -184,12 +188,12 @@ def test_a_value_that_stands_five_times_teaches_the_right_place():
             "<small>{}</small>",
             "<em>{}</em>",
         ]
-        odd = dice.randrange(5)
+        odd = next(turns) % 5
         others = [each.format(decoy or (dice.name() if n == odd else name)) for n, each in enumerate(places)]
         html = f"{''.join(others[:2])}<h1>{name}</h1><b>{price}</b>{''.join(others[2:])}"
         return page(html), f"<r><name>{name}</name><p>{price}</p></r>"
 
-    Site("<!ELEMENT r (name, p)>" + texts("name", "p"), make).assert_converts(decoy="Some Other Thing")
+    Site("<!ELEMENT r (name, p)>" + texts("name", "p"), make, 5).assert_converts(decoy="Some Other Thing")
 
 
 def typed(type, shown, facets=None):
