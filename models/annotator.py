@@ -10,10 +10,10 @@ from lxml import etree
 
 from treegraft.models.decoder.allowances import Allowances
 from treegraft.models.decoder.arcs import value_arcs
-from treegraft.models.decoder.cky import Spans
 from treegraft.models.decoder.openings import opening_charges
 from treegraft.models.decoder.parsing import NARROW, WIDE, Parse, parse
 from treegraft.models.decoder.sifting import promising
+from treegraft.models.decoder.span_scores import Spans, by_element
 from treegraft.models.features.observer import Observed, observe_page, read_tokens
 from treegraft.models.features.scoring import score_observations
 from treegraft.models.features.template import Template
@@ -117,7 +117,7 @@ class Annotator:
         return Scored(observed, odds, arcs, doubts)
 
     def spans(self, observed: Observed) -> Spans:
-        weights = self.classifiers.spans
+        weights = self._span_weights
         return Spans(observed.context, observed.observations, weights.table, weights.rows)
 
     def decode(self, scored: Scored) -> Parse | None:
@@ -180,6 +180,10 @@ class Annotator:
                 reason=str(next(iter(completer.left_out), NOTHING)),
             )
         return Annotation(found, element, writer.written, writer.n_records, completer.left_out)
+
+    @cached_property
+    def _span_weights(self) -> Weights:
+        return by_element(self.classifiers.spans, len(self.tables.can_begin))
 
     @cached_property
     def _sources(self) -> tuple[Array, Array]:

@@ -1,4 +1,9 @@
-"""64-bit hashes, which stand in for names and features. Stored models depend on their exact values."""
+"""64-bit hashes, which stand in for names and features. Stored models depend on their exact values.
+
+Kernels multiply them unsigned: the compiler may assume that a signed product never overflows.
+"""
+
+import numpy as np
 
 from treegraft.models.kernel import tight
 
@@ -15,15 +20,20 @@ def name_hash(name: str) -> int:
 
 
 @tight
+def _multiply_add(value: int, factor: int, term: int) -> int:
+    return int(np.int64(np.uint64(value) * np.uint64(factor) + np.uint64(term)))
+
+
+@tight
 def extend(value: int, char: int) -> int:
     """Add one character to a hash."""
-    return (value ^ char) * PRIME
+    return _multiply_add(value ^ char, PRIME, 0)
 
 
 @tight
 def mix(first: int, second: int) -> int:
     """Hash an ordered pair."""
-    value = (first * PRIME + second + 1) * GOLDEN
+    value = _multiply_add(_multiply_add(first, PRIME, second), GOLDEN, GOLDEN)
     return value ^ ((value >> 29) & 0x7FFFFFFFF)
 
 

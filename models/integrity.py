@@ -7,6 +7,7 @@ from graphlib import TopologicalSorter
 import numpy as np
 from lxml import etree
 
+from treegraft.models.features.spans import ELEMENT_SHIFT, FEATURE
 from treegraft.models.gate import Gate
 from treegraft.models.grammar.grammar import Grammar, Rule
 from treegraft.models.grammar.symbols import DOCUMENT, START, STOP, attribute_name, is_element, owner
@@ -25,6 +26,12 @@ def check_weights(keys: Array, rows: Array) -> None:
     keys = np.sort(keys)
     _require(keys.all() and (keys[1:] != keys[:-1]).all(), "a feature is listed twice, or has no key")
     _require((np.abs(rows) < LARGEST).all(), "a weight is out of range")
+
+
+def check_spans(keys: Array, grammar: Grammar) -> None:
+    elements = keys >> ELEMENT_SHIFT
+    is_known = (elements >= 0) & (elements < grammar.n_levels * len(grammar.nonterminals))
+    _require(is_known.all() and (keys & FEATURE).all(), "a span feature is that of no element")
 
 
 def check_grammar(grammar: Grammar) -> None:

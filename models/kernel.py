@@ -28,12 +28,14 @@ def kernel(function: Function) -> Function:
 
 
 def tight(function: Function) -> Function:
-    """Compile a function that allocates nothing, without the reference counts that would dominate it."""
+    """Compile a function that allocates nothing into its callers, with no reference counts."""
     return _compiled(function, counts_references=False)
 
 
 def _compiled(function: Function, counts_references: bool) -> Function:
-    compiled = _jit(cache=True, error_model="numpy", _nrt=counts_references)(function)
+    compiled = _jit(
+        cache=True, error_model="numpy", _nrt=counts_references, forceinline=not counts_references
+    )(function)
     # numba notices edits to a kernel's own file only, though it copies in callees and constants from others.
     compiled._cache._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename))
     return cast(Function, compiled)

@@ -13,7 +13,7 @@ from treegraft.models.annotator import Annotator, Classifiers
 from treegraft.models.errors import UserError
 from treegraft.models.gate import Gate
 from treegraft.models.grammar.grammar import Grammar
-from treegraft.models.integrity import check_gate, check_grammar, check_plan, check_weights
+from treegraft.models.integrity import check_gate, check_grammar, check_plan, check_spans, check_weights
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.ontology import Ontology
 from treegraft.models.schema.declarations import SchemaFiles
@@ -105,6 +105,6 @@ def _assembled(members: dict[str, bytes]) -> tuple[Annotator, Gate]:
         raise ValueError(f"its schema or ontology is unusable: {error}") from None
     check_gate(header.gate, n_terminals, len(ontology.attributes) if ontology else n_terminals)
     classifiers = Classifiers(*map(weights, Classifiers._fields))
-    return Annotator(
-        header.grammar, header.plan, classifiers, validator, ontology, header.gate.template
-    ), header.gate
+    check_spans(classifiers.spans.keys, header.grammar)
+    gate = header.gate
+    return Annotator(header.grammar, header.plan, classifiers, validator, ontology, gate.template), gate

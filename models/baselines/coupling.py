@@ -14,8 +14,8 @@ import numpy as np
 from treegraft.models.baselines.fragments import SKIP
 from treegraft.models.baselines.sequences import likeliest_first
 from treegraft.models.decoder.arcs import ARC
-from treegraft.models.decoder.cky import Spans
 from treegraft.models.decoder.parsing import NARROW, PLAIN_PRODUCT, WIDE, Parse, parse
+from treegraft.models.decoder.span_scores import Spans
 from treegraft.models.errors import OverLimit
 from treegraft.models.grammar.tables import Tables
 from treegraft.models.kernel import Array

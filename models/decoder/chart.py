@@ -70,8 +70,8 @@ def new_item(
 
 
 @tight
-def successor(chart: Chart, left: int, column: int, last: int, state: int) -> tuple[int, bool]:
-    """Find or add the item that `left` becomes in a column, and say whether it is new."""
+def successor(chart: Chart, left: int, column: int, last: int, state: int) -> int:
+    """Find or add the item that `left` becomes in a column."""
     origin, sizes = chart.items[left], chart.sizes[0]
     bucket = mix3(mix3(column, origin.element, origin.start), last, state) & (len(chart.buckets) - 1)
     number = chart.buckets[bucket]
@@ -79,16 +79,16 @@ def successor(chart: Chart, left: int, column: int, last: int, state: int) -> tu
         item = chart.items[number]
         same_span = item.column == column and item.start == origin.start
         if same_span and item.element == origin.element and item.last == last and item.state == state:
-            return number, False
+            return int(number)
         number = item.next_in_bucket
     number = new_item(chart, column, origin.element, origin.start, last, state, origin.prefix)
     if sizes.overflowed:
-        return number, False
+        return int(number)
     item = chart.items[number]
     item.next_in_bucket, chart.buckets[bucket] = chart.buckets[bucket], number
     if column > sizes.column:
         item.next_in_column, chart.columns[column].latest_item = chart.columns[column].latest_item, number
-    return number, True
+    return int(number)
 
 
 @tight

@@ -12,7 +12,6 @@ finished A, in log space:
 Each score belongs to one rule application, so with an infinite beam the search is exact.
 """
 
-import heapq
 from typing import NamedTuple
 
 import numpy as np
@@ -28,8 +27,8 @@ from treegraft.models.decoder.chart import (
     successor,
 )
 from treegraft.models.decoder.pruning import best_items, keep_best_waiters
-from treegraft.models.features.context import Context
-from treegraft.models.features.spans import WIDTH, describe_opening, describe_pair, span_score
+from treegraft.models.decoder.span_scores import Spans, score_ending, score_openings
+from treegraft.models.features.spans import WIDTH
 from treegraft.models.grammar.tables import NEVER, Tables, advance, child_of, finish
 from treegraft.models.kernel import Array, kernel, tight
 from treegraft.models.maxent.weights import log_sigmoid
@@ -37,13 +36,15 @@ from treegraft.models.maxent.weights import log_sigmoid
 ITEM_BITS = 27
 
 
-class Spans(NamedTuple):
-    """What the span scores are computed from."""
+class Room(NamedTuple):
+    """Arrays that each column writes over, so that the search allocates nothing."""
 
-    context: Context
-    observations: Array
-    table: Array
-    weights: Array
+    row: Array
+    opens: Array
+    prefixes: Array
+    survivors: Array
+    agenda: Array
+    top: Array
 
 
 class Search(NamedTuple):
@@ -57,53 +58,74 @@ class Search(NamedTuple):
 @kernel
 def fill(chart: Chart, tables: Tables, arcs: Array, arc_ends: Array, spans: Spans, search: Search) -> int:
     """Return the finished document, or NONE. `arc_ends` is the first column after each arc, if it has one."""
+    n_elements, n_items = len(tables.can_begin), len(chart.items)
+    room = Room(
+        np.zeros(WIDTH, np.int64),
+        np.zeros(n_elements, np.float32),
+        np.empty(n_elements),
+        np.empty(n_items, np.int32),
+        np.empty(n_items, np.int64),
+        np.empty(min(search.width, n_items)),
+    )
+    return _fill(chart, tables, arcs, arc_ends, spans, search, room)
+
+
+@tight
+def _fill(
+    chart: Chart, tables: Tables, arcs: Array, arc_ends: Array, spans: Spans, search: Search, room: Room
+) -> int:
     columns, sizes, end = chart.columns, chart.sizes[0], len(chart.columns) - 1
-    row, prefixes = np.zeros(WIDTH, np.int64), np.empty(len(tables.can_begin))
     columns[0].latest_item = new_item(chart, 0, 0, 0, 0, 0, 0.0)
     chart.items[0].next_in_column = NONE
     add_edge(chart, 0, NONE, NONE, NONE, 0.0)
-    for at in range(end):
+    for at in range(end + 1):
         sizes.column, columns[at].first_waiter = at, sizes.waiters
-        here = arcs[columns[at].first_arc : columns[at + 1].first_arc]
-        survivors, floor = best_items(chart, search.beam, search.width)
-        floor -= min(max(here["score"].max(), 0.0), search.beam)
-        _finish_all(chart, tables, spans, search.plain, row, survivors, floor)
-        keep_best_waiters(chart, search.width)
-        _predict(chart, tables, spans, search.plain, row, here, prefixes, floor)
+        beam, width = (search.beam, search.width) if at < end else (np.inf, len(chart.items))
+        here = arcs[columns[at].first_arc : columns[min(at + 1, end)].first_arc]
+        n_survivors, floor = best_items(chart, beam, width, room.survivors, room.top)
+        survivors, gain = room.survivors[:n_survivors], 0.0
+        for arc in here:
+            gain = max(gain, arc.score)
+        floor -= min(gain, beam)
+        document = _finish_all(chart, tables, spans, search.plain or at == end, room, survivors, floor)
+        if at == end:
+            break
+        keep_best_waiters(chart, width, room.top)
+        if not search.plain:
+            score_openings(room.opens, room.row, spans, columns[at].observation)
+        _predict(chart, tables, here, room.opens, room.prefixes, floor)
         _scan(chart, tables, here, arc_ends, floor)
-        for number in survivors[: 0 if search.plain else len(survivors)]:
+        for number in survivors[: 0 if search.plain else n_survivors]:
             item = chart.items[number]
-            add_edge(
-                chart, successor(chart, number, at + 1, item.last, item.state)[0], number, NONE, NONE, 0.0
-            )
+            add_edge(chart, successor(chart, number, at + 1, item.last, item.state), number, NONE, NONE, 0.0)
         if sizes.overflowed:
             return NONE
-    sizes.column, columns[end].first_waiter = end, sizes.waiters
-    return _finish_all(chart, tables, spans, True, row, best_items(chart, np.inf, len(chart.items))[0], NEVER)
+    return document
 
 
-@kernel
+@tight
 def _finish_all(
-    chart: Chart, tables: Tables, spans: Spans, plain: bool, row: Array, survivors: list[int], floor: float
+    chart: Chart, tables: Tables, spans: Spans, plain: bool, room: Room, survivors: Array, floor: float
 ) -> int:
     """Finish and attach elements, innermost first. Returns the document if this is the last column."""
-    at, n_elements = chart.sizes[0].column, len(tables.can_begin)
-    is_last = at == len(chart.columns) - 1
-    agenda = [_priority(chart, number, n_elements) for number in survivors]
-    heapq.heapify(agenda)
-    while agenda and not chart.sizes[0].overflowed:
-        span = -agenda[0] >> ITEM_BITS
+    at, n_elements, agenda, size = chart.sizes[0].column, len(tables.can_begin), room.agenda, 0
+    for number in survivors:
+        size = _enqueue(agenda, size, chart, number, n_elements)
+    while size and not chart.sizes[0].overflowed:
+        span = agenda[size - 1] >> ITEM_BITS
         start, element = divmod(span, n_elements)
         ended = stays_open = 0.0
         if element and not plain:
-            odds = _ended(chart, spans, row, element % len(tables.rules), start)
-            ended, stays_open = log_sigmoid(odds), log_sigmoid(-odds)
+            first, following = chart.columns[start].observation, chart.columns[at].observation
+            odds = score_ending(room.row, spans, element % len(tables.rules), first, following)
+            ended = log_sigmoid(odds)
+            stays_open = ended - odds
         done = NONE
-        while agenda and -agenda[0] >> ITEM_BITS == span:
-            number = -heapq.heappop(agenda) & ((1 << ITEM_BITS) - 1)
+        while size and agenda[size - 1] >> ITEM_BITS == span:
+            number, size = agenda[size - 1] & ((1 << ITEM_BITS) - 1), size - 1
             if outlook(chart, number) + stays_open >= floor:
                 add_waiter(chart, number, stays_open)
-            if element or is_last:
+            if element or at == len(chart.columns) - 1:
                 done = _finish(chart, tables, number, ended, done, floor)
         if element == 0:
             return done
@@ -111,21 +133,19 @@ def _finish_all(
             before = chart.sizes[0].items
             _attach(chart, tables, done, floor)
             for number in range(before, chart.sizes[0].items):
-                heapq.heappush(agenda, _priority(chart, number, n_elements))
+                size = _enqueue(agenda, size, chart, number, n_elements)
     return NONE
 
 
 @tight
-def _priority(chart: Chart, number: int, n_elements: int) -> int:
-    item = chart.items[number]
-    return -int((item.start * n_elements + item.element) << ITEM_BITS | number)
-
-
-@tight
-def _ended(chart: Chart, spans: Spans, row: Array, rank: int, start: int) -> float:
-    first, piece = chart.columns[start].observation, chart.columns[chart.sizes[0].column].observation
-    describe_pair(row, spans.context, spans.observations[first], spans.observations[piece])
-    return span_score(row, rank, spans.table, spans.weights)
+def _enqueue(agenda: Array, size: int, chart: Chart, number: int, n_elements: int) -> int:
+    """Keep the agenda sorted, with the innermost item last, and return its new size."""
+    item, at = chart.items[number], size
+    entry = (item.start * n_elements + item.element) << ITEM_BITS | number
+    while at and agenda[at - 1] > entry:
+        agenda[at], at = agenda[at - 1], at - 1
+    agenda[at] = entry
+    return size + 1
 
 
 @tight
@@ -152,36 +172,24 @@ def _attach(chart: Chart, tables: Tables, done: int, floor: float) -> None:
             state, weight = advance(tables, parent.element % n_ranks, parent.last, parent.state, choice)
             weight += waiter.stays_open
             if outlook(chart, waiter.item) + weight + child.score > floor:
-                number = successor(chart, waiter.item, child.column, choice + 1, state)[0]
+                number = successor(chart, waiter.item, child.column, choice + 1, state)
                 add_edge(chart, number, waiter.item, done, NONE, weight)
 
 
 @tight
-def _predict(
-    chart: Chart,
-    tables: Tables,
-    spans: Spans,
-    plain: bool,
-    row: Array,
-    arcs: Array,
-    prefixes: Array,
-    floor: float,
-) -> None:
+def _predict(chart: Chart, tables: Tables, arcs: Array, opens: Array, prefixes: Array, floor: float) -> None:
     """Open each element that some item expects and that can begin with one of the column's arcs."""
     at = chart.sizes[0].column
     prefixes[:] = NEVER
     for waiter in chart.waiters[chart.columns[at].first_waiter : chart.sizes[0].waiters]:
         _expect(chart, tables, waiter.item, waiter.stays_open, prefixes)
-    if not plain:
-        describe_opening(row, spans.context, spans.observations[chart.columns[at].observation])
     for element in range(1, len(prefixes)):
-        if prefixes[element] > floor and _can_begin(tables, element, arcs):
-            opens = 0.0 if plain else span_score(row, element, spans.table, spans.weights)
-            if prefixes[element] + opens > floor:
-                number = new_item(chart, at, element, at, 0, 0, prefixes[element])
-                add_edge(chart, number, NONE, NONE, NONE, opens)
-                add_waiter(chart, number, 0.0)
-                _expect(chart, tables, number, 0.0, prefixes)
+        prefix = prefixes[element]
+        if min(prefix, prefix + opens[element]) > floor and _can_begin(tables, element, arcs):
+            number = new_item(chart, at, element, at, 0, 0, prefix)
+            add_edge(chart, number, NONE, NONE, NONE, opens[element])
+            add_waiter(chart, number, 0.0)
+            _expect(chart, tables, number, 0.0, prefixes)
 
 
 @tight
@@ -221,5 +229,5 @@ def _scan(chart: Chart, tables: Tables, arcs: Array, arc_ends: Array, floor: flo
                 state, weight = advance(tables, rank, item.last, item.state, choice)
                 weight += waiter.stays_open + arc.score
                 if outlook(chart, waiter.item) + weight > floor:
-                    number = successor(chart, waiter.item, end, choice + 1, state)[0]
+                    number = successor(chart, waiter.item, end, choice + 1, state)
                     add_edge(chart, number, waiter.item, NONE, column.first_arc + offset, weight)

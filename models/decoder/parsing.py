@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from treegraft.models.decoder.chart import COLUMN, NONE, Chart, empty_chart
-from treegraft.models.decoder.cky import Search, Spans, fill
+from treegraft.models.decoder.cky import Search, fill
 from treegraft.models.decoder.forest import VALUE, best_derivation, posteriors
+from treegraft.models.decoder.span_scores import Spans
 from treegraft.models.errors import OverLimit
 from treegraft.models.grammar.tables import Tables
 from treegraft.models.kernel import Array

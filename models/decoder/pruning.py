@@ -1,57 +1,70 @@
 """Keep a column's work bounded. Items compete by the score of the page's whole prefix up to them."""
 
-import heapq
-
 from treegraft.models.decoder.chart import NONE, Chart, outlook
 from treegraft.models.grammar.tables import NEVER
-from treegraft.models.kernel import kernel
+from treegraft.models.kernel import Array, tight
 
 SLACK = 6.0
 """What an item derived in a crowded column may lose against the worst item that was let in."""
 
 
-@kernel
-def best_items(chart: Chart, beam: float, width: int) -> tuple[list[int], float]:
-    """The column's items that are worth going on with, and the score below which none derived from them is.
+@tight
+def best_items(chart: Chart, beam: float, width: int, numbers: Array, top: Array) -> tuple[int, float]:
+    """List in `numbers` the column's items that are worth going on with. `top` is room for `width` scores.
 
-    The document's own items always go on, so that some parse reaches the end.
+    Returns their count, and the score below which none derived from them is worth it. The document's own
+    items always go on, so that some parse reaches the end.
     """
-    numbers, number = [0][:0], chart.columns[chart.sizes[0].column].latest_item
+    size, best, number = 0, NEVER, chart.columns[chart.sizes[0].column].latest_item
     while number != NONE:
-        numbers.append(number)
+        numbers[size], size, best = number, size + 1, max(best, outlook(chart, number))
         number = chart.items[number].next_in_column
-    scores = [outlook(chart, number) for number in numbers]
-    floor = max(scores) - beam if scores else NEVER
-    least, last = _weakest(scores, width)
-    kept = [
-        number
-        for at, number in enumerate(numbers)
-        if (scores[at] >= floor and (scores[at], -at) >= (least, last)) or chart.items[number].element == 0
-    ]
-    return kept, max(floor, least - SLACK)
+    least, n_ties, n_kept = NEVER, size, 0
+    if size > width:
+        for at in range(size):
+            _rank(top, min(at, width), width, outlook(chart, numbers[at]))
+        least, n_ties = _weakest(top, width)
+    for at in range(size):
+        score = outlook(chart, numbers[at])
+        n_ties -= score == least
+        is_in = score >= best - beam and (score > least or (score == least and n_ties >= 0))
+        if is_in or chart.items[numbers[at]].element == 0:
+            numbers[n_kept], n_kept = numbers[at], n_kept + 1
+    return n_kept, max(best - beam, least - SLACK)
 
 
-@kernel
-def keep_best_waiters(chart: Chart, width: int) -> None:
+@tight
+def keep_best_waiters(chart: Chart, width: int, top: Array) -> None:
     sizes = chart.sizes[0]
     waiters = chart.waiters[chart.columns[sizes.column].first_waiter : sizes.waiters]
     if len(waiters) > width:
-        scores = [outlook(chart, waiter.item) + waiter.stays_open for waiter in waiters]
-        weakest = _weakest(scores, width)
-        sizes.waiters -= len(waiters)
         for at, waiter in enumerate(waiters):
-            if (scores[at], -at) >= weakest or chart.items[waiter.item].element == 0:
+            _rank(top, min(at, width), width, outlook(chart, waiter.item) + waiter.stays_open)
+        least, n_ties = _weakest(top, width)
+        sizes.waiters -= len(waiters)
+        for waiter in waiters:
+            score = outlook(chart, waiter.item) + waiter.stays_open
+            n_ties -= score == least
+            if score > least or (score == least and n_ties >= 0) or chart.items[waiter.item].element == 0:
                 chart.waiters[sizes.waiters] = waiter
                 sizes.waiters += 1
 
 
-@kernel
-def _weakest(scores: list[float], width: int) -> tuple[float, int]:
-    """The least (score, -index) among the best `width`, so that ties cannot widen the search."""
-    if len(scores) <= width:
-        return NEVER, -len(scores)
-    ranked = [(score, -at) for at, score in enumerate(scores)]
-    heapq.heapify(ranked)
-    while len(ranked) > width:
-        heapq.heappop(ranked)
-    return ranked[0]
+@tight
+def _rank(top: Array, size: int, width: int, score: float) -> None:
+    """Insert a score among the best `size` so far, of which at most `width` are kept, highest first."""
+    while size and top[size - 1] < score:
+        if size < width:
+            top[size] = top[size - 1]
+        size -= 1
+    if size < width:
+        top[size] = score
+
+
+@tight
+def _weakest(top: Array, width: int) -> tuple[float, int]:
+    """The least of the best scores, and how many of them equal it: more ties must not widen the search."""
+    n_ties = 1
+    while n_ties < width and top[width - 1 - n_ties] == top[width - 1]:
+        n_ties += 1
+    return top[width - 1], n_ties

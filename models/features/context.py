@@ -8,7 +8,7 @@ from treegraft.models.features.tokens import SIGNS, Tokens, is_number, is_sign, 
 from treegraft.models.hashing import mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.page import tags
-from treegraft.models.page.tables import TEXT
+from treegraft.models.page.tables import BLOCK_BREAK, TEXT
 
 COLONS = (SIGNS + ord(":"), SIGNS + ord("："))
 MAX_TITLE_WORDS = 32
@@ -35,8 +35,8 @@ LEAF = np.dtype(
     ],
     align=True,
 )
-TOTALS = np.dtype([(name, "i4") for name in ("length", "linked", "lines", "numbered", "sentences")])
-"""Of the leaves before one: characters, those in links, lines, lines that open with a number, full stops."""
+TOTALS = np.dtype([(name, "i4") for name in ("length", "linked", "blocks", "lines", "numbered", "sentences")])
+"""Of the leaves before one: characters, those in links, blocks, lines, numbered lines, full stops."""
 
 
 KIN = np.dtype([(name, "i4") for name in ("ordinal", "count", "item", "column")])
@@ -121,6 +121,7 @@ def _summarise(nodes: Array, tokens: Tokens, leaves: Array, totals: Array) -> No
         earlier, total, starts_line = totals[slot.leaf], totals[slot.leaf + 1], slot.gap > 1
         total.length = earlier.length + leaf.length
         total.linked = earlier.linked + leaf.length * nodes[slot.node].in_link
+        total.blocks = earlier.blocks + (slot.gap == BLOCK_BREAK)
         total.lines = earlier.lines + starts_line
         total.numbered = earlier.numbered + (
             starts_line and end > first and _opens_with_number(tokens.rows, first, end)

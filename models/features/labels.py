@@ -216,7 +216,7 @@ def _layout(row: Array, context: Context, piece: Record, role: int) -> None:
 
 @tight
 def _captions(row: Array, context: Context, piece: Record, first: int, role: int) -> None:
-    """The words before the nearest colon, in the same slot or a little earlier, and those above its column."""
+    """The words before the nearest colon, in its slot or a little earlier, and those above its column."""
     tokens, leaves, key = context.tokens, context.leaves, piece.key
     colon, limit = piece.first_token - 1, max(first, piece.first_token - 40)
     while colon > limit and (tokens[colon].shape not in COLONS or is_number(tokens[colon - 1])):

@@ -11,12 +11,11 @@ from enum import IntEnum, auto
 import numpy as np
 
 from treegraft.models.features.context import Context
-from treegraft.models.features.keys import KIND_MASK, append, key_of, put
+from treegraft.models.features.keys import append, key_of, put
 from treegraft.models.features.observations import INSIDE
 from treegraft.models.features.relations import dress, meeting
 from treegraft.models.hashing import bucket, mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
-from treegraft.models.maxent.weights import find
 from treegraft.models.page.scanning import name_stem
 
 
@@ -35,6 +34,7 @@ class Span(IntEnum):
     LIKENESS = auto()
     HEADING_RANKS = auto()
     DISTANCE = auto()
+    BLOCKS_BETWEEN = auto()
     TAG_LEFT = auto()
     TAG_ENTERED = auto()
     CLASS = auto()
@@ -53,6 +53,8 @@ class Span(IntEnum):
 FIXED = len(Span) + 1
 WIDTH = FIXED + 44
 OPENS, ENDED = 1, 2
+ELEMENT_SHIFT = 44
+FEATURE = (1 << ELEMENT_SHIFT) - 1
 
 
 def namesake_hints(key: str, rank: int) -> list[tuple[int, int]]:
@@ -66,18 +68,7 @@ def namesake_hints(key: str, rank: int) -> list[tuple[int, int]]:
 
 @tight
 def for_element(key: int, element: int) -> int:
-    return (mix(key, element) << 8) | (key & KIND_MASK) if key else 0
-
-
-@tight
-def span_score(row: Array, element: int, table: Array, weights: Array) -> float:
-    """The log-odds of "yes" for this element."""
-    score = 0.0
-    for key in row:
-        found = find(table, for_element(key, element)) if key else -1
-        if found >= 0:
-            score += weights[found, 0]
-    return score
+    return key & FEATURE | element << ELEMENT_SHIFT if key else 0
 
 
 @kernel
@@ -150,8 +141,9 @@ def describe_pair(row: Array, context: Context, first: Record, piece: Record) ->
     )
     up, down = min(begun.depth - top.depth, 9), min(node.depth - top.depth, 9)
     offset, same_slot = min(first.leaf - top.first_leaf, 3), first.slot == piece.slot
-    lines = context.totals[min(piece.leaf + 1, len(context.totals) - 1)].lines
-    lines -= context.totals[min(first.leaf + 1, len(context.totals) - 1)].lines
+    start = context.totals[min(first.leaf + 1, len(context.totals) - 1)]
+    end = context.totals[min(piece.leaf + 1, len(context.totals) - 1)]
+    lines = end.lines - start.lines
     ranks = (
         np.sign(node.heading - begun.heading) if node.heading and begun.heading else 2 + (node.heading > 0)
     )
@@ -162,6 +154,7 @@ def describe_pair(row: Array, context: Context, first: Record, piece: Record) ->
     put(row, Span.LIKENESS, mix3(begun.path == node.path, first.key == piece.key, same_slot))
     put(row, Span.HEADING_RANKS, ranks)
     put(row, Span.DISTANCE, mix(bucket(lines), min(right.position - left.position, 3) if up and down else -1))
+    put(row, Span.BLOCKS_BETWEEN, mix(top.tag, min(end.blocks - start.blocks, 2)))
     put(row, Span.ANCESTOR_CLASS, dress(top))
     put(row, Span.BRANCH_CLASSES, mix3(dress(top), dress(left), dress(right)))
     put(row, Span.ANCESTOR_CLASS_START, mix3(ENDED, dress(top), offset))

@@ -154,7 +154,7 @@ def _read_attribute(
 def _describe(cursor: Record, node: Record, words: Array, name: int, value: Array) -> None:
     """Note on the node what one attribute says about it."""
     if name in (tags.CLASS, tags.ITEMPROP):
-        node.classes += _read_words(cursor, node, words, value)
+        node.classes ^= _read_words(cursor, node, words, value)
     elif name == tags.ID:
         node.identity = _read_words(cursor, node, words, value)
     else:
@@ -162,7 +162,7 @@ def _describe(cursor: Record, node: Record, words: Array, name: int, value: Arra
         if tags.flags_of(name) & tags.PRESENTATIONAL:
             for char in value:
                 name = extend(name, char | 32)
-        node.style += mix(name, 0)
+        node.style ^= mix(name, 0)
 
 
 @tight

@@ -23,6 +23,8 @@ from treegraft.models.maxent.weights import find, index
 PAIRED = 0x80
 """Marks the keys that a profile holds. No kind of feature has this bit."""
 MAX_SAMPLE = 10
+FORGIVEN = 0.7
+"""Any page may have one odd value. So much of it is overlooked, as far as other fields make up the page."""
 
 _GROUPS = {
     "content": "WHOLE_TEXT FIRST_WORD FIRST_SHAPES LAST_SHAPE PATTERN LENGTH",
@@ -55,7 +57,8 @@ class Profile:
         """Of content, markup, context and classes."""
         rates, table = self._arrays
         shares = familiar_shares(observed, firsts, terminals, table, len(rates))
-        return list(_by_group(shares, rates, self.weights).tolist())
+        counts = np.bincount(terminals, minlength=len(rates))
+        return list(_by_group(shares, rates, self.weights, counts).tolist())
 
     @cached_property
     def _arrays(self) -> tuple[Array, Array]:
@@ -116,16 +119,20 @@ def _shares(pairs: Array, terminals: Array, table: Array, n_terminals: int) -> A
 
 
 @kernel
-def _by_group(shares: Array, rates: Array, weights: Array) -> Array:
-    """Each group's geometric mean over the terminals, so that one field cannot make up for another."""
-    logs, total = np.zeros(GROUP_OF[-1] + 1), 1e-9
+def _by_group(shares: Array, rates: Array, weights: Array, counts: Array) -> Array:
+    """Each group's geometric mean over the terminals, so that one field cannot make up for the others."""
+    n_groups, total = GROUP_OF[-1] + 1, 1e-9
+    logs, worst, its_weight = np.zeros(n_groups), np.zeros(n_groups), np.zeros(n_groups)
     for terminal, weight in enumerate(weights):
         if not np.isnan(shares[terminal, 0]):
-            found, expected = np.full(len(logs), 0.1), np.full(len(logs), 0.1)
+            found, expected = np.full(n_groups, 0.1), np.full(n_groups, 0.1)
             for column, group in enumerate(GROUP_OF):
                 found[group] += rates[terminal, column] * shares[terminal, column]
                 expected[group] += rates[terminal, column] ** 2
-            for group in range(len(logs)):
-                logs[group] += weight * np.log(min(max(found[group] / expected[group], 0.05), 1.0))
+            for group in range(n_groups):
+                own = weight * np.log(min(max(found[group] / expected[group], 0.05), 1.0))
+                logs[group] += own
+                if own / counts[terminal] < worst[group]:
+                    worst[group], its_weight[group] = own / counts[terminal], weight
             total += weight
-    return np.exp(logs / total)
+    return np.exp((logs - FORGIVEN * worst * (1 - its_weight / total)) / total)

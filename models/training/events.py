@@ -22,7 +22,8 @@ from treegraft.models.page.tables import TEXT
 from treegraft.models.training.examples import Example
 from treegraft.models.training.gold import NO_VALUE, Gold, Lesson, gold, gold_tokens
 from treegraft.models.training.placing import weighed
-from treegraft.models.training.views import CUT_VIEWS, JOIN_VIEWS, LABEL_VIEWS, SPAN_VIEWS, viewed
+from treegraft.models.training.swaps import swapped
+from treegraft.models.training.views import CUT_VIEWS, JOIN_VIEWS, LABEL_VIEWS, SPAN_VIEWS, SWAP_VIEWS, viewed
 
 SAMPLED = 5
 """Of the many gaps in slots that hold no value, one in this many is an event."""
@@ -52,7 +53,8 @@ def label_events(lesson: Lesson, cuts: Weights, common: Array, example: Example)
         if is_text(symbol)
     ]
     shown = viewed(LABEL_VIEWS, features[used], known.labels[used], common=common)
-    return Events.joined([shown, _hints(namesakes, lesson)])
+    moved = viewed(SWAP_VIEWS, *swapped(features[used], known.labels[used]), common=common)
+    return Events.joined([shown, moved, _hints(namesakes, lesson)])
 
 
 def join_events(lesson: Lesson, cuts: Weights, common: Array, example: Example) -> Events:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from treegraft.models.decoder.arcs import ARC
-from treegraft.models.decoder.cky import Spans
 from treegraft.models.decoder.forest import CLOSE, OPEN
+from treegraft.models.decoder.span_scores import Spans
 from treegraft.models.features.observer import observe_page
 from treegraft.models.features.tokens import tokenise
 from treegraft.models.maxent.weights import Weights

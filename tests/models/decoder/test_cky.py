@@ -13,6 +13,7 @@ from tests.models.decoder.searches import arcs_of, spans_of, tree_of, weights_of
 from tests.models.grammar.grammars import grammar_of
 from treegraft.models.decoder.cky import Search
 from treegraft.models.decoder.parsing import EXACT, parse
+from treegraft.models.decoder.span_scores import by_element
 from treegraft.models.features.spans import span_features
 from treegraft.models.grammar.symbols import START, STOP
 from treegraft.models.grammar.tables import tabulate
@@ -62,7 +63,7 @@ def random_spans(rng, n_nonterminals):
         question: sum(weight.get(key, 0) for key in row)
         for question, row in zip(questions, rows, strict=True)
     }
-    stored = weights_of(weight)
+    stored = by_element(weights_of(weight), n_nonterminals)
     return spans._replace(table=stored.table, weights=stored.rows), lambda *question: odds[question]
 
 

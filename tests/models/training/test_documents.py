@@ -78,7 +78,8 @@ NOVEL = {
 @pytest.mark.parametrize("depth", [1, 3])
 def test_content_of_a_new_kind_is_kept(manuals, kind, depth):
     for seed in range(100, 103):
-        result = manuals.annotate(manual(Dice(seed), depth=depth, extra=NOVEL[kind])[0])
+        html = manual(Dice(seed), depth=depth, extra=NOVEL[kind])[0]
+        result = manuals.annotate(html, min_suitability=0 if depth == 1 else None)  # Half may be new.
         assert result.xml, result.reason
         text = " ".join(etree.fromstring(result.xml).itertext())
         assert all(word in text for word in ("Alpha", "Beta", "17", "Gamma", "delta")), result.xml
