@@ -70,6 +70,11 @@ class Annotation:
     left_out: Counter[Lack] = field(default_factory=Counter)
     reason: str = ""
 
+    @cached_property
+    def arcs(self) -> Array:
+        """The number of each written value's arc, which is negative if it was filled in."""
+        return np.array([each.value.arc for each in self.written], np.int64)
+
 
 @dataclass(frozen=True)
 class Annotator:
@@ -128,7 +133,7 @@ class Annotator:
         answer = self._validated(scored, found)
         if answer.root is None or not answer.parse or not (self.plan.catch_all or self.plan.cells):
             return answer
-        used = [each.value.arc for each in answer.written if each.value.arc >= 0]
+        used = answer.arcs[answer.arcs >= 0]
         bids = losses(answer.parse.arcs, used, scored.observed, self.plan, self.grammar.numbers)
         if not len(bids):
             return answer
@@ -165,7 +170,8 @@ class Annotator:
         """The XML of a parse, not yet validated."""
         if found is None:
             return Annotation(reason=NOTHING)
-        document, completer = grow(found, self.grammar, observed), Completer(self.grammar, self.plan)
+        document = grow(found, self.grammar, observed)
+        completer = Completer(self.grammar, self.plan, self._right_shapes)
         if not document.items:
             return Annotation(found, reason=NOTHING)
         if lack := completer.complete(document):
@@ -180,6 +186,10 @@ class Annotator:
                 reason=str(next(iter(completer.left_out), NOTHING)),
             )
         return Annotation(found, element, writer.written, writer.n_records, completer.left_out)
+
+    @cached_property
+    def _right_shapes(self) -> set[tuple[str, ...]]:
+        return set()
 
     @cached_property
     def _span_weights(self) -> Weights:

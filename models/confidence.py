@@ -16,7 +16,7 @@ import numpy as np
 
 from treegraft.models.annotator import Annotation
 from treegraft.models.decoder.chart import NONE
-from treegraft.models.decoder.forest import OPEN, VALUE
+from treegraft.models.decoder.forest import OPEN, VALUE, inside_scores
 from treegraft.models.decoder.parsing import Parse
 from treegraft.models.kernel import Array, kernel
 
@@ -28,19 +28,13 @@ DECISIVE_SCORE = 5.0
 
 def confidences(annotation: Annotation) -> Array:
     """One for each written value. A value that was filled in, not read, has 1."""
-    arcs = np.array([each.value.arc for each in annotation.written], np.int64)
-    sureness, is_read = np.ones(len(arcs)), arcs >= 0
-    if annotation.parse and is_read.any():
-        sureness[is_read] = 1 / (1 + np.exp(-evidence(annotation.parse, arcs[is_read]) @ WEIGHTS))
-    return sureness
+    arcs, parse = annotation.arcs, annotation.parse
+    return _calibrated(evidence(parse, arcs), arcs) if parse and len(parse.arcs) else np.ones(len(arcs))
 
 
 def evidence(parse: Parse, arcs: Array) -> Array:
     """What the weights apply to, for some arcs of the best annotation: (n_arcs, 3)."""
-    rows, share = np.ones((len(arcs), 3)), shares(parse)[arcs].clip(NEGLIGIBLE, 1 - NEGLIGIBLE)
-    rows[:, 1] = np.log(share / (1 - share))
-    rows[:, 2] = parse.arcs["score"][arcs].clip(-DECISIVE_SCORE, DECISIVE_SCORE)
-    return rows
+    return _evidence(shares(parse), parse.arcs, arcs)
 
 
 def shares(parse: Parse, temperature: float = TEMPERATURE) -> Array:
@@ -51,12 +45,28 @@ def shares(parse: Parse, temperature: float = TEMPERATURE) -> Array:
 
 
 @kernel
+def _evidence(shares: Array, arcs: Array, numbers: Array) -> Array:
+    rows = np.ones((len(numbers), 3))
+    for at, number in enumerate(numbers):
+        share = min(max(shares[number], NEGLIGIBLE), 1 - NEGLIGIBLE)
+        rows[at, 1] = math.log(share / (1 - share))
+        rows[at, 2] = min(max(arcs[number].score, -DECISIVE_SCORE), DECISIVE_SCORE)
+    return rows
+
+
+@kernel
+def _calibrated(rows: Array, numbers: Array) -> Array:
+    return np.where(numbers >= 0, 1 / (1 + np.exp(-(rows * WEIGHTS).sum(axis=1))), 1.0)
+
+
+@kernel
 def _shares(items: Array, edges: Array, goal: int, moves: Array, n_arcs: int, temperature: float) -> Array:
     """The outside pass keeps an item's flow apart by chain, and follows only the best annotation's chains.
 
     An item's flows are a linked list, which begins at `latest[item]`.
     """
-    inside = _inside(edges, len(items), temperature)
+    edges = _leading_to(goal, edges, len(items))
+    inside = inside_scores(edges, len(items), temperature)
     inner, chain_of = _chains(moves, n_arcs)
     result, latest = np.zeros(n_arcs), np.full(len(items), NONE)
     chains, amounts, earlier = [0], [1.0], [NONE]
@@ -91,15 +101,16 @@ def _shares(items: Array, edges: Array, goal: int, moves: Array, n_arcs: int, te
 
 
 @kernel
-def _inside(edges: Array, n_items: int, temperature: float) -> Array:
-    inside = np.full(n_items + 1, -np.inf)
-    inside[NONE] = 0.0
-    for edge in edges:
-        through = edge.weight / temperature + inside[edge.left] + inside[edge.right]
-        inside[edge.item] = (
-            through if inside[edge.item] == -np.inf else np.logaddexp(inside[edge.item], through)
-        )
-    return inside
+def _leading_to(goal: int, edges: Array, n_items: int) -> Array:
+    """Most edges lead only to items that were pruned."""
+    leads, kept, size = np.zeros(n_items + 1, np.bool_), np.empty_like(edges), len(edges)
+    leads[goal] = True
+    for edge in edges[::-1]:
+        if leads[edge.item]:
+            leads[edge.left] = leads[edge.right] = True
+            size -= 1
+            kept[size] = edge
+    return kept[size:]
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Decide whether a page suits a model. `docs/suitability.md` gives the reasons for each factor."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,7 +10,8 @@ import numpy as np
 from treegraft.models.annotator import Annotator, Scored
 from treegraft.models.decoder.sifting import likeliest
 from treegraft.models.features.template import Template
-from treegraft.models.kernel import Array
+from treegraft.models.kernel import Array, kernel
+from treegraft.models.page.tables import TEXT
 from treegraft.models.suitability.belief import belief
 from treegraft.models.suitability.evidence import Expectations, Matches
 from treegraft.models.suitability.familiarity import Profile
@@ -74,21 +76,19 @@ class Gate:
         """Judge a page as if these arcs were its values."""
         if not len(values):
             return Verdict(0.0, "no value was found", measures)
-        firsts, terminals, profile = values["first"], values["terminal"], self.profile
+        (firsts, terminals), profile = np.array([values["first"], values["terminal"]], np.int64), self.profile
         believed = belief(scored.odds[firsts, terminals], terminals, profile.weights)
         records = max(measures.schema_fit * measures.grouping, 0.1)
         *familiar, classes = profile.familiarity(scored.observed, firsts, terminals)
         classes **= self.template.known_classes(scored.observed.page)  # A site may rename them all.
         factors = [*believed, records, *familiar, classes]
-        weighed = np.array(factors) ** self._powers
-        return Verdict(float(weighed.prod()), FLAWS[int(weighed.argmin())], measures)
+        weighed = [factor**power for factor, power in zip(factors, self._powers, strict=True)]
+        return Verdict(math.prod(weighed), FLAWS[weighed.index(min(weighed))], measures)
 
     @cached_property
-    def _powers(self) -> Array:
+    def _powers(self) -> list[float]:
         """Likeness to the examples counts only as far as they are like each other."""
-        powers = np.array(POWERS)
-        powers[Factors._fields.index("records") :] *= self.template.regularity
-        return powers
+        return [POWERS.sureness, POWERS.support, *(self.template.regularity * power for power in POWERS[2:])]
 
     @cached_property
     def _expectations(self) -> Expectations:
@@ -100,7 +100,15 @@ def recognised(scored: Scored, annotator: Annotator) -> Matches:
     observed = scored.observed
     if annotator.ontology:
         return match_arrays(annotator.ontology, observed.page.text)
-    arcs = scored.arcs[scored.arcs["score"] > 0]
-    starts, ends = observed.observations["start"][arcs["first"]], observed.observations["end"][arcs["last"]]
-    shown = (starts < ends) & (ends <= observed.page.n_chars)
-    return Matches(arcs["terminal"][shown], starts[shown], ends[shown])
+    return Matches(*_likely_text(scored.arcs, observed.observations))
+
+
+@kernel
+def _likely_text(arcs: Array, observations: Array) -> tuple[Array, Array, Array]:
+    columns, size = np.empty((3, len(arcs)), np.int64), 0
+    for arc in arcs:
+        first, last = observations[arc.first], observations[arc.last]
+        if arc.score > 0 and first.kind == TEXT:
+            columns[0, size], columns[1, size], columns[2, size] = arc.terminal, first.start, last.end
+            size += 1
+    return columns[0, :size], columns[1, :size], columns[2, :size]

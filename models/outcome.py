@@ -33,14 +33,16 @@ def measured(
 
 def annotated(result: Result, annotation: Annotation, scored: Scored) -> Result:
     """Add the XML, its values, and what was lost on the way."""
-    assert annotation.root is not None
-    sureness = confidences(annotation)
+    assert annotation.root is not None and annotation.parse
+    sureness, observed = confidences(annotation), scored.observed
     fields = [
         Field(each.record, each.path, each.text, confidence)
         for each, confidence in zip(annotation.written, sureness.tolist(), strict=True)
     ]
     losses = [f"{count} left out: {lack}" for lack, count in annotation.left_out.most_common()]
-    kept, skipped = count_characters(annotation.written, scored.observed.page)
+    kept, skipped = count_characters(
+        annotation.arcs, annotation.parse.arcs, observed.observations, observed.page.chars
+    )
     return replace(
         result,
         status="annotated",

@@ -2,7 +2,7 @@
 
 An item says that `element`, begun in column `start`, has reached `state` when the next value is to begin
 in `column`. Its `score` is that of its best derivation. The edges, in the order they were added, form
-the packed forest that `posteriors` sums over.
+the packed forest that `inside_scores` sums over.
 """
 
 from typing import NamedTuple

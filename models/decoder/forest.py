@@ -3,7 +3,7 @@
 import numpy as np
 
 from treegraft.models.decoder.chart import DONE, NONE
-from treegraft.models.kernel import Array, kernel, tight
+from treegraft.models.kernel import Array, kernel
 
 OPEN, VALUE, CLOSE = range(3)
 
@@ -11,46 +11,31 @@ OPEN, VALUE, CLOSE = range(3)
 @kernel
 def best_derivation(items: Array, edges: Array, goal: int) -> Array:
     """Rows of (OPEN, nonterminal), (VALUE, arc) and (CLOSE, nonterminal), in page order."""
-    moves, pending = [(0, 0)][:0], [goal]
-    while pending:
-        item = items[pending.pop()]
+    moves, pending = (
+        np.empty((goal + 1, 2), np.int64),
+        np.empty(goal + 1, np.int32),
+    )  # The goal is the last item.
+    pending[0], n_pending, at = goal, 1, len(moves)
+    while n_pending:
+        item, n_pending = items[pending[n_pending - 1]], n_pending - 1
         edge = edges[item.best_edge]
-        if item.last == DONE:
-            moves.append((CLOSE, item.element))
-        elif edge.left == NONE:
-            moves.append((OPEN, item.element))
-        elif edge.arc != NONE:
-            moves.append((VALUE, edge.arc))
+        if item.last == DONE or edge.left == NONE or edge.arc != NONE:
+            at -= 1
+            moves[at, 0] = CLOSE if item.last == DONE else OPEN if edge.left == NONE else VALUE
+            moves[at, 1] = edge.arc if moves[at, 0] == VALUE else item.element
         for part in (edge.left, edge.right):
             if part != NONE:
-                pending.append(part)
-    rows = np.empty((len(moves), 2), np.int64)
-    for at, (move, subject) in enumerate(moves):
-        rows[-1 - at, 0], rows[-1 - at, 1] = move, subject
-    return rows
+                pending[n_pending], n_pending = part, n_pending + 1
+    return moves[at:].copy()
 
 
 @kernel
-def posteriors(edges: Array, n_items: int, goal: int, n_arcs: int, temperature: float) -> tuple[float, Array]:
-    """Inside-outside with all weights divided by `temperature`: the log total, and each arc's share of it."""
-    inside, flow, shares = np.full(n_items + 1, -np.inf), np.zeros(n_items + 1), np.zeros(n_arcs + 1)
+def inside_scores(edges: Array, n_items: int, temperature: float) -> Array:
+    """The log of each item's summed weight, with all scores divided by `temperature`. That of NONE is 0."""
+    inside = np.full(n_items + 1, -np.inf)
     inside[NONE] = 0.0
     for edge in edges:
-        inside[edge.item] = _log_add(
-            inside[edge.item], edge.weight / temperature + inside[edge.left] + inside[edge.right]
-        )
-    flow[goal] = 1.0
-    for edge in edges[::-1]:
-        if flow[edge.item] > 1e-12:
-            through = edge.weight / temperature + inside[edge.left] + inside[edge.right]
-            share = flow[edge.item] * np.exp(through - inside[edge.item])
-            flow[edge.left] += share
-            flow[edge.right] += share
-            shares[edge.arc] += share
-    return inside[goal], shares[:n_arcs]
-
-
-@tight
-def _log_add(first: float, second: float) -> float:
-    high, low = max(first, second), min(first, second)
-    return high if high - low > 30 else float(high + np.log1p(np.exp(low - high)))
+        through = edge.weight / temperature + inside[edge.left] + inside[edge.right]
+        so_far = inside[edge.item]
+        inside[edge.item] = through if so_far == -np.inf else np.logaddexp(so_far, through)
+    return inside

@@ -7,11 +7,11 @@ import numpy as np
 
 from treegraft.models.decoder.chart import COLUMN, NONE, Chart, empty_chart
 from treegraft.models.decoder.cky import Search, fill
-from treegraft.models.decoder.forest import VALUE, best_derivation, posteriors
+from treegraft.models.decoder.forest import VALUE, best_derivation
 from treegraft.models.decoder.span_scores import Spans
 from treegraft.models.errors import OverLimit
 from treegraft.models.grammar.tables import Tables
-from treegraft.models.kernel import Array
+from treegraft.models.kernel import Array, kernel
 from treegraft.models.page.limits import MAX_DECODER_STEPS
 
 NARROW = Search(beam=11.0, width=20)
@@ -37,21 +37,12 @@ class Parse:
         used: Array = self.arcs[self.moves[self.moves[:, 0] == VALUE, 1]]
         return used
 
-    def posteriors(self, temperature: float = 1.0) -> tuple[float, Array]:
-        """The log of the summed weight of all annotations in the chart, and each arc's probability."""
-        sizes = self.chart.sizes[0]
-        edges = self.chart.edges[: sizes["edges"]]
-        return posteriors(edges, int(sizes["items"]), self.goal, len(self.arcs), temperature)
-
 
 def parse(tables: Tables, arcs: Array, spans: Spans, search: Search = NARROW) -> Parse | None:
     """Search arcs that are sorted by their first observation. None if the grammar admits none of them."""
-    first_arcs = np.flatnonzero(np.diff(arcs["first"], prepend=-1))
-    columns = np.empty(len(first_arcs) + 1, COLUMN)
-    starts = np.append(arcs["first"][first_arcs], len(spans.observations))
-    columns["observation"], columns["first_arc"] = starts, np.append(first_arcs, len(arcs))
-    ends = np.searchsorted(starts, arcs["last"], side="right")
+    columns, ends = _columns(arcs, len(spans.observations))
     if search.plain:
+        starts = columns["observation"]
         if starts[0] != 0:
             return None
         ends[starts[ends] != arcs["last"] + 1] = NONE
@@ -66,3 +57,14 @@ def parse(tables: Tables, arcs: Array, spans: Spans, search: Search = NARROW) ->
             moves = best_derivation(chart.items, chart.edges, goal)
             return Parse(float(chart.items[goal]["score"]), moves, arcs, chart, goal)
     raise OverLimit(f"decoding the page takes more than {MAX_DECODER_STEPS:,} steps")
+
+
+@kernel
+def _columns(arcs: Array, n_observations: int) -> tuple[Array, Array]:
+    """A column wherever an arc begins, and one at the end. Also gives the first column after each arc."""
+    columns, size = np.empty(len(arcs) + 1, COLUMN), 0
+    for number in range(len(arcs) + 1):
+        first = arcs[number].first if number < len(arcs) else n_observations
+        if size == 0 or first != columns[size - 1].observation:
+            columns[size].observation, columns[size].first_arc, size = first, number, size + 1
+    return columns[:size], np.searchsorted(columns["observation"][:size], arcs["last"], side="right")

@@ -12,6 +12,8 @@ from treegraft.models.page.tables import TEXT
 
 FRAMED = -20.0
 """The log-odds of any label in the frame of a template, and of text running on from there."""
+INSEPARABLE = 6.0
+"""Where a value runs on with such log-odds twice in a row, an observation scores as the one before it."""
 
 
 @kernel
@@ -31,8 +33,9 @@ def score_observations(
     framed = in_frame(context.nodes, observations, template)
     odds = np.zeros((len(observations), label_weights.rows.shape[1]), np.float32)
     runs_on = np.zeros(len(observations), np.float32)
-    _label(context, observations, bounds, framed, label_weights, np.empty(labels.WIDTH, np.int64), odds)
     _join(context, observations, uncut, framed, join_weights, np.zeros(joins.WIDTH, np.int64), runs_on)
+    row = np.empty(labels.WIDTH, np.int64)
+    _label(context, observations, bounds, framed, runs_on, label_weights, row, odds)
     return odds, runs_on
 
 
@@ -42,6 +45,7 @@ def _label(
     observations: Array,
     bounds: Array,
     framed: Array,
+    runs_on: Array,
     weights: Weights,
     row: Array,
     odds: Array,
@@ -49,6 +53,9 @@ def _label(
     for number, piece in enumerate(observations):
         if framed[number]:
             odds[number] = FRAMED
+        elif min(runs_on[number], runs_on[number - 1]) > INSEPARABLE:
+            for terminal in range(odds.shape[1]):
+                odds[number, terminal] = odds[number - 1, terminal]
         else:
             row[:] = 0
             labels.describe(row, context, piece, bounds)

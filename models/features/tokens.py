@@ -54,14 +54,19 @@ class Tokens(NamedTuple):
 
 def tokenise(page: Page, slot_keys: Array) -> Tokens:
     """Tokenise the leaves, and those attributes and empty elements whose key is listed."""
-    if len(slot_keys):
-        slots = page.slots.compress((page.slots["kind"] == TEXT) | np.isin(page.slots["key"], slot_keys))
-    else:
-        slots = page.leaves
+    slots = page.slots.compress(is_read(page.slots, slot_keys)) if len(slot_keys) else page.leaves
     rows, bounds = np.empty(min(len(page.chars), MAX_TOKENS), TOKEN), np.zeros(len(slots) + 1, np.int32)
     if not _split(page.chars, CLASSES, FOLDED, slots, rows, bounds):
         raise OverLimit(f"the page has more than {MAX_TOKENS:,} words and signs")
     return Tokens(slots, rows[: bounds[-1]], bounds)
+
+
+@kernel
+def is_read(slots: Array, slot_keys: Array) -> Array:
+    read = np.empty(len(slots), np.bool_)
+    for number, slot in enumerate(slots):
+        read[number] = slot.kind == TEXT or slot.key in slot_keys
+    return read
 
 
 @kernel

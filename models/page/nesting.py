@@ -13,6 +13,7 @@ from treegraft.models.page.limits import MAX_NESTING, MAX_NODES
 
 LESS, GREATER, SLASH, BANG, DASH, BLANK, EQUALS, QUOTE, APOSTROPHE = b"<>/!- =\"'"
 MAX_SEARCH = 500_000_000  # the parser may search all open elements at every tag, and its attributes at each
+STRIDE = 32
 MAX_TWINS = 3  # it remembers no more identical formatting elements than this
 
 
@@ -113,9 +114,7 @@ def _pass_attributes(html: Array, at: int) -> tuple[int, int]:
         char = html[at]
         at += 1
         if last == EQUALS and char in (QUOTE, APOSTROPHE):
-            while at < len(html) and html[at] != char:
-                at += 1
-            at = min(at + 1, len(html))
+            at = min(_find(html, at, char) + 1, len(html))
         if char > BLANK:
             count += last == EQUALS or char == SLASH or html[at - 2] <= BLANK
             last = char
@@ -124,9 +123,21 @@ def _pass_attributes(html: Array, at: int) -> tuple[int, int]:
 
 @tight
 def _pass_raw_text(html: Array, at: int, name: int) -> int:
-    while at < len(html) - 2 and not (
-        html[at] == LESS and html[at + 1] == SLASH and _name(html, at + 2)[1] == name
-    ):
+    at = _find(html, at, LESS)
+    while at < len(html) - 2 and not (html[at + 1] == SLASH and _name(html, at + 2)[1] == name):
+        at = _find(html, at + 1, LESS)
+    return at
+
+
+@tight
+def _find(html: Array, at: int, char: int) -> int:
+    """The next place of a byte, or the end. The compiler makes each stride a few vector instructions."""
+    wanted, is_there = np.uint8(char), False
+    while at + STRIDE <= len(html) and not is_there:
+        for offset in range(STRIDE):
+            is_there |= html[np.uint64(at + offset)] == wanted
+        at += 0 if is_there else STRIDE
+    while at < len(html) and html[at] != wanted:
         at += 1
     return at
 

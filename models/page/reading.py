@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
 from treegraft.models.errors import OverLimit, Unreadable
-from treegraft.models.kernel import Array
+from treegraft.models.kernel import Array, tight
 from treegraft.models.page import tags
 from treegraft.models.page.limits import MAX_BYTES, MAX_LEAVES, MAX_NESTING, MAX_NODES
 from treegraft.models.page.nesting import nests_too_deeply
@@ -68,20 +68,26 @@ def _tabulate(serialised: str, url: str | None) -> Page:
     n_chars, nodes, slots = int(used["n_chars"]), nodes[: used["n_nodes"]], slots[: used["n_slots"]]
     text[n_chars] = ord("\n")
     chars = np.concatenate([text[: n_chars + 1], values[: used["n_value_chars"]]])
-    shift = (slots["kind"] == ATTRIBUTE) * (n_chars + 1)
-    slots["start"] += shift
-    slots["end"] += shift
+    start, end = _settle(slots, nodes, n_chars + 1)
     source = chars.tobytes().decode("utf-32-le")
     leaves = slots.compress(slots["kind"] == TEXT)
-    return Page(source, n_chars, chars, nodes, slots, leaves, words, _base_url(source, nodes, slots, url))
+    return Page(source, n_chars, chars, nodes, slots, leaves, words, _base_url(source[start:end], url))
 
 
-def _base_url(source: str, nodes: Array, slots: Array, url: str | None) -> str | None:
-    bases = np.flatnonzero((slots["key"] == tags.HREF) & (nodes["tag"][slots["node"]] == tags.BASE))
-    if not len(bases):
-        return url
-    base = slots[bases[0]]
+@tight
+def _settle(slots: Array, nodes: Array, shift: int) -> tuple[int, int]:
+    """Make the attributes index the whole source. Returns the range of the page's base URL, if it has one."""
+    start = end = 0
+    for slot in slots:
+        if slot.kind == ATTRIBUTE:
+            slot.start, slot.end = slot.start + shift, slot.end + shift
+            if slot.key == tags.HREF and nodes[slot.node].tag == tags.BASE and not end:
+                start, end = slot.start, slot.end
+    return start, end
+
+
+def _base_url(base: str, url: str | None) -> str | None:
     try:
-        return urljoin(url or "", source[base["start"] : base["end"]])
+        return urljoin(url or "", base) if base else url
     except ValueError:
         return url

@@ -92,7 +92,7 @@ class _Lenient(Completer):
 
     def complete(self, node: Node) -> None:
         super().complete(node)
-        self._right_shapes.clear()  # A node with gaps comes back unchanged, but is not right.
+        self.right_shapes.clear()  # A node with gaps comes back unchanged, but is not right.
 
     def _fill(self, symbols: tuple[str, ...], ordered: list[Node | Value], parent: Node) -> None:
         for symbol in symbols:

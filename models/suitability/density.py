@@ -21,16 +21,24 @@ def resolve_overlaps(matches: Matches, precision: Array) -> tuple[Array, Array, 
 
     Between equal coverings, a value beside one of its keywords wins, and then the more precise attribute.
     """
-    order = np.argsort(matches.end, kind="stable")
-    attribute, start, end = (
-        each[order].astype(np.int64, copy=False) for each in (matches.attribute, matches.start, matches.end)
+    keyword = np.zeros(len(matches.end), np.bool_) if matches.keyword is None else matches.keyword
+    columns = (
+        np.ascontiguousarray(each, np.int64) for each in (matches.attribute, matches.start, matches.end)
     )
-    keyword = np.zeros(len(order), np.bool_) if matches.keyword is None else matches.keyword[order]
+    return _resolve(*columns, keyword, precision)
+
+
+@kernel
+def _resolve(
+    attribute: Array, start: Array, end: Array, keyword: Array, precision: Array
+) -> tuple[Array, Array, int]:
+    order = np.argsort(end, kind="mergesort")
+    attribute, start, end, keyword = attribute[order], start[order], end[order], keyword[order]
     preference = precision[attribute] + _beside_keyword(attribute, start, end, keyword, len(precision))
     length = end - start
-    kept = _best_cover(length * (1 + _TIE * preference), end.searchsorted(start, side="right"))
+    kept = _best_cover(length * (1 + _TIE * preference), np.searchsorted(end, start, side="right"))
     values = kept & ~keyword
-    return attribute[values], start[values], int(length @ kept)
+    return attribute[values], start[values], length[kept].sum()
 
 
 @kernel

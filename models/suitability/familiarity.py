@@ -14,6 +14,7 @@ from functools import cached_property
 
 import numpy as np
 
+from treegraft.models.features.context import Context
 from treegraft.models.features.labels import Label, label_features
 from treegraft.models.features.observer import Observed
 from treegraft.models.hashing import mix
@@ -69,23 +70,21 @@ class Profile:
 
 def paired_features(observed: Observed, firsts: Array, terminals: Array) -> Array:
     """(n_values, n_kinds): the features of each value's first observation, each paired with its terminal."""
-    features = label_features(observed.context, observed.observations[firsts], observed.tokens.bounds)
-    return _paired(features, terminals.astype(np.int64))
+    return _paired(observed.context, observed.observations, observed.tokens.bounds, firsts, terminals)
 
 
 def familiar_shares(
     observed: Observed, firsts: Array, terminals: Array, table: Array, n_terminals: int
 ) -> Array:
     """(n_terminals, n_kinds): the familiar share of features in a sample of values, or NaN if none."""
-    terminals = terminals.astype(np.int64)
     sample = _sample(terminals, n_terminals)
-    return _shares(
-        paired_features(observed, firsts[sample], terminals[sample]), terminals[sample], table, n_terminals
-    )
+    terminals = terminals[sample]
+    return _shares(paired_features(observed, firsts[sample], terminals), terminals, table, n_terminals)
 
 
 @kernel
-def _paired(features: Array, terminals: Array) -> Array:
+def _paired(context: Context, observations: Array, bounds: Array, firsts: Array, terminals: Array) -> Array:
+    features = label_features(context, observations[firsts], bounds)
     pairs = np.empty((len(features), len(KINDS)), np.int64)
     for value, terminal in enumerate(terminals):
         for column, kind in enumerate(KINDS):

@@ -8,12 +8,11 @@ import numpy as np
 from treegraft.models.alignment.derivation import Constituent
 from treegraft.models.alignment.places import Axis
 from treegraft.models.features.observer import Observed, observe_page, read_tokens
-from treegraft.models.features.tokens import Tokens
+from treegraft.models.features.tokens import Tokens, is_read
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.page import Page
-from treegraft.models.page.tables import TEXT
 from treegraft.models.training.examples import Example, remembered
 from treegraft.models.training.placing import Placing, opened
 from treegraft.models.training.structure import derived
@@ -84,7 +83,7 @@ def gold(example: Example, lesson: Lesson, cuts: Weights) -> Gold:
 
 def _lows(page: Page, slot_keys: Array, slots: Array, starts: Array) -> Array:
     """The places on the page's axis of some characters, each in one of the slots that the model reads."""
-    read = np.flatnonzero((page.slots["kind"] == TEXT) | np.isin(page.slots["key"], slot_keys))
+    read = np.flatnonzero(is_read(page.slots, slot_keys))
     whole = Axis(page).whole(read)[slots]
     lows: Array = whole["low"] + starts - whole["start"]
     return lows

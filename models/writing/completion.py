@@ -2,13 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.grammar.symbols import is_element, shown
 from treegraft.models.grammar.tracks import Track
 from treegraft.models.writing.plan import Plan
 from treegraft.models.writing.tree import Node, Value
+
+MAX_SHAPES, MAX_SHAPE = 5_000, 60
 
 
 @dataclass(frozen=True)
@@ -24,39 +25,34 @@ class Lack:
 
 @dataclass
 class Completer:
-    """Completes one page's tree in place. `left_out` counts the elements that it had to drop."""
+    """Completes one page's tree in place. `left_out` counts the elements that it had to drop.
+
+    `right_shapes` has the symbols of elements that needed nothing done, and may be shared among pages.
+    """
 
     grammar: Grammar
     plan: Plan
+    right_shapes: set[tuple[str, ...]] = field(default_factory=set)
     left_out: Counter[Lack] = field(default_factory=Counter)
     _latest: dict[str, Value] = field(default_factory=dict)
-    _right_shapes: set[tuple[str, ...]] = field(default_factory=set)
 
     def complete(self, node: Node) -> Lack | None:
-        """None if the node can be written. Most have the shape of an earlier one that needed nothing done."""
-        symbols, lacks, bare = [node.symbol], {}, self._bare
+        """None if the node can be written."""
+        symbols, lacks, plain, ranks = [node.symbol], {}, self.plan.plain_texts, self.grammar.ranks
         for item in node.items:
             symbols.append(item.symbol)
             if isinstance(item, Value):
                 self._latest[item.symbol] = item
-            elif item.symbol not in bare and (lack := self.complete(item)):
+            elif (item.symbol in ranks or item.symbol not in plain) and (lack := self.complete(item)):
                 lacks[item] = lack
-        if not lacks and tuple(symbols) in self._right_shapes:
+        if not lacks and tuple(symbols) in self.right_shapes:
             return None
         found = node.items
         lack = self._arrange(node, lacks)
-        if not lack and not lacks and node.items == found:
-            self._right_shapes.add(tuple(symbols))
+        has_room = len(self.right_shapes) < MAX_SHAPES and len(symbols) < MAX_SHAPE
+        if not lack and not lacks and node.items == found and has_room:
+            self.right_shapes.add(tuple(symbols))
         return lack
-
-    @cached_property
-    def _bare(self) -> set[str]:
-        """The elements that hold one text, to which nothing is added and which no other inherits."""
-        return {
-            key
-            for text, key in self.grammar.stands_for.items()
-            if len(self.grammar.rules[key].track_of) == 1 and not self.plan.values[text].fill
-        }
 
     def _arrange(self, node: Node, lacks: dict[Node, Lack]) -> Lack | None:
         rule, kept = self.grammar.rules[node.symbol], [item for item in node.items if item not in lacks]

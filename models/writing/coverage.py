@@ -1,26 +1,29 @@
 """How much of a page's content its XML holds."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from treegraft.models.page import Page
-from treegraft.models.writing.document import Written
+from treegraft.models.kernel import Array, kernel, tight
+from treegraft.models.page.tables import TEXT
+
+BLANK = ord(" ")
 
 
-def count_characters(written: Sequence[Written], page: Page) -> tuple[int, int]:
-    """From the first value to the last, the characters in a value and those in none. Blanks aside."""
-    ranges = {
-        each.value.start: each.value.end
-        for each in written
-        if each.value.start < each.value.end <= page.n_chars
-    }
-    if not ranges:
-        return 0, 0
-    edges = np.empty(2 * len(ranges), np.int64)
-    edges[::2], edges[1::2] = list(ranges), list(ranges.values())
-    first = edges.min()
-    blanks = np.flatnonzero(page.chars[first : edges.max()] <= ord(" "))
-    shown_before = edges - first - np.searchsorted(blanks, edges - first)
-    kept = int((shown_before[1::2] - shown_before[::2]).sum())
-    return kept, int(shown_before.max()) - kept
+@kernel
+def count_characters(used: Array, arcs: Array, observations: Array, chars: Array) -> tuple[int, int]:
+    """From the first value to the last, the characters in a `used` arc and in none. Blanks aside."""
+    is_used, kept, skipped, end = np.zeros(len(arcs), np.bool_), 0, 0, -1
+    is_used[used[used >= 0]] = True
+    for arc in arcs[is_used]:
+        first, last = observations[arc.first], observations[arc.last]
+        if first.kind == TEXT:
+            skipped += _count_shown(chars[end : first.start]) if end >= 0 else 0
+            kept, end = kept + _count_shown(chars[first.start : last.end]), last.end
+    return kept, skipped
+
+
+@tight
+def _count_shown(chars: Array) -> int:
+    count = 0
+    for at in range(len(chars)):
+        count += chars[at] > BLANK
+    return count

@@ -48,36 +48,32 @@ class Writer:
         """`indent` is what comes before the end tag, or nothing inside mixed content."""
         if node.symbol in self.plan.records:
             record, self.n_records = self.n_records, self.n_records + 1
-        if (
-            len(node.items) == 1
-            and isinstance(only := node.items[0], Value)
-            and not attribute_name(only.symbol)
-        ):
-            text = self._note(only, element, node, path, record, position)
-            element.text = (self._margin(only, indent) + text if only.preformatted else text) or None
-            return
-        is_mixed = self.plan.elements[node.symbol].is_mixed
+        elements, is_mixed = self.plan.elements, self.plan.elements[node.symbol].is_mixed
         inner = indent and ("" if is_mixed else indent + "  ")
         last: etree._Element | None = None
-        texts: list[str] = []
-        seen: dict[str, int] = {}
+        text, seen = "", dict[str, int]()
         for item in node.items:
-            begun = last is not None or bool(texts)
             if isinstance(item, Node):
-                before = "".join([*texts, self._gap(item)]) if is_mixed and begun else inner
-                _set_text(element, last, before)
-                plan, texts = self.plan.elements[item.symbol], []
+                if is_mixed and (text or last is not None):
+                    text += self._gap(item)
+                _set_text(element, last, text or inner)
+                symbol, text = item.symbol, ""
+                plan, own_path = elements[symbol], f"{path}/{shown(symbol)}"
                 names = dict(plan.namespaces) if plan.namespaces else None
                 last = etree.SubElement(element, plan.name, None, names)  # type: ignore[arg-type]
-                seen[item.symbol] = place = seen.get(item.symbol, -1) + 1
-                self._fill(last, item, f"{path}/{shown(item.symbol)}", record, place, inner)
+                only = item.items[0] if symbol in self.plan.plain_texts and len(item.items) == 1 else None
+                if isinstance(only, Value) and not only.preformatted:
+                    last.text = self._note(only, last, item, own_path, record, 0) or None
+                else:
+                    seen[symbol] = place = seen.get(symbol, -1) + 1
+                    self._fill(last, item, own_path, record, place, inner)
             elif name := attribute_name(item.symbol):
                 own_path = f"{path}/@{name.rpartition('}')[2]}"
                 element.set(name, self._note(item, element, node, own_path, record, position))
             else:
-                texts.append(self._gap(item) if begun else self._margin(item, indent))
-                texts.append(self._note(item, element, node, path, record, position))
-        _set_text(element, last, indent if last is not None and inner else "".join(texts))
+                text += self._gap(item) if text or last is not None else self._margin(item, indent)
+                text += self._note(item, element, node, path, record, position)
+        _set_text(element, last, indent if last is not None and inner else text)
 
     def _note(
         self, value: Value, element: etree._Element, node: Node, path: str, record: int | None, position: int
@@ -88,8 +84,9 @@ class Writer:
             text = _filled(plan, node, position)
         else:
             text = page.source[value.start : value.end]
-            if not _keeps_lines(plan, value):
-                text = _on_one_line(text)
+            may_be_loose = "\n" in text or value.preformatted or value.end > page.n_chars
+            if may_be_loose and not _keeps_lines(plan, value):
+                text = " ".join(text.split())
             if text and value.symbol not in self.plan.verbatim:
                 text = plan.conversion.convert(text, plan.type, page.base_url) or ""
             if 0 < value.end <= page.n_chars:
@@ -133,11 +130,6 @@ class Writer:
 
 def _keeps_lines(plan: ValuePlan, value: Value) -> bool:
     return value.preformatted if plan.keeps_lines is None else plan.keeps_lines
-
-
-def _on_one_line(text: str) -> str:
-    """Only a plain space is printable, so most texts need no more than this look."""
-    return text if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def _filled(plan: ValuePlan, node: Node, position: int) -> str:

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from treegraft.models.grammar.symbols import is_text, owner
 from treegraft.models.hashing import name_hash
 from treegraft.models.kernel import Array
 from treegraft.models.schema.declarations import ValueType
@@ -94,6 +95,12 @@ class Plan:
         return frozenset(
             symbol for symbol, each in self.values.items() if each.conversion.is_plain(each.type)
         )
+
+    @cached_property
+    def plain_texts(self) -> frozenset[str]:
+        """The elements, records aside, whose only value is a text from the page."""
+        others = {owner(symbol) for symbol, each in self.values.items() if each.fill or not is_text(symbol)}
+        return frozenset(map(owner, self.values)) - others - set(self.records)
 
     @cached_property
     def ids(self) -> frozenset[str]:

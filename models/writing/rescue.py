@@ -4,8 +4,6 @@ The classifier knows nothing of a manual's first table, or of the first empty ce
 each such loss gets an arc that outbids skipping it, and the grammar decides where the value goes.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from treegraft.models.features.observer import Observed
@@ -23,9 +21,7 @@ Bid = tuple[float, int, int, int]
 """An arc's score, first observation, last observation and terminal."""
 
 
-def losses(
-    arcs: Array, used: Sequence[int], observed: Observed, plan: Plan, numbers: dict[str, int]
-) -> Array:
+def losses(arcs: Array, used: Array, observed: Observed, plan: Plan, numbers: dict[str, int]) -> Array:
     """An arc for each loss of the annotation that is made of the `used` arcs."""
     pieces, nodes, taken, bids = observed.observations, observed.page.nodes, arcs.take(used), []
     if rule := plan.catch_all:

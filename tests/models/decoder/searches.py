@@ -3,7 +3,7 @@
 import numpy as np
 
 from treegraft.models.decoder.arcs import ARC
-from treegraft.models.decoder.forest import CLOSE, OPEN
+from treegraft.models.decoder.forest import CLOSE, OPEN, inside_scores
 from treegraft.models.decoder.span_scores import Spans
 from treegraft.models.features.observer import observe_page
 from treegraft.models.features.tokens import tokenise
@@ -39,3 +39,9 @@ def tree_of(parse, grammar):
             part = tuple(stack.pop()) if move == CLOSE else subject
             stack[-1].append(part)
     return stack[0][0]
+
+
+def log_total(parse, temperature=1.0):
+    """Of the weights of all annotations in the chart."""
+    edges = parse.chart.edges[: parse.chart.sizes[0]["edges"]]
+    return inside_scores(edges, parse.goal + 1, temperature)[parse.goal]

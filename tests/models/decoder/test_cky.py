@@ -6,10 +6,10 @@ from functools import cache
 
 import numpy as np
 import pytest
-from scipy.special import logsumexp, softmax
+from scipy.special import logsumexp
 
 from tests.models.decoder.enumeration import Enumeration
-from tests.models.decoder.searches import arcs_of, spans_of, tree_of, weights_of
+from tests.models.decoder.searches import arcs_of, log_total, spans_of, tree_of, weights_of
 from tests.models.grammar.grammars import grammar_of
 from treegraft.models.decoder.cky import Search
 from treegraft.models.decoder.parsing import EXACT, parse
@@ -92,11 +92,8 @@ def test_the_exact_search_finds_the_best_annotation_and_sums_them_all(seed):
     assert found.score == pytest.approx(scores.max())
     assert case.score_of[tree_of(found, case.grammar)] == pytest.approx(found.score)
 
-    uses = np.array([[arc in values for arc in range(len(case.arcs))] for _, _, values in case.annotations])
     for temperature in (1.0, 2.5):
-        total, shares = found.posteriors(temperature)
-        assert total == pytest.approx(logsumexp(scores / temperature))
-        np.testing.assert_allclose(shares, softmax(scores / temperature) @ uses, atol=1e-8)
+        assert log_total(found, temperature) == pytest.approx(logsumexp(scores / temperature))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

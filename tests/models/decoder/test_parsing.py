@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.models.decoder.searches import arcs_of, spans_of, tree_of
+from tests.models.decoder.searches import arcs_of, log_total, spans_of, tree_of
 from tests.models.grammar.grammars import grammar_of
 from tests.models.schema.schemas import element, strings, xsd
 from treegraft.models.decoder import parsing
@@ -83,10 +83,8 @@ def test_the_papers_example_sequence_by_sequence(joint):
 
 def test_the_papers_example_decoded_jointly(decode, joint):
     found = decode([TERMINALS] * 5)
-    total, shares = found.posteriors()
     assert math.exp(found.score) == pytest.approx(7.077888e-5)
-    assert math.exp(total) == pytest.approx(sum(joint.values()))
-    assert shares.reshape(5, 4).sum(axis=1) == pytest.approx([1] * 5)
+    assert math.exp(log_total(found)) == pytest.approx(sum(joint.values()))
 
 
 def test_the_plain_product_skips_nothing(decode):
