@@ -12,6 +12,7 @@ from treegraft.models.decoder.allowances import Allowances
 from treegraft.models.decoder.arcs import value_arcs
 from treegraft.models.decoder.openings import opening_charges
 from treegraft.models.decoder.parsing import NARROW, WIDE, Parse, parse
+from treegraft.models.decoder.rescoring import rescored
 from treegraft.models.decoder.sifting import promising
 from treegraft.models.decoder.span_scores import Spans, by_element
 from treegraft.models.features.observer import Observed, observe_page, read_tokens
@@ -41,12 +42,16 @@ MAX_ATTEMPTS = 4
 
 
 class Classifiers(NamedTuple):
-    """Where a leaf is cut, each observation's terminal, which leaves join, where elements open and end."""
+    """Where a leaf is cut, each observation's terminal, which leaves join, where elements open and end.
+
+    Only a model of many sites has weights in `wholes`, which scores arcs again.
+    """
 
     cuts: Weights
     labels: Weights
     joins: Weights
     spans: Weights
+    wholes: Weights
 
 
 @dataclass(frozen=True)
@@ -100,7 +105,17 @@ class Annotator:
         return observe_page(page, tokens, self.classifiers.cuts, self.template)
 
     def score(self, observed: Observed, margin: float = MARGIN) -> Scored:
-        pieces, (_, labels, joins, _) = observed.observations, self.classifiers
+        scored, n_terminals = self.first_scores(observed, margin), len(self.grammar.terminals)
+        arcs = scored.arcs
+        if len(self.classifiers.wholes.keys):
+            arcs["score"] = rescored(arcs, observed, n_terminals, self.classifiers.wholes)
+            arcs = promising(arcs, n_terminals, self.allowances.missing + margin)
+        arcs["score"] += opening_charges(arcs, self.tables.can_begin, self.spans(observed))
+        return Scored(observed, scored.odds, arcs, scored.doubts)
+
+    def first_scores(self, observed: Observed, margin: float = MARGIN) -> Scored:
+        """The arcs as their observations' labels and joins score them."""
+        pieces, labels, joins = observed.observations, self.classifiers.labels, self.classifiers.joins
         odds, runs_on = score_observations(
             observed.context,
             pieces,
@@ -118,7 +133,6 @@ class Annotator:
         arcs = value_arcs(pieces, self.allowances.lifted(odds), runs_on + self.allowances.cohesion, weakest)
         arcs, doubts = well_typed(arcs, observed, self.grammar, self.plan)
         arcs = promising(arcs, len(self.grammar.terminals), self.allowances.missing + margin)
-        arcs["score"] += opening_charges(arcs, self.tables.can_begin, self.spans(observed))
         return Scored(observed, odds, arcs, doubts)
 
     def spans(self, observed: Observed) -> Spans:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treegraft.models.annotator import Annotator, Scored
-from treegraft.models.decoder.sifting import likeliest
+from treegraft.models.decoder.sifting import is_likely
 from treegraft.models.features.template import Template
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.page.tables import TEXT
@@ -70,7 +70,8 @@ class Gate:
     def first_look(self, scored: Scored, annotator: Annotator) -> Verdict:
         """Judge a page before it is decoded, by the paper's criteria and its likeliest values."""
         measures = measure(recognised(scored, annotator), scored.observed.page.n_chars, self._expectations)
-        return self.judge(scored, likeliest(scored.arcs, 1 - annotator.allowances.missing / 2), measures)
+        likeliest = scored.arcs.compress(is_likely(scored.arcs, 1 - annotator.allowances.missing / 2))
+        return self.judge(scored, likeliest, measures)
 
     def judge(self, scored: Scored, values: Array, measures: Measures) -> Verdict:
         """Judge a page as if these arcs were its values."""

@@ -16,15 +16,14 @@ MAX_WEAK = 12
 
 
 @kernel
-def likeliest(arcs: Array, least: float) -> Array:
-    """The best arcs that do not overlap, each counted by its score above `least`."""
+def is_likely(arcs: Array, least: float) -> Array:
+    """Mark the best arcs that do not overlap, each counted by its score above `least`."""
     ahead, after = _ahead(arcs, least)
     keep, at = np.zeros(len(arcs), np.bool_), 0
     while at < len(arcs):
         keep[at] = ahead[at] > ahead[at + 1]
         at = after[at] if keep[at] else at + 1
-    kept: Array = arcs[keep]
-    return kept
+    return keep
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Trained weights, in a hash table that kernels read."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,14 +26,29 @@ class Weights(NamedTuple):
         return Weights(keys, rows, index(keys))
 
     @staticmethod
+    def empty() -> "Weights":
+        return Weights.of(np.zeros(0, np.int64), np.zeros((0, 1), np.float32))
+
+    @staticmethod
+    def mean(parts: Sequence["Weights"]) -> "Weights":
+        keys, feature = np.unique(np.concatenate([part.keys for part in parts]), return_inverse=True)
+        rows = np.zeros((len(keys), parts[0].rows.shape[1]), np.float32)
+        np.add.at(rows, feature, np.concatenate([part.rows for part in parts]) / len(parts))
+        return Weights.mattering(keys, rows)
+
+    @staticmethod
+    def mattering(keys: Array, rows: Array) -> "Weights":
+        """Without the features that make no difference."""
+        matters = np.abs(rows).max(axis=1) > NEGLIGIBLE
+        return Weights.of(keys[matters], rows[matters])
+
+    @staticmethod
     def trained(support: Support, parameters: Array, n_labels: int) -> "Weights":
-        """Take a solver's result, without the features that make no difference."""
+        """Take a solver's result."""
         keys, feature = np.unique(support.keys, return_inverse=True)
         dense = np.zeros((len(keys), n_labels), np.float32)
         dense[feature, support.labels] = parameters
-        rows = dense[:, 1:] - dense[:, :1]
-        matters = np.abs(rows).max(axis=1) > NEGLIGIBLE
-        return Weights.of(keys[matters], rows[matters])
+        return Weights.mattering(keys, dense[:, 1:] - dense[:, :1])
 
 
 @kernel

@@ -19,6 +19,7 @@ from treegraft.models.training.census import Census, take_census
 from treegraft.models.training.events import cut_events, join_events, label_events, span_events
 from treegraft.models.training.examples import Example, Task
 from treegraft.models.training.gold import Lesson
+from treegraft.models.training.halves import fit_in_halves
 from treegraft.models.training.leftovers import catch_all, count_leftovers
 from treegraft.models.training.notices import Unfound, check_learnable, list_unfound
 from treegraft.models.training.placing import Placing, learn_placing
@@ -27,6 +28,9 @@ from treegraft.models.training.values import count_values, plan_values
 from treegraft.models.writing.plan import Plan
 
 CUT_L2, LABEL_L2, JOIN_L2, SPAN_L2 = 0.3, 0.1, 0.5, 0.5
+HALF_L2 = 0.8
+MANY_SITES, ENOUGH_FOR_HALVES = 0.3, 16
+"""Up to this regularity, and from this many examples, a model is fitted in halves."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +46,7 @@ def train(task: Task, backend: Backend, negatives: Iterable[bytes] = ()) -> Trai
     lesson, plan, unfound = study(task, backend)
     cuts = backend.fit(partial(cut_events, lesson), Problem(2, CUT_L2))
     census = take_census(lesson, cuts, backend)
-    classifiers = fit_classifiers(lesson, cuts, census, backend)
-    annotator = Annotator(lesson.grammar, plan, classifiers, task.validator, task.ontology, census.template)
+    annotator = fit_annotator(lesson, plan, cuts, census, backend)
     return Trained(Model(annotator, learn_gate(lesson, census, annotator, backend, negatives)), unfound)
 
 
@@ -64,16 +67,23 @@ def study(task: Task, backend: Backend) -> tuple[Lesson, Plan, list[Unfound]]:
     return Lesson(placing, induce(task.schema, usage), plan.slot_keys, facts["roots"].total()), plan, unfound
 
 
-def fit_classifiers(lesson: Lesson, cuts: Weights, census: Census, backend: Backend) -> Classifiers:
-    n_labels = len(lesson.grammar.terminals) + 1
-    tables = tabulate(lesson.grammar, weight=1.0, missing=0.0)
-    labels, joins, spans = backend.fit_each(
-        (partial(label_events, lesson, cuts, census.common), Problem(n_labels, LABEL_L2)),
-        (partial(join_events, lesson, cuts, census.common), Problem(2, JOIN_L2)),
-        (partial(span_events, lesson, cuts, tables), Problem(2, SPAN_L2)),
-    )
-    regularity = census.template.regularity
-    return Classifiers(cuts, discounted(labels, regularity), joins, discounted(spans, regularity))
+def fit_annotator(lesson: Lesson, plan: Plan, cuts: Weights, census: Census, backend: Backend) -> Annotator:
+    task, regularity, none = lesson.placing.task, census.template.regularity, Weights.empty()
+    n_labels, tables = len(lesson.grammar.terminals) + 1, tabulate(lesson.grammar, weight=1.0, missing=0.0)
+    labels = partial(label_events, lesson, cuts, census.common), Problem(n_labels, LABEL_L2)
+    joins = partial(join_events, lesson, cuts, census.common), Problem(2, JOIN_L2)
+    spans = partial(span_events, lesson, cuts, tables), Problem(2, SPAN_L2)
+
+    def annotator(labels: Weights, joins: Weights, spans: Weights) -> Annotator:
+        classifiers = Classifiers(
+            cuts, discounted(labels, regularity), joins, discounted(spans, regularity), none
+        )
+        return Annotator(lesson.grammar, plan, classifiers, task.validator, task.ontology, census.template)
+
+    if regularity > MANY_SITES or lesson.n_examples < ENOUGH_FOR_HALVES:
+        return annotator(*backend.fit_each(labels, joins, spans))
+    labels = labels[0], Problem(n_labels, HALF_L2)
+    return fit_in_halves(lesson, annotator(none, none, backend.fit(*spans)), labels, joins, backend)
 
 
 def _count_facts(placing: Placing, example: Example) -> Counter[Fact]:

@@ -7,7 +7,7 @@ import pytest
 from scipy.special import log_expit
 
 from treegraft.models.decoder.arcs import ARC, BONUS, UNBALANCED, value_arcs
-from treegraft.models.decoder.sifting import likeliest, promising
+from treegraft.models.decoder.sifting import is_likely, promising
 from treegraft.models.features.observations import INSIDE, OBSERVATION
 
 
@@ -30,7 +30,7 @@ def test_sifting_keeps_the_arcs_of_every_annotation_within_the_margin(seed):
     scored = dict(annotations(arcs))
     best = max(scored, key=scored.get)
     near = sorted({arc for chosen, score in scored.items() if score >= scored[best] - 2.5 for arc in chosen})
-    assert likeliest(arcs, 0.0).tolist() == arcs[list(best)].tolist()
+    assert arcs[is_likely(arcs, 0.0)].tolist() == arcs[list(best)].tolist()
     assert promising(arcs, 1, 2.5).tolist() == arcs[near].tolist()
 
 
