@@ -28,7 +28,7 @@ from treegraft.models.training.values import count_values, plan_values
 from treegraft.models.writing.plan import Plan
 
 CUT_L2, LABEL_L2, JOIN_L2, SPAN_L2 = 0.3, 0.1, 0.5, 0.5
-HALF_L2 = 0.8
+HALF_L2 = 2.0
 MANY_SITES, ENOUGH_FOR_HALVES = 0.3, 16
 """Up to this regularity, and from this many examples, a model is fitted in halves."""
 
