@@ -18,6 +18,14 @@ from treegraft.models.result import Result
 
 _STATUS_LINE = re.compile(rb"\s*HTTP/\S+\s+(\d{3})", re.IGNORECASE)
 _HTML = re.compile(r"\s*(text/html|application/xhtml\+xml)\s*([;,\s]|$)", re.IGNORECASE)
+_HTML_START = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
+_MOST_INTERIM = 10
+# Their pages would be read as one, since a parser of HTML takes anything.
+_CONTAINERS = {
+    re.compile(rb"WARC/\d|filedesc:"): "it is an archive: give it the suffix .warc or .arc, before any .gz",
+    re.compile(rb"PK\x03\x04"): "it is a zip file: unpack it",
+    re.compile(rb".{257}ustar[ \0]", re.DOTALL): "it is a tar file: unpack it",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +89,9 @@ def read_loose_page(blank: Page, file: BinaryIO) -> Page:
     page = _with_body(blank, file.read(MAX_BLOCK_BYTES), "gzip")
     if page.truncated:
         return replace(page, refusal=Result("unreadable", "the gzip file is cut off"))
+    for signature, reason in _CONTAINERS.items():
+        if signature.match(page.html):
+            return replace(page, refusal=Result("unreadable", reason))
     return page
 
 
@@ -92,19 +103,18 @@ def interpret(blank: Page, record: Record | Damage) -> Item:
     if kind not in {"response", "revisit"}:
         return kind
     block = io.BytesIO(record.block)
-    line = block.readline(MAX_HEADER_BYTES)
-    status = int(match[1]) if (match := _STATUS_LINE.match(line)) else None
-    http = read_headers(block, line) if status else {}
+    status, http = _final_head(block)
     date, content_type = _date(record.headers.get("warc-date")), http.get("content-type")
     if kind == "revisit":
         earlier = record.headers.get("warc-refers-to-target-uri", "").strip("<>") or None
         earlier_date = _date(record.headers.get("warc-refers-to-date"))
         digest = record.headers.get("warc-payload-digest")
         return Revisit(blank.source, record.url, date, status, content_type, earlier, earlier_date, digest)
-    if not status or not is_html(content_type):
+    body = block.read()
+    if not status or not (is_html(content_type) or (not content_type and _HTML_START.match(body))):
         return "response (not HTML)"
     page = replace(blank, url=record.url, fetched_at=date, http_status=status, content_type=content_type)
-    page = _with_response(page, record, http, block.read())
+    page = _with_response(page, record, http, body)
     return page if 200 <= status < 300 else replace(page, refusal=Result("skipped", f"HTTP {status}"))
 
 
@@ -117,6 +127,18 @@ def host_of(url: str | None) -> str | None:
         return urlsplit(url).hostname if url else None
     except ValueError:
         return None
+
+
+def _final_head(block: BinaryIO) -> tuple[int | None, dict[str, str]]:
+    """A response's status and headers. Interim ones, such as 103 Early Hints, may stand before them."""
+    for _ in range(_MOST_INTERIM):
+        line = block.readline(MAX_HEADER_BYTES)
+        if not (match := _STATUS_LINE.match(line)):
+            break
+        status, headers = int(match[1]), read_headers(block, line)
+        if not 100 <= status < 200:
+            return status, headers
+    return None, {}
 
 
 def _with_response(page: Page, record: Record, http: dict[str, str], body: bytes) -> Page:

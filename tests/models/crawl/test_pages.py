@@ -1,6 +1,8 @@
 import gzip
 import io
+import tarfile
 import tracemalloc
+import zipfile
 import zlib
 from datetime import UTC, datetime
 
@@ -87,3 +89,33 @@ def test_a_loose_page_may_be_gzipped_but_not_cut_off():
     assert read_loose_page(BLANK, io.BytesIO(gzip.compress(HTML))).html == HTML
     assert read_loose_page(BLANK, io.BytesIO(gzip.compress(HTML)[:-30])).refusal.status == "unreadable"
     assert read_loose_page(BLANK, io.BytesIO(b" " * (MAX_BYTES + 1))).refusal.status == "over_limit"
+
+
+@pytest.mark.parametrize("interim", [b"100 Continue", b"103 Early Hints\r\nLink: </a.css>"])
+def test_an_interim_response_does_not_hide_the_page(interim):
+    block = b"HTTP/1.1 %s\r\n\r\nHTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n%s" % (interim, HTML)
+    page = read(record("response", URL, block))
+    assert (page.http_status, page.html) == (200, HTML)
+
+
+def test_a_response_without_a_type_is_a_page_if_it_starts_as_one():
+    head = b"HTTP/1.0 200 OK\r\n\r\n"
+    assert read(record("response", URL, head + HTML)).html == HTML
+    assert read(record("response", URL, head + b"GIF89a")) == "response (not HTML)"
+    assert read(response(URL, HTML, content_type="text/plain")) == "response (not HTML)"
+
+
+def test_a_file_of_many_pages_is_not_taken_for_one(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.wacz", "w") as zipped:
+        zipped.writestr("a.warc", response(URL, HTML))
+    with tarfile.open(tmp_path / "a.tgz", "w:gz") as tarred:
+        tarred.add(tmp_path / "a.wacz", "a")
+    for data, remedy in [
+        (response(URL, HTML), "the suffix .warc"),
+        (gzip.compress(response(URL, HTML)), "the suffix .warc"),
+        (b"filedesc://a.arc 0.0.0.0 20040101000000 text/plain 0\n" + HTML, "or .arc"),
+        ((tmp_path / "a.wacz").read_bytes(), "zip file: unpack it"),
+        ((tmp_path / "a.tgz").read_bytes(), "tar file: unpack it"),
+    ]:
+        refusal = read_loose_page(BLANK, io.BytesIO(data)).refusal
+        assert refusal.status == "unreadable" and remedy in refusal.reason
