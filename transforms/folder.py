@@ -1,7 +1,9 @@
 """An output folder and its manifests. Every step may be cut off, and taken again."""
 
 import json
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 
 from treegraft.models.crawl import layout
@@ -9,7 +11,7 @@ from treegraft.models.crawl.manifests import Manifest
 from treegraft.models.crawl.pages import id_of
 from treegraft.models.crawl.plan import Retirement
 from treegraft.models.crawl.summary import Summary
-from treegraft.models.crawl.tables import read_rows, without_pages
+from treegraft.models.crawl.tables import DamagedTable, read_rows, without_pages
 from treegraft.models.crawl.tally import tally_of
 from treegraft.models.errors import UserError
 from treegraft.transforms import files
@@ -55,7 +57,7 @@ class OutputFolder:
         """That of the last run that came to its end, or else an empty one."""
         try:
             return dict(json.loads(self.read(layout.LAST_SUMMARY))) if self.has(layout.LAST_SUMMARY) else {}
-        except ValueError:
+        except (ValueError, TypeError):
             raise UserError(f"{self.locate(layout.LAST_SUMMARY)}: it is damaged. Delete it.") from None
 
     def record_summary(self, summary: Summary) -> None:
@@ -69,12 +71,14 @@ class OutputFolder:
             return manifest
         others = {layout.xml_path(file, None) for file in manifest.unit.inputs if file.path not in paths}
         metrics = layout.table_path("metrics", manifest.part)
+        with self._decoding(metrics):
+            rows = read_rows(self.read(metrics)) if self.has(metrics) else []
         return replace(
             manifest,
             unit=replace(manifest.unit, inputs=inputs),
             outputs=tuple(path for path in manifest.outputs if path not in others),
             void=tuple(path for path in manifest.void if path in paths),
-            tally=tally_of(read_rows(self.read(metrics)) if self.has(metrics) else [], inputs),
+            tally=tally_of(rows, inputs),
         )
 
     def retire(self, retirement: Retirement) -> None:
@@ -90,10 +94,19 @@ class OutputFolder:
             return
         for table in ("metrics", "fields"):
             if (path := layout.table_path(table, manifest.part)) in manifest.outputs and self.has(path):
-                self.write(path, without_pages(table, self.read(path), set(map(id_of, retirement.paths))))
+                with self._decoding(path):
+                    self.write(path, without_pages(table, self.read(path), set(map(id_of, retirement.paths))))
         rest = self.narrow(manifest, staying)
         self.delete(*set(manifest.outputs).difference(rest.outputs))
         self.record(rest)
+
+    @contextmanager
+    def _decoding(self, table: str) -> Iterator[None]:
+        try:
+            yield
+        except DamagedTable as error:
+            remedy = "Delete it, and its inputs are done again."
+            raise UserError(f"{self.locate(table)}: this table is damaged ({error}). {remedy}") from None
 
     def _manifest(self, relative: str) -> Manifest:
         try:

@@ -22,6 +22,7 @@ FINISHED = f"{BOOKS}/finished"
 SCRATCH = f"{BOOKS}/scratch"
 
 _SPAN_SUFFIX = re.compile(r"-\d{5,}\.xml\.gz$")
+_TABLE_PATH = re.compile(r"\w+/part-[0-9a-f]{20}\.parquet")
 _MAX_NAME_BYTES = 220  # Leaves room for the suffixes within the usual limit of 255.
 
 
@@ -31,6 +32,11 @@ def manifest_path(part: str, *, finished: bool) -> str:
 
 def table_path(table: str, part: str) -> str:
     return f"{table}/part-{part}.parquet"
+
+
+def is_table_path(path: str) -> bool:
+    """Is it named as the table of some unit would be?"""
+    return bool(_TABLE_PATH.fullmatch(path))
 
 
 def xml_path(file: Input, span: Span | None) -> str:

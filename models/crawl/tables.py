@@ -19,6 +19,10 @@ _ARROW_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), datetime
 _ROWS_PER_GROUP = 10_000
 
 
+class DamagedTable(Exception):
+    """The bytes given as a part are not Parquet."""
+
+
 def _columns_of(kind: type, but: tuple[str, ...] = ()) -> dict[str, Any]:
     """A column for each field of a dataclass, so that a new metric needs no change here."""
     return {
@@ -105,4 +109,7 @@ def without_pages(table: str, part: bytes, page_ids: set[str]) -> bytes:
 
 
 def _read(part: bytes) -> Any:
-    return pq.ParquetFile(pa.BufferReader(part)).read(use_threads=False)
+    try:
+        return pq.ParquetFile(pa.BufferReader(part)).read(use_threads=False)
+    except (pa.ArrowException, OSError) as error:
+        raise DamagedTable(" ".join(str(error).split()).rstrip(".")) from None

@@ -1,4 +1,5 @@
 import resource
+import shutil
 
 import pytest
 
@@ -55,3 +56,32 @@ def test_a_folder_that_cannot_be_used_gives_one_message(annotate, tmp_path, caps
 def test_a_mistake_is_named_before_anything_is_written(annotate, capsys, flags):
     assert not annotate(*flags, code=2).exists()
     assert flags[-1] in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("table", ["metrics", "fields"])
+def test_a_damaged_table_is_named_and_deleting_it_mends_the_folder(annotate, crawl, capsys, table):
+    write(crawl, {"b.html": catalogue(2)})
+    [part] = (annotate("--fields") / table).iterdir()
+    part.write_bytes(part.read_bytes()[:50])
+    write(crawl, {"a.html": catalogue(3, 5)})
+    annotate("--fields", code=2)
+    [line] = capsys.readouterr().err.splitlines()
+    assert f"{part}: this table is damaged" in line
+    part.unlink()
+    assert results(annotate("--fields")) == results(annotate("--fields", output="clean"))
+
+
+def test_a_last_summary_of_another_shape_is_named(annotate, capsys):
+    write(annotate(), {"_treegraft/last-summary.json": b"[1]"})
+    annotate(code=2)
+    assert "last-summary.json: it is damaged" in capsys.readouterr().err
+
+
+def test_results_without_their_manifests_are_not_added_to(annotate, crawl, capsys):
+    out = annotate()
+    before = results(out)
+    shutil.rmtree(out / "_treegraft")
+    (out / "summary.json").unlink()
+    write(crawl, {"b.html": catalogue(2)})
+    annotate(code=2)
+    assert "results but no manifests" in capsys.readouterr().err and results(out) == before
