@@ -16,6 +16,10 @@ from treegraft.models.errors import JobFailed, UserError
 
 _RAW = CompressionTypes.UNCOMPRESSED  # Beam would go by the suffix, and offsets in archives would be wrong.
 _DELETE_BY_PATTERN = {None, "gs"}  # Asked for `a[1].xml`, these file systems would delete `a1.xml`.
+_URL_REMEDIES = {
+    **dict.fromkeys(("http", "https"), "Nothing is fetched: save it first, with wget for example."),
+    "file": "Leave out the file://.",
+}
 
 
 def is_local(path: str) -> bool:
@@ -30,6 +34,8 @@ def absolute(path: str) -> str:
         raise UserError(f"{path}: a path cannot hold a null character. Correct it.")
     if is_local(path):
         return os.path.abspath(path)
+    if remedy := _URL_REMEDIES.get(FileSystems.get_scheme(path).lower()):
+        raise UserError(f"{path}: this is a URL, and no file's path. {remedy}")
     try:
         FileSystems.get_filesystem(path)
     except ValueError:

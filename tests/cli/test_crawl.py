@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.crawls import catalogue, run, write
+from tests.crawls import catalogue, record, run, write
 
 
 def test_help_imports_no_heavy_library():
@@ -48,3 +48,20 @@ def test_the_summary_is_printed_in_an_ascii_locale(demo_model, tmp_path, monkeyp
     crawl = write(tmp_path / "in", {"a.html": catalogue(1)})
     assert run("annotate", "--model", demo_model, "--input", crawl, "--output", tmp_path / "é") == 0
     assert b"/\\xe9; see summary.json" in log.buffer.getvalue()
+
+
+def test_a_flag_spelt_as_beam_spells_its_own_is_corrected(capsys):
+    assert run("annotate", "--model", "m", "--input", "i", "--output", "o", "--fail_below=0.5") == 2
+    assert "Did you mean --fail-below?" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("flag", ["--model", "--ontology"])
+def test_score_does_not_drop_one_of_two_files(flag, capsys):
+    assert run("score", flag, "a", flag, "b", "--input", "i", "--output", "o") == 2
+    assert "a, b: score takes one" in capsys.readouterr().err
+
+
+def test_a_crawl_without_pages_says_what_it_holds(demo_model, tmp_path, capsys):
+    crawl = write(tmp_path / "in", {"a.warc": 2 * record("resource", "http://a.example/", catalogue(1))})
+    assert run("annotate", "--model", demo_model, "--input", crawl, "--output", tmp_path / "out") == 0
+    assert "The archives hold: 2 resource." in capsys.readouterr().out

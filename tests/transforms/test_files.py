@@ -51,7 +51,9 @@ def test_a_listing_has_the_plain_files_at_every_depth(tmp_path):
     [
         ("absent.model", "absent.model: cannot read the model: No such file"),
         (".", "cannot read the model: Is a directory"),
-        ("https://localhost/a.model", "Beam knows no such file system"),
+        ("nowhere://a.model", "Beam knows no such file system"),
+        ("https://localhost/a.model", "Nothing is fetched"),
+        ("file:///a.model", "Leave out the file://"),
         ("", "a path is empty"),
     ],
 )

@@ -31,6 +31,9 @@ FAILED, MISTAKE, INTERRUPTED = 1, 2, 130
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return the exit code."""
     args, unknown = _parser().parse_known_args(argv)
+    for flag in (each.partition("=")[0] for each in unknown):
+        if "_" in flag and flag.startswith("--") and flag[2:] in vars(args):  # Spelt as Beam spells its own.
+            return _complain(f"error: {flag}: no such flag. Did you mean {flag.replace('_', '-')}?", MISTAKE)
     args.beam_flags = unknown
     gc.set_threshold(50_000)  # Or else collecting garbage takes a fifth of the time to import Beam.
     logging.basicConfig(level=logging.ERROR)  # Beam warns of every optional library that it lacks.

@@ -30,6 +30,9 @@ def closing_lines(summary: dict[str, Any], output: str) -> Iterator[str]:
         "Files ignored, not being named like pages or archives": run["files_ignored"],
     }
     yield from (f"{note}: {n:,}." for note, n in notes.items() if n)
+    if not summary["pages"] and summary["other_records"]:
+        kinds = ", ".join(f"{n:,} {kind}" for kind, n in summary["other_records"].items())
+        yield _line(f"No record is an HTML response. The archives hold: {kinds}.")
     yield from _losses(summary["lost_unusually_much"])
     yield from _falls(summary["hosts"])
     yield f"Results are in {output}; see summary.json there."
