@@ -1,0 +1,91 @@
+"""Several models, one page."""
+
+from dataclasses import replace
+from itertools import permutations
+
+import pytest
+
+import treegraft
+from tests.crawls import PROSE, catalogue
+from tests.models.sites import Dice, Site, page
+from treegraft.models.choice import annotate_best
+from treegraft.models.errors import OverLimit
+from treegraft.models.model import Model
+
+NOTICE = "<!ELEMENT notice (name, cause)><!ELEMENT name (#PCDATA)><!ELEMENT cause (#PCDATA)>"
+HEADINGS = "<!ELEMENT headings (heading+)><!ELEMENT heading (#PCDATA)>"
+
+
+def notice(dice):
+    name, cause = dice.name(), dice.words()
+    html = page(f"<dl><dt>Closed</dt><dd>{name}</dd><dt>Because of</dt><dd><i>{cause}</i></dd></dl>")
+    return html, f"<notice><name>{name}</name><cause>{cause}</cause></notice>"
+
+
+def headings(dice):
+    names = [dice.name() for _ in range(3)]
+    html = page("".join(f"<section><h2><a href='#'>{name}</a></h2></section>" for name in names))
+    return html, f"<headings>{''.join(f'<heading>{name}</heading>' for name in names)}</headings>"
+
+
+@pytest.fixture(scope="module")
+def plants(demo_model):
+    return treegraft.load(demo_model)
+
+
+@pytest.fixture(scope="module")
+def notices():
+    return Site(NOTICE, notice).model
+
+
+@pytest.fixture(scope="module")
+def lenient():
+    """A model that makes a document of any page with a heading."""
+    return Site(HEADINGS, headings).model
+
+
+@pytest.mark.parametrize("least", [None, 0.0])
+def test_a_page_gets_what_its_own_model_gives_whatever_the_order(plants, notices, lenient, least):
+    for own, html in [(plants, catalogue(1)), (notices, notice(Dice(9))[0]), (lenient, headings(Dice(9))[0])]:
+        alone = own.annotate(html, min_suitability=least)
+        assert alone.status == "annotated"
+        for models in permutations([plants, notices, lenient]):
+            assert annotate_best(models, html, min_suitability=least) == alone
+
+
+@pytest.mark.parametrize("html", [catalogue(1), PROSE, b"", b"<div>" * 5000], ids=range(4))
+def test_one_model_gives_what_it_gives_alone(plants, html):
+    assert annotate_best([plants], html) == plants.annotate(html)
+
+
+def test_a_page_that_suits_none_gets_no_xml(plants, notices):
+    result = annotate_best([plants, notices], PROSE)
+    assert (result.status, result.xml) == ("unsuitable", None)
+
+
+def test_each_model_keeps_its_own_threshold(plants):
+    strict = replace(plants, gate=replace(plants.gate, threshold=1.0))
+    assert strict.annotate(catalogue(1)).status == "unsuitable"
+    for models in permutations([strict, plants]):
+        assert annotate_best(models, catalogue(1)) == plants.annotate(catalogue(1))
+
+
+def test_with_the_gate_off_an_incomplete_page_is_not_forced_into_another_schema(plants, lenient):
+    html = catalogue(1).replace(b"<h1>Border plants</h1>", b"")
+    own, forced = (model.annotate(html, min_suitability=0) for model in (plants, lenient))
+    assert (own.status, forced.status) == ("no_parse", "annotated")
+    assert forced.suitability < min(lenient.gate.threshold, own.suitability)
+    assert annotate_best([lenient, plants], html, min_suitability=0) == own
+
+
+def test_one_model_at_its_limit_does_not_cost_another_its_page(plants, lenient, monkeypatch):
+    def examine(model, *arguments):
+        if model is lenient:
+            raise OverLimit("too much work")
+        return unlimited(model, *arguments)
+
+    unlimited = Model.examine
+    monkeypatch.setattr(Model, "examine", examine)
+    assert annotate_best([lenient, plants], catalogue(1), min_suitability=0).status == "annotated"
+    unfinished = annotate_best([plants, lenient], headings(Dice(9))[0], min_suitability=0)
+    assert (unfinished.status, unfinished.model) == ("over_limit", lenient.fingerprint)
