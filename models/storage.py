@@ -65,8 +65,9 @@ def unpack(data: bytes, name: str) -> tuple[Annotator, Gate]:
                 raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES:,} bytes")
             members = {member: archive.read(member) for member in archive.namelist()}
         if (version := msgspec.json.decode(members[HEADER], type=Version).format) != FORMAT:
+            remedy = "Upgrade treegraft." if version > FORMAT else "Train the model again."
             raise UserError(
-                f"{name} is a model of format {version}, and this treegraft reads {FORMAT}. Upgrade it."
+                f"{name} is a model of format {version}, and this treegraft reads {FORMAT}. {remedy}"
             )
         return _assembled(members)
     except (
@@ -80,8 +81,9 @@ def unpack(data: bytes, name: str) -> tuple[Annotator, Gate]:
         RuntimeError,
         lzma.LZMAError,
     ) as error:
+        flaw = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise UserError(
-            f"{name} is not a treegraft model, or is damaged ({error}). `treegraft train` makes one."
+            f"{name} is not a treegraft model, or is damaged ({flaw}). `treegraft train` makes one."
         ) from None
 
 
