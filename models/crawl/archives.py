@@ -46,6 +46,7 @@ class Archive:
         plain = head.startswith((b"WARC/", b"filedesc"))
         self.gzipped = head.startswith(GZIP_MAGIC) or (not plain and ".gz" in name[-8:].lower())
         self.signature = _GZIP_START if self.gzipped else _ARC_START if head == b"filedesc" else WARC_LINE
+        self.gap = len(b"\n" if head == b"filedesc" else b"\r\n\r\n")  # What the format puts behind a record.
 
     def find_record(self, start: int, end: int) -> int:
         """The first offset from `start` on at which a record seems to begin, or `end` if that comes first.
@@ -76,7 +77,7 @@ class Archive:
             block_end = self.file.tell()
             more = skip_line_ends(self.file)
             following = self.file.tell()
-            if more and following == block_end and not self._starts_record(following):
+            if more and following - block_end < self.gap and not self._starts_record(following):
                 raise Broken(record.url)  # Its length is wrong, so it may hold pieces of others.
         except Broken as broken:
             return (yield from self._step_over((offset, 0), broken.url))

@@ -59,7 +59,8 @@ def read_record_headers(stream: BinaryIO) -> dict[str, str]:
     line = stream.readline(1 << 13)
     if WARC_LINE.fullmatch(line):
         headers = read_headers(stream, line)
-        if "warc-type" in headers and re.fullmatch("[0-9]{1,18}", headers.get("content-length", "")):
+        kind, length = headers.get("warc-type", ""), headers.get("content-length", "")
+        if re.fullmatch("[!-~]+", kind) and re.fullmatch("[0-9]{1,18}", length):
             return headers
     elif arc := _ARC_LINE.fullmatch(_PARSER.decode_header(line)):
         url, date, length = arc.groups()

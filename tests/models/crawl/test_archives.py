@@ -78,3 +78,17 @@ def test_a_record_that_was_cut_short_does_not_swallow_the_next():
 @pytest.mark.parametrize("data", [b"", b"<html>not an archive</html>", bytes(1000)])
 def test_a_file_that_is_no_archive_is_accounted_for(data):
     assert [type(item) for item in read_all(data)] == [Damage]
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+def test_a_wrong_length_that_ends_at_a_line_end_gives_no_page(line_end):
+    whole = response(URLS[1], b"<p>first<p>second")
+    longer = whole.replace(b"<p>second", b"<p>other " + line_end + b"<p>second")
+    items = read_all(RECORDS[0] + longer + RECORDS[2], "a.warc")
+    assert [item.url for item in items] == URLS[:3] and isinstance(items[1], Damage)
+
+
+def test_a_garbled_type_is_damage_and_no_new_kind_of_record():
+    garbled = RECORDS[1].replace(b"response", b"resp\0\0\0\0")
+    items = read_all(RECORDS[0] + garbled + RECORDS[2], "a.warc")
+    assert [isinstance(item, Damage) for item in items] == [False, True, False]
