@@ -114,6 +114,8 @@ def _plain_errors() -> Iterator[None]:
     except (UserError, JobFailed) as error:
         raise type(error)(_STEP.sub("", str(error))) from None
     except Exception as error:
+        if str(error).startswith("KeyboardInterrupt [while running "):
+            raise KeyboardInterrupt from None
         if mistake := _USER_ERROR.search(str(error)):
             raise UserError(mistake[1]) from None
         if failure := _MACHINE_ERROR.search(str(error)) or _RUNNER_ERROR.search(str(error)):

@@ -1,5 +1,6 @@
 import resource
 import shutil
+import signal
 
 import pytest
 
@@ -85,3 +86,15 @@ def test_results_without_their_manifests_are_not_added_to(annotate, crawl, capsy
     write(crawl, {"b.html": catalogue(2)})
     annotate(code=2)
     assert "results but no manifests" in capsys.readouterr().err and results(out) == before
+
+
+def test_an_interrupt_inside_a_step_gives_no_traceback(annotate, monkeypatch, capsys):
+    monkeypatch.setattr(
+        "treegraft.transforms.judges.annotate_best", lambda *_, **__: signal.raise_signal(signal.SIGINT)
+    )
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
+    try:
+        annotate(code=130)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert capsys.readouterr().err == "treegraft: interrupted\n"
