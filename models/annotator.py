@@ -10,6 +10,7 @@ from lxml import etree
 
 from treegraft.models.decoder.allowances import Allowances
 from treegraft.models.decoder.arcs import value_arcs
+from treegraft.models.decoder.habits import habit_charges
 from treegraft.models.decoder.openings import opening_charges
 from treegraft.models.decoder.parsing import NARROW, WIDE, Parse, parse
 from treegraft.models.decoder.rescoring import rescored
@@ -101,6 +102,7 @@ class Annotator:
         return Allowances(1 - self.template.regularity, np.array(self.template.presence), repeatable)
 
     def observe(self, page: Page) -> Observed:
+        page = self.template.without_new_stress(page)
         tokens = read_tokens(page, self.plan.slot_keys, self.ontology)
         return observe_page(page, tokens, self.classifiers.cuts, self.template)
 
@@ -130,7 +132,10 @@ class Annotator:
             keys, unreadable = self._sources
             odds += unreadable.take(keys.searchsorted(pieces["key"]), axis=0)
         weakest = -self.allowances.missing - 2
-        arcs = value_arcs(pieces, self.allowances.lifted(odds), runs_on + self.allowances.cohesion, weakest)
+        charges = habit_charges(observed.context, pieces, observed.tokens.bounds, odds, self.template.table)
+        arcs = value_arcs(
+            pieces, self.allowances.lifted(odds), runs_on + self.allowances.cohesion, charges, weakest
+        )
         arcs, doubts = well_typed(arcs, observed, self.grammar, self.plan)
         arcs = promising(arcs, len(self.grammar.terminals), self.allowances.missing + margin)
         return Scored(observed, odds, arcs, doubts)

@@ -7,7 +7,8 @@ from enum import IntEnum, auto
 
 import numpy as np
 
-from treegraft.models.features.context import COLONS, Context
+from treegraft.models.features.captions import own_caption
+from treegraft.models.features.context import Context
 from treegraft.models.features.keys import append, put
 from treegraft.models.features.observations import INSIDE
 from treegraft.models.features.tokens import coarse, is_number, is_sign, outline, wording
@@ -93,7 +94,7 @@ class Label(IntEnum):
 
 FIXED = len(Label) + 1
 WIDTH = FIXED + 72
-MAX_WORDS, MAX_ANCESTORS, MAX_CAPTION = 12, 10, 3
+MAX_WORDS, MAX_ANCESTORS = 12, 10
 
 
 @kernel
@@ -218,13 +219,9 @@ def _layout(row: Array, context: Context, piece: Record, role: int) -> None:
 def _captions(row: Array, context: Context, piece: Record, first: int, role: int) -> None:
     """The words before the nearest colon, in its slot or a little earlier, and those above its column."""
     tokens, leaves, key = context.tokens, context.leaves, piece.key
-    colon, limit = piece.first_token - 1, max(first, piece.first_token - 40)
-    while colon > limit and (tokens[colon].shape not in COLONS or is_number(tokens[colon - 1])):
-        colon -= 1
-    earlier = leaves[piece.leaf].caption
-    if colon > limit or piece.leaf - earlier < 12:
-        start = colon - 1 if colon - first > MAX_CAPTION else first
-        caption = mix(wording(tokens, start, colon + 1) if colon > limit else leaves[earlier].wording, key)
+    (start, end), earlier = own_caption(tokens, piece, first), leaves[piece.leaf].caption
+    if end or piece.leaf - earlier < 12:
+        caption = mix(wording(tokens, start, end) if end else leaves[earlier].wording, key)
         put(row, Label.CAPTION, caption)
         put(row, Label.CAPTION_AND_TAG, mix3(caption, context.nodes[piece.node].path, role))
     top = context.nodes[context.kin[piece.node].column]

@@ -33,6 +33,7 @@ class Span(IntEnum):
     HEIGHTS = auto()
     LIKENESS = auto()
     HEADING_RANKS = auto()
+    HEADING_ORDER = auto()
     DISTANCE = auto()
     BLOCKS_BETWEEN = auto()
     TAG_LEFT = auto()
@@ -153,6 +154,8 @@ def describe_pair(row: Array, context: Context, first: Record, piece: Record) ->
     put(row, Span.HEIGHTS, mix(up, np.sign(down - up)))
     put(row, Span.LIKENESS, mix3(begun.path == node.path, first.key == piece.key, same_slot))
     put(row, Span.HEADING_RANKS, ranks)
+    if ranks < 2:
+        put(row, Span.HEADING_ORDER, ranks > 0)
     put(row, Span.DISTANCE, mix(bucket(lines), min(right.position - left.position, 3) if up and down else -1))
     put(row, Span.BLOCKS_BETWEEN, mix(top.tag, min(end.blocks - start.blocks, 2)))
     put(row, Span.ANCESTOR_CLASS, dress(top))

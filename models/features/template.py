@@ -9,10 +9,11 @@ from treegraft.models.features.tokens import coarse
 from treegraft.models.hashing import mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.maxent.weights import find, index
-from treegraft.models.page import Page
+from treegraft.models.page import Page, tags
 from treegraft.models.page.characters import LETTER, LOWER
+from treegraft.models.page.unwrapping import unwrapped
 
-FRAME, LOOK, CLASS, WORD_CUT = range(1, 5)
+FRAME, LOOK, CLASS, WORD_CUT, PATH, PLAIN = range(1, 7)
 LEAST_CLASSES, LEAST_LOOKS = 0.3, 0.5
 FEW = 5
 """Fewer nodes with classes than this do not tell whose page it is."""
@@ -24,9 +25,10 @@ class Template:
 
     `presence` is the share of examples that have each terminal.
 
-    `keys` holds three sets: the FRAME, which is the places that are always skipped; each CLASS of a node;
-    and the tags in which there is ever a WORD_CUT, between two words. `looks` has the `look_keys` of each
-    field that most examples have.
+    `keys` holds several sets: the FRAME, which is the places that are always skipped; each CLASS of a node;
+    the tags in which there is ever a WORD_CUT, between two words; the PATH of each node, and those that hold
+    a PLAIN value, with no elements in it; and the fields' `habits`. `looks` has the `look_keys` of each field
+    that most examples have.
     """
 
     regularity: float
@@ -41,6 +43,11 @@ class Template:
     def known_classes(self, page: Page) -> float:
         """The share of a page's nodes with classes whose classes the examples have."""
         return _known_share(class_keys(page.nodes), self.table)
+
+    def without_new_stress(self, page: Page) -> Page:
+        """Links and emphasis where the examples have plain text do not change what the text is."""
+        holders = _holders(page.nodes, self.table)
+        return unwrapped(page, holders) if len(holders) else page
 
     def is_foreign(self, page: Page) -> bool:
         """Is the page another site's, with neither this one's classes nor most fields' markup?"""
@@ -63,6 +70,36 @@ def frame_key(node: Record, slot_key: int) -> int:
 @tight
 def word_cut_key(node: Record, in_lower_case: bool) -> int:
     return mix3(WORD_CUT, node.tag, in_lower_case) | 1
+
+
+@kernel
+def path_keys(nodes: Array, plain: Array) -> list[int]:
+    """Those of all nodes, and those that say which ones hold a plain value."""
+    keys = [0][:0]
+    for node in nodes:
+        keys.extend(_paths(nodes[node.parent], node.tag))
+    for number in plain:
+        keys.extend(_paths(nodes[number], PLAIN))
+    return keys
+
+
+@tight
+def _paths(parent: Record, tag: int) -> tuple[int, int]:
+    """A child's place by the tags above it, and by their classes too."""
+    return mix3(PATH, parent.path, tag) | 1, mix3(PATH, parent.class_path, tag) | 1
+
+
+@kernel
+def _holders(nodes: Array, table: Array) -> Array:
+    """For `unwrapped`, or nothing if no node is to go."""
+    holders, n_moved = np.arange(len(nodes)), 0
+    for number, node in enumerate(nodes):
+        if node.tag in tags.STRESSED and (node.tag != tags.SPAN or not node.classes):
+            plain, own = _paths(nodes[holders[node.parent]], PLAIN), _paths(nodes[node.parent], node.tag)
+            for way in range(2):
+                if find(table, plain[way]) >= 0 and find(table, own[way]) < 0:
+                    holders[number], n_moved = holders[node.parent], n_moved + 1
+    return holders if n_moved else holders[:0]
 
 
 @kernel

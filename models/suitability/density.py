@@ -22,10 +22,8 @@ def resolve_overlaps(matches: Matches, precision: Array) -> tuple[Array, Array, 
     Between equal coverings, a value beside one of its keywords wins, and then the more precise attribute.
     """
     keyword = np.zeros(len(matches.end), np.bool_) if matches.keyword is None else matches.keyword
-    columns = (
-        np.ascontiguousarray(each, np.int64) for each in (matches.attribute, matches.start, matches.end)
-    )
-    return _resolve(*columns, keyword, precision)
+    columns = np.array([matches.attribute, matches.start, matches.end], np.int64)
+    return _resolve(columns[0], columns[1], columns[2], keyword, precision)
 
 
 @kernel

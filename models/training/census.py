@@ -9,6 +9,7 @@ import numpy as np
 from treegraft.models.features.joins import join_features
 from treegraft.models.features.labels import Label, label_features
 from treegraft.models.features.template import Template
+from treegraft.models.grammar.symbols import is_element, is_text
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.weights import Weights, index
 from treegraft.models.suitability.familiarity import (
@@ -58,7 +59,13 @@ def take_census(lesson: Lesson, cuts: Weights, backend: Backend) -> Census:
     regularity = np.interp(paths, REGULAR, (0, 1)) if lesson.n_examples > 1 else 1.0
     familiar = sorted(key for key in counts if key & PAIRED)
     profile = Profile((present / lesson.n_examples).tolist(), rates.round(4).tolist(), familiar)
-    return Census(common, profile, template_of(seen, round(float(regularity), 4), profile.presence))
+    has_markup = any(  # Some element mixes text with other elements.
+        any(map(is_text, rule.track_of)) and any(map(is_element, rule.track_of))
+        for rule in lesson.grammar.rules.values()
+    )
+    return Census(
+        common, profile, template_of(seen, round(float(regularity), 4), profile.presence, has_markup)
+    )
 
 
 def _sightings(lesson: Lesson, cuts: Weights, example: Example) -> Counter[Sighting]:

@@ -57,6 +57,11 @@ class Gold:
         numbers, firsts = np.unique(self.value_of, return_index=True)
         return firsts.compress(numbers != NO_VALUE)
 
+    @cached_property
+    def lasts(self) -> Array:
+        numbers, lasts = np.unique(self.value_of[::-1], return_index=True)
+        return (len(self.value_of) - 1 - lasts).compress(numbers != NO_VALUE)
+
 
 @remembered
 def gold_tokens(example: Example, lesson: Lesson) -> GoldTokens:

@@ -18,10 +18,10 @@ from treegraft.models.maxent.objective import Problem
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.training.backend import Backend
 from treegraft.models.training.examples import Example
-from treegraft.models.training.gold import NO_VALUE, Gold, Lesson, gold
+from treegraft.models.training.gold import Gold, Lesson, gold
 
 N_DEALS = 2
-"""How often the examples are dealt into two halves. Half 2d or 2d + 1 has an example by bit d of its digest."""
+"""How often the examples are halved. Bit d of its digest puts an example in half 2d or 2d + 1."""
 WHOLE_L2 = 6.0
 
 Extract = Callable[[Example], Events]
@@ -88,6 +88,6 @@ def _whole_events(lesson: Lesson, annotators: list[Annotator], example: Example)
 
 def _values(known: Gold) -> set[tuple[int, int, int]]:
     """Each value's terminal, start and end."""
-    pieces, covered = known.observed.observations, np.flatnonzero(known.value_of != NO_VALUE)
-    ends = dict(zip(known.value_of[covered].tolist(), pieces["end"][covered].tolist(), strict=True))
-    return {(known.labels[at] - 1, pieces["start"][at], ends[known.value_of[at]]) for at in known.firsts}
+    pieces = known.observed.observations
+    columns = known.labels[known.firsts] - 1, pieces["start"][known.firsts], pieces["end"][known.lasts]
+    return set(zip(*columns, strict=True))

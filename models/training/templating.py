@@ -1,11 +1,29 @@
 """Learn the examples' template: what is always skipped, how values are marked up, where words are parted."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 
+from treegraft.models.features.habits import (
+    CAPTION,
+    CAPTIONED,
+    TELLING,
+    captions_and_classes,
+    edge_keys,
+    habit_key,
+    markup_keys,
+)
 from treegraft.models.features.observations import INSIDE
-from treegraft.models.features.template import Template, class_keys, frame_keys, look_keys, word_cut_keys
+from treegraft.models.features.template import (
+    Template,
+    class_keys,
+    frame_keys,
+    look_keys,
+    path_keys,
+    word_cut_keys,
+)
+from treegraft.models.page.tables import TEXT
 from treegraft.models.training.gold import Gold
 
 Sighting = tuple[str, int, int]
@@ -19,23 +37,58 @@ def sightings(known: Gold) -> Counter[Sighting]:
     places = zip(frame_keys(nodes, pieces).tolist(), paths.tolist(), strict=True)
     looks = zip(look_keys(nodes)[pieces["node"][valued]].tolist(), known.labels[valued].tolist(), strict=True)
     cuts = pieces[(pieces["gap"] == INSIDE) & (np.diff(known.value_of, prepend=-1) != 0)]
+    observed, is_text = known.observed, valued & (pieces["kind"] == TEXT)
+    values = np.column_stack([known.firsts, known.lasts, known.labels[known.firsts] - 1])
+    pairs = captions_and_classes(observed.context, pieces, observed.tokens.bounds)
+    lines, framing = pairs.tolist(), pairs[known.firsts].tolist()
     return Counter(
         {("place", *place) for place in places}
         | {("valued", path, 0) for path in paths[valued].tolist()}
         | {("look", *look) for look in looks}
+        | {("key", key, 0) for key in edge_keys(observed.context, pieces, values).tolist()}
+        | {("usual", key, 0) for key in markup_keys(nodes, pieces, values).tolist()}
+        | {("path", key, 0) for key in path_keys(nodes, pieces["node"][is_text])}
+        | {
+            ("caption", caption, terminal)
+            for (caption, _), terminal in zip(framing, values[:, 2].tolist(), strict=True)
+        }
+        | {
+            ("classes", classes, terminal)
+            for (_, classes), terminal in zip(framing, values[:, 2].tolist(), strict=True)
+        }
+        | {("captioned", classes, caption) for caption, classes in lines if classes and caption}
         | {("key", key, 0) for key in class_keys(nodes).tolist()}
         | {("key", key, 0) for key in word_cut_keys(nodes, known.observed.tokens.rows, cuts).tolist()}
     )
 
 
-def template_of(counts: Counter[Sighting], regularity: float, presence: list[float]) -> Template:
+def template_of(
+    counts: Counter[Sighting], regularity: float, presence: list[float], has_markup: bool
+) -> Template:
     """A place is in the frame if several examples have it, and none has a value under the same tags."""
-    keys, looks = [], defaultdict(list)
+    keys, looks = list(_caption_keys(counts)), defaultdict(list)
     for (topic, key, other), count in sorted(counts.items()):
+        is_frame = topic == "place" and count > 1 and not counts["valued", other, 0]
         if topic == "key" or (
-            topic == "place" and count > 1 and regularity == 1 and not counts["valued", other, 0]
+            regularity == 1 and (is_frame or topic == "usual" or (topic == "path" and not has_markup))
         ):
             keys.append(key)
         elif topic == "look" and presence[other - 1] >= MOST:
             looks[other].append(key)
     return Template(regularity, presence, sorted(set(keys)), [looks[label] for label in sorted(looks)])
+
+
+def _caption_keys(counts: Counter[Sighting]) -> Iterator[int]:
+    """A field is captioned if each of its values has a caption that another example gives it too."""
+    captions, n_captions = defaultdict[int, dict[int, int]](dict), Counter[int]()
+    for (topic, key, other), count in counts.items():
+        if topic == "caption":
+            captions[other][key] = count
+        n_captions[key] += topic == "captioned"
+    for terminal, own in captions.items():
+        if 0 not in own and min(own.values()) > 1:
+            yield habit_key(CAPTIONED, terminal, 0)
+            yield from (habit_key(CAPTION, terminal, caption) for caption in own)
+    for topic, classes, terminal in counts:
+        if topic == "classes" and n_captions[classes] == 1:
+            yield habit_key(TELLING, terminal, classes)

@@ -65,6 +65,7 @@ SPAN_VIEWS = (
     View(1.0, Span),
     View(0.3, _without(Span, "CLASS NAME")),
     View(0.3, _only(Span, "BIAS NAME_ENTERED NAME_LEFT NAME_AROUND")),
+    View(20.0, _only(Span, "HEADING_ORDER")),
 )
 
 

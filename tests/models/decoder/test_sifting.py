@@ -7,6 +7,7 @@ import pytest
 from scipy.special import log_expit
 
 from treegraft.models.decoder.arcs import ARC, BONUS, UNBALANCED, value_arcs
+from treegraft.models.decoder.habits import CHARGE
 from treegraft.models.decoder.sifting import is_likely, promising
 from treegraft.models.features.observations import INSIDE, OBSERVATION
 
@@ -48,12 +49,15 @@ def test_an_arc_scores_its_labels_and_its_gaps():
         for last in range(first, 4)
         for terminal in range(2)
     }
-    arcs = value_arcs(np.zeros(4, OBSERVATION), odds, runs_on, -50.0)
+    arcs = value_arcs(np.zeros(4, OBSERVATION), odds, runs_on, np.zeros((4, 2), CHARGE), -50.0)
     assert {tuple(where): score for score, *where in arcs.tolist()} == pytest.approx(expected, abs=1e-5)
 
 
 def test_a_cut_that_parts_brackets_costs_more():
-    pieces, flat = np.zeros(2, OBSERVATION), (np.zeros((2, 1), "f4"), np.zeros(2, "f4"), -50.0)
+    pieces, flat = (
+        np.zeros(2, OBSERVATION),
+        (np.zeros((2, 1), "f4"), np.zeros(2, "f4"), np.zeros((2, 1), CHARGE), -50.0),
+    )
     pieces["gap"][1] = INSIDE
     plain = value_arcs(pieces, *flat)
     pieces["brackets"] = 1, -1

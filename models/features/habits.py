@@ -1,0 +1,88 @@
+"""Keys for what a field's values always do in the examples: where they are cut, and under which caption.
+
+A classifier gives no weight to a feature that it has never seen, so it cannot tell that a value has never
+ended at an apostrophe, or stood under "Fax". A `Template` holds these keys, and `decoder.habits` uses them.
+"""
+
+import numpy as np
+
+from treegraft.models.features.captions import caption_of
+from treegraft.models.features.context import Context
+from treegraft.models.features.observations import INSIDE
+from treegraft.models.features.tokens import coarse
+from treegraft.models.hashing import mix, mix3
+from treegraft.models.kernel import Array, Record, kernel, tight
+from treegraft.models.page import tags
+
+BEFORE, AFTER, FIRST, LAST, STRUCK, CAPTIONED, CAPTION, TELLING, MARKUP = range(10, 19)
+"""The token outside a cut, and that inside an edge; struck-out text; a field that has fixed captions, one of
+them, and classes that make a caption needless; the tags around a value.
+"""
+
+
+@tight
+def habit_key(topic: int, terminal: int, detail: int) -> int:
+    return mix3(topic, terminal, detail) | 1
+
+
+@tight
+def beside_cut(tokens: Array, at: int) -> tuple[int, int]:
+    """What stands before a value that begins at a token, and what stands after one that ends before it."""
+    return mix(coarse(tokens[at - 1]), tokens[at].spaced), mix(coarse(tokens[at]), tokens[at].spaced)
+
+
+@tight
+def is_struck(nodes: Array, number: int) -> bool:
+    node = nodes[number]
+    return node.tag in tags.STRUCK or nodes[node.parent].tag in tags.STRUCK
+
+
+@tight
+def classes_around(nodes: Array, piece: Record) -> int:
+    """Those of an observation's node and of its block, or 0."""
+    node = nodes[piece.node]
+    return mix(node.classes, nodes[node.block].classes) if node.classes or nodes[node.block].classes else 0
+
+
+@tight
+def markup_around(nodes: Array, number: int) -> int:
+    """A node's tag, all headings alike, and its parent's."""
+    node, parent = nodes[number], nodes[nodes[number].parent]
+    if node.heading and not parent.heading:
+        return 0
+    return mix(node.tag, 0 if parent.heading else parent.tag)
+
+
+@kernel
+def markup_keys(nodes: Array, observations: Array, values: Array) -> Array:
+    return np.array(
+        [habit_key(MARKUP, row[2], markup_around(nodes, observations[row[0]].node)) for row in values]
+    )
+
+
+@kernel
+def edge_keys(context: Context, observations: Array, values: Array) -> Array:
+    """`values` has rows of first observation, last observation and terminal."""
+    keys, tokens = [0][:0], context.tokens
+    for number in range(len(values)):
+        first, last, terminal = observations[values[number, 0]], values[number, 1], values[number, 2]
+        end = observations[last].end_token
+        if first.first_token < end:
+            keys.append(habit_key(FIRST, terminal, coarse(tokens[first.first_token])))
+            keys.append(habit_key(LAST, terminal, coarse(tokens[end - 1])))
+        if first.gap == INSIDE:
+            keys.append(habit_key(BEFORE, terminal, beside_cut(tokens, first.first_token)[0]))
+        if last + 1 < len(observations) and observations[last + 1].gap == INSIDE:
+            keys.append(habit_key(AFTER, terminal, beside_cut(tokens, end)[1]))
+        if is_struck(context.nodes, first.node):
+            keys.append(habit_key(STRUCK, terminal, 0))
+    return np.array(keys)
+
+
+@kernel
+def captions_and_classes(context: Context, observations: Array, bounds: Array) -> Array:
+    pairs = np.empty((len(observations), 2), np.int64)
+    for number, piece in enumerate(observations):
+        pairs[number, 0] = caption_of(context, piece, bounds[piece.slot])
+        pairs[number, 1] = classes_around(context.nodes, piece)
+    return pairs
