@@ -15,8 +15,8 @@ from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.page import tags
 
 BEFORE, AFTER, FIRST, LAST, STRUCK, CAPTIONED, CAPTION, TELLING, MARKUP = range(10, 19)
-"""The token outside a cut, and that inside an edge; struck-out text; a field that has fixed captions, one of
-them, and classes that make a caption needless; the tags around a value.
+"""The token outside a cut, and that inside an edge; struck-out text; a field that has a fixed caption, that
+caption, and classes that make a caption needless; the tags around a value.
 """
 
 
@@ -54,10 +54,15 @@ def markup_around(nodes: Array, number: int) -> int:
 
 
 @kernel
-def markup_keys(nodes: Array, observations: Array, values: Array) -> Array:
-    return np.array(
-        [habit_key(MARKUP, row[2], markup_around(nodes, observations[row[0]].node)) for row in values]
-    )
+def markup_keys(nodes: Array, observations: Array, values: Array) -> list[int]:
+    """Where each value begins, and the block that it opens, if it does."""
+    keys = [0][:0]
+    for row in values:
+        piece = observations[row[0]]
+        block = nodes[piece.node].block
+        for number in (piece.node, block if nodes[block].first_leaf == piece.leaf else piece.node):
+            keys.append(habit_key(MARKUP, row[2], markup_around(nodes, number)))
+    return keys
 
 
 @kernel

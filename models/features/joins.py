@@ -46,7 +46,8 @@ WIDTH = len(Join) + 1
 def join_features(context: Context, observations: Array) -> tuple[Array, Array]:
     """For each observation that begins a leaf, the features and the prior log-odds of the gap before it.
 
-    The prior decides where no example shows such a gap: text runs on through inline markup, not blocks.
+    The prior decides where no example shows such a gap: text runs on through inline markup, not blocks,
+    nor from one element into another just like it.
     """
     features, priors = np.zeros((len(observations), WIDTH), np.int64), np.zeros(len(observations))
     _describe_all(context, observations, features, priors)
@@ -93,4 +94,6 @@ def describe(row: Array, context: Context, piece: Record) -> float:
     put(row, Join.ANCESTOR_CLASS, mix(gap, dress(top)))
     put(row, Join.BLOCK_CLASS, mix3(gap, dress(block), dress(nodes[block.parent])))
     put(row, Join.CLASS_PATH, mix(gap, top.class_path))
+    if not (nested or top.preformatted) and dress(left) == dress(right) and gap != BLOCK_BREAK:
+        return -2.0
     return -3.0 if gap == BLOCK_BREAK else -1.0 if gap == LINE_BREAK else 2.0 if nested else 0.5

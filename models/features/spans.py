@@ -14,6 +14,7 @@ from treegraft.models.features.context import Context
 from treegraft.models.features.keys import append, key_of, put
 from treegraft.models.features.observations import INSIDE
 from treegraft.models.features.relations import dress, meeting
+from treegraft.models.features.tokens import coarse
 from treegraft.models.hashing import bucket, mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.page.scanning import name_stem
@@ -25,6 +26,7 @@ class Span(IntEnum):
     TAG = auto()
     PATH = auto()
     FIRST_WORD = auto()
+    BEFORE_CUT = auto()
     LEAF_BEFORE = auto()
     MARKUP_AROUND = auto()
     ANCESTOR_TAG = auto()
@@ -101,6 +103,8 @@ def _describe_next(row: Array, context: Context, piece: Record, question: int) -
     put(row, Span.MARKUP_AROUND, mix3(mix(role, node.tag), nodes[before.node].tag, _next_tag(context, piece)))
     put(row, Span.CLASS, mix3(role, dress(node), dress(nodes[node.parent])))
     put(row, Span.CLASS_BEFORE, mix3(role, dress(nodes[before.node]), node.tag))
+    if piece.gap == INSIDE:
+        put(row, Span.BEFORE_CUT, mix(role, coarse(context.tokens[piece.first_token - 1])))
     if piece.end_token > piece.first_token:
         put(row, Span.FIRST_WORD, mix(role, context.tokens[piece.first_token].word))
 

@@ -19,8 +19,10 @@ from treegraft.models.training.examples import Example, remembered
 from treegraft.models.training.gold import Lesson, gold
 from treegraft.models.training.placing import opened
 
-MARGIN = 0.59
+MARGINS = (0.68, 0.56)
 """The threshold, as a share of what the lowest tenth of the examples score when they are left out.
+
+The first is for examples of many sites, and the second for those of one, which have more factors to lose by.
 
 Few examples show little of how pages vary, so n of them lower it by a share of 1 / 2n.
 """
@@ -39,13 +41,14 @@ def learn_gate(
     low = scores[len(scores) // 10] / WHOLE
     model = Model(annotator, gate)
     unsuitable = [model.score(page).suitability or 0.0 for page in negatives]
-    return replace(gate, threshold=round(max(_threshold(low, len(scores), unsuitable), 0.01), 3))
+    margin = float(np.interp(census.template.regularity, (0, 1), MARGINS)) * (1 - 0.5 / len(scores))
+    return replace(gate, threshold=round(max(_threshold(low, margin, unsuitable), 0.01), 3))
 
 
-def _threshold(low: float, n_examples: int, unsuitable: list[float]) -> float:
+def _threshold(low: float, margin: float, unsuitable: list[float]) -> float:
     """Rise above the pages known to be unsuitable, except those that score as well as an example."""
     highest = max((score for score in unsuitable if score < MOST_WITH_NEGATIVES * low), default=0.0)
-    return max(MARGIN * (1 - 0.5 / n_examples) * low, highest + (MOST_WITH_NEGATIVES * low - highest) / 4)
+    return max(margin * low, highest + (MOST_WITH_NEGATIVES * low - highest) / 4)
 
 
 def _expectations(counts: Counter[tuple[str, int]], annotator: Annotator) -> tuple[list[float], list[float]]:

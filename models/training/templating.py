@@ -28,7 +28,7 @@ from treegraft.models.training.gold import Gold
 
 Sighting = tuple[str, int, int]
 """What one example shows: the topic, a key, and the terminal or tag path that goes with it."""
-MOST = 0.6
+MOST, RARE = 0.6, 0.25
 
 
 def sightings(known: Gold) -> Counter[Sighting]:
@@ -46,7 +46,7 @@ def sightings(known: Gold) -> Counter[Sighting]:
         | {("valued", path, 0) for path in paths[valued].tolist()}
         | {("look", *look) for look in looks}
         | {("key", key, 0) for key in edge_keys(observed.context, pieces, values).tolist()}
-        | {("usual", key, 0) for key in markup_keys(nodes, pieces, values).tolist()}
+        | {("usual", key, 0) for key in markup_keys(nodes, pieces, values)}
         | {("path", key, 0) for key in path_keys(nodes, pieces["node"][is_text])}
         | {
             ("caption", caption, terminal)
@@ -66,7 +66,7 @@ def template_of(
     counts: Counter[Sighting], regularity: float, presence: list[float], has_markup: bool
 ) -> Template:
     """A place is in the frame if several examples have it, and none has a value under the same tags."""
-    keys, looks = list(_caption_keys(counts)), defaultdict(list)
+    keys, looks = list(_caption_keys(counts, presence)), defaultdict(list)
     for (topic, key, other), count in sorted(counts.items()):
         is_frame = topic == "place" and count > 1 and not counts["valued", other, 0]
         if topic == "key" or (
@@ -78,17 +78,16 @@ def template_of(
     return Template(regularity, presence, sorted(set(keys)), [looks[label] for label in sorted(looks)])
 
 
-def _caption_keys(counts: Counter[Sighting]) -> Iterator[int]:
-    """A field is captioned if each of its values has a caption that another example gives it too."""
-    captions, n_captions = defaultdict[int, dict[int, int]](dict), Counter[int]()
-    for (topic, key, other), count in counts.items():
+def _caption_keys(counts: Counter[Sighting], presence: list[float]) -> Iterator[int]:
+    """A field is captioned if it is not rare, and has one and the same caption in several examples."""
+    captions, n_captions = defaultdict[int, list[int]](list), Counter[int]()
+    for topic, key, other in counts:
         if topic == "caption":
-            captions[other][key] = count
+            captions[other].append(key)
         n_captions[key] += topic == "captioned"
-    for terminal, own in captions.items():
-        if 0 not in own and min(own.values()) > 1:
-            yield habit_key(CAPTIONED, terminal, 0)
-            yield from (habit_key(CAPTION, terminal, caption) for caption in own)
+    for terminal, (caption, *others) in captions.items():
+        if caption and not others and counts["caption", caption, terminal] > 1 and presence[terminal] > RARE:
+            yield from (habit_key(CAPTIONED, terminal, 0), habit_key(CAPTION, terminal, caption))
     for topic, classes, terminal in counts:
         if topic == "classes" and n_captions[classes] == 1:
             yield habit_key(TELLING, terminal, classes)
