@@ -111,7 +111,7 @@ class Annotator:
         arcs = scored.arcs
         if len(self.classifiers.wholes.keys):
             arcs["score"] = rescored(arcs, observed, n_terminals, self.classifiers.wholes)
-            arcs = promising(arcs, n_terminals, self.allowances.missing + margin)
+            arcs = promising(arcs, n_terminals, 0.75 * margin)
         arcs["score"] += opening_charges(arcs, self.tables.can_begin, self.spans(observed))
         return Scored(observed, scored.odds, arcs, scored.doubts)
 

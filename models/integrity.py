@@ -78,7 +78,7 @@ def _check_rule(key: str, rule: Rule, grammar: Grammar) -> None:
 def check_plan(plan: Plan, grammar: Grammar) -> None:
     _require(plan.elements.keys() == grammar.rules.keys() - {DOCUMENT}, "an element has no plan")
     for element in plan.elements.values():
-        etree.Element(element.name, None, dict(element.namespaces))  # type: ignore[arg-type]
+        etree.Element(element.name, None, element.prefixes)
     used = {symbol for rule in grammar.rules.values() for symbol in rule.track_of if not is_element(symbol)}
     _require(plan.values.keys() >= used >= set(grammar.terminals), "a value has no plan, or no element")
     for symbol in used:

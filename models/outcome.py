@@ -34,24 +34,27 @@ def measured(
 def annotated(result: Result, annotation: Annotation, scored: Scored) -> Result:
     """Add the XML, its values, and what was lost on the way."""
     assert annotation.root is not None and annotation.parse
-    sureness, observed = confidences(annotation), scored.observed
+    sureness, observed = confidences(annotation).tolist(), scored.observed
     fields = [
         Field(each.record, each.path, each.text, confidence)
-        for each, confidence in zip(annotation.written, sureness.tolist(), strict=True)
+        for each, confidence in zip(annotation.written, sureness, strict=True)
     ]
     losses = [f"{count} left out: {lack}" for lack, count in annotation.left_out.most_common()]
     kept, skipped = count_characters(
         annotation.arcs, annotation.parse.arcs, observed.observations, observed.page.chars
     )
+    xml = etree.tostring(annotation.root, encoding="unicode")
+    if "\ufffd" in xml:
+        losses.append("some characters of its values are not in the page's encoding")
     return replace(
         result,
         status="annotated",
         reason="; ".join(losses + scored.doubts),
-        xml=etree.tostring(annotation.root, encoding="unicode"),
+        xml=xml,
         fields=tuple(fields),
         records=annotation.n_records,
         records_left_out=annotation.left_out.total(),
         chars_kept=kept,
         chars_skipped=skipped,
-        confidence=float(sureness.mean()),
+        confidence=sum(sureness) / len(sureness),
     )

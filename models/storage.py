@@ -57,6 +57,11 @@ def pack(annotator: Annotator, gate: Gate) -> bytes:
     return packed.getvalue()
 
 
+def is_model(data: bytes) -> bool:
+    """Does a file begin as `pack` begins it? It may still be damaged."""
+    return data.startswith(b"PK") and HEADER.encode() in data[:64]
+
+
 def unpack(data: bytes, name: str) -> tuple[Annotator, Gate]:
     """Read the file that messages call `name`."""
     try:

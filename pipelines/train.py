@@ -1,7 +1,7 @@
 """Learn a model from a schema and example pairs."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import Literal
@@ -10,6 +10,7 @@ import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions
 
 from treegraft.models.errors import JobFailed, UserError
+from treegraft.models.storage import is_model
 from treegraft.models.training import trainer
 from treegraft.models.training.examples import Task
 from treegraft.models.training.trainer import Trained
@@ -52,7 +53,7 @@ def train(
 ) -> Outcome:
     """Write the model file, or leave an earlier one as it was. `watch` is entered to show progress."""
     task, pairs, path = load_task(schema, root, ontology), find_examples(examples), files.absolute(model)
-    _check_target(model, task, [schema, ontology, *negatives], pairs)
+    _check_target(model, [schema, ontology, *negatives], pairs)
     check_reach(options, [examples, model, *negatives])
     weight = sum(pair.weight for pair in pairs)
     if solver == "auto":
@@ -89,23 +90,16 @@ def _save(trained: Trained, path: str) -> Trained:
     return trained
 
 
-def _check_target(model: str, task: Task, given: Sequence[str | None], pairs: Sequence[Pair]) -> None:
-    """The model must not take the place of a folder, a device or one of the inputs."""
+def _check_target(model: str, given: Sequence[str | None], pairs: Sequence[Pair]) -> None:
+    """The model must not replace a folder, a device, an input or any other local file but a model."""
     path = files.absolute(model)
     if model.endswith("/") or (files.is_local(path) and os.path.exists(path) and not os.path.isfile(path)):
         raise UserError(f"{model}: this is not a file. Give --model a file's name, such as shop.model.")
     inputs = [*filter(None, given), *(each for pair in pairs for each in (pair.html_path, pair.xml_path))]
-    if _identity(path) in map(_identity, inputs) or _is_among(path, task.schema.files.contents.values()):
+    if _identity(path) in map(_identity, inputs):
         raise UserError(f"{model}: the model would overwrite this input. Give --model another name.")
-
-
-def _is_among(path: str, contents: Collection[bytes]) -> bool:
-    """A schema knows its files only by their relative names, so they are told by their content."""
-    return (
-        os.path.isfile(path)
-        and os.path.getsize(path) in map(len, contents)
-        and files.read_bytes(path) in contents
-    )
+    if os.path.isfile(path) and os.path.getsize(path) and not is_model(files.read_bytes(path)):
+        raise UserError(f"{model}: this file is not a model, and would be lost. Give --model another name.")
 
 
 def _identity(path: str) -> str:

@@ -2,7 +2,7 @@
 
     score(first, last, terminal) = sum of the terminal's log-odds against skipping, over its observations
                                  + log P(runs on) at each gap inside + log P(stops) at both ends + BONUS
-                                 - what `habits` charges for its beginning and its end
+                                 - what `habits` charges at its beginning, its gaps and its end
 
 A gap of a kind at which no value of the terminal was ever cut costs nothing. Where such gaps join some
 pieces and one of them is likely, the others, such as the "&" of a name, count at least FRAGMENT.
@@ -102,7 +102,9 @@ def _is_whole(link: Record, charges: Array, terminal: int) -> bool:
 
 @tight
 def _joining(link: Record, charges: Array, terminal: int) -> float:
-    return 0.0 if link.runs_on == -np.inf or _is_whole(link, charges, terminal) else float(link.runs_on)
+    if link.runs_on == -np.inf or _is_whole(link, charges, terminal):
+        return 0.0
+    return float(link.runs_on - charges[link.observation, terminal].enters)
 
 
 @tight

@@ -6,6 +6,7 @@ from treegraft.models.features.captions import caption_of
 from treegraft.models.features.context import Context
 from treegraft.models.features.habits import (
     AFTER,
+    ANY,
     BEFORE,
     CAPTION,
     CAPTIONED,
@@ -16,27 +17,30 @@ from treegraft.models.features.habits import (
     TELLING,
     beside_cut,
     classes_around,
-    habit_key,
+    has_habit,
     is_struck,
     markup_around,
 )
 from treegraft.models.features.observations import INSIDE
 from treegraft.models.features.tokens import coarse, is_sign
 from treegraft.models.kernel import Array, Record, kernel, tight
-from treegraft.models.maxent.weights import find
+from treegraft.models.page.tables import BLOCK_BREAK
 
 STRANGE_CUT, STRANGE_SIGN, STRUCK_OUT = 6.0, 3.0, 8.0
 OTHER_CAPTION, OWN_CAPTION, STRAY = 12.0, 3.0, 5.0
 
-CHARGE = np.dtype([("begins", "f4"), ("ends", "f4"), ("is_whole", "?")], align=True)
-"""What it costs a value to begin or end with an observation, and whether none was ever cut as it is."""
+CHARGE = np.dtype([("begins", "f4"), ("ends", "f4"), ("enters", "f4"), ("is_whole", "?")], align=True)
+"""What it costs a value to begin with an observation, end with it or run on into it.
+
+`is_whole` says that no value was ever cut at a gap like that before it.
+"""
 
 
 @kernel
 def habit_charges(context: Context, observations: Array, bounds: Array, odds: Array, table: Array) -> Array:
     """A CHARGE for each observation and terminal. `table` is a `Template`'s."""
     charges, n_terminals = np.zeros(odds.shape, CHARGE), odds.shape[1]
-    captioned = np.array([each for each in range(n_terminals) if _has(table, CAPTIONED, each, 0)])
+    captioned = np.array([each for each in range(n_terminals) if has_habit(table, CAPTIONED, each, 0)])
     _charge(context, observations, bounds, table, captioned, charges)
     _charge_strays(context.nodes, observations, odds, table, np.zeros(n_terminals, np.bool_), charges)
     return charges
@@ -50,13 +54,16 @@ def _charge_strays(
     for number, piece in enumerate(observations):
         for terminal in range(odds.shape[1]):
             if odds[number, terminal] > 0 and not is_shown[terminal]:
-                is_shown[terminal] = _has(table, MARKUP, terminal, markup_around(nodes, piece.node))
+                is_shown[terminal] = has_habit(table, MARKUP, terminal, markup_around(nodes, piece.node))
     for number, piece in enumerate(observations):
-        own, outer = markup_around(nodes, piece.node), markup_around(nodes, nodes[piece.node].parent)
+        markup = markup_around(nodes, piece.node)
+        if not has_habit(table, MARKUP, ANY, markup):  # It may be a new wrapper inside the usual one.
+            markup = markup_around(nodes, nodes[piece.node].parent)
         for terminal in range(odds.shape[1]):
             if is_shown[terminal] and odds[number, terminal] > -STRAY:
-                is_usual = _has(table, MARKUP, terminal, own) or _has(table, MARKUP, terminal, outer)
-                charges[number, terminal].begins += 0.0 if is_usual else STRAY
+                charges[number, terminal].begins += (
+                    0.0 if has_habit(table, MARKUP, terminal, markup) else STRAY
+                )
 
 
 @tight
@@ -68,7 +75,9 @@ def _charge(
             _charge_cut(context.tokens, piece.first_token, table, charges[number - 1], charges[number])
         if is_struck(context.nodes, piece.node):
             for terminal in range(charges.shape[1]):
-                charges[number, terminal].begins += 0.0 if _has(table, STRUCK, terminal, 0) else STRUCK_OUT
+                charges[number, terminal].begins += (
+                    0.0 if has_habit(table, STRUCK, terminal, 0) else STRUCK_OUT
+                )
         if len(captioned):
             _charge_caption(context, piece, bounds[piece.slot], table, captioned, charges[number])
 
@@ -77,9 +86,9 @@ def _charge(
 def _charge_cut(tokens: Array, at: int, table: Array, left: Array, right: Array) -> None:
     (before, after), last, first = beside_cut(tokens, at), tokens[at - 1], tokens[at]
     for terminal in range(len(left)):
-        begins, ends = _has(table, BEFORE, terminal, before), _has(table, AFTER, terminal, after)
-        is_odd_first = is_sign(first) and not _has(table, FIRST, terminal, coarse(first))
-        is_odd_last = is_sign(last) and not _has(table, LAST, terminal, coarse(last))
+        begins, ends = has_habit(table, BEFORE, terminal, before), has_habit(table, AFTER, terminal, after)
+        is_odd_first = is_sign(first) and not has_habit(table, FIRST, terminal, coarse(first))
+        is_odd_last = is_sign(last) and not has_habit(table, LAST, terminal, coarse(last))
         right[terminal].begins = STRANGE_CUT * (not begins) + STRANGE_SIGN * is_odd_first
         left[terminal].ends = STRANGE_CUT * (not ends) + STRANGE_SIGN * is_odd_last
         right[terminal].is_whole = not (begins or ends)
@@ -91,12 +100,8 @@ def _charge_caption(
 ) -> None:
     caption = caption_of(context, piece, first)
     for terminal in captioned[: len(captioned) if caption else 0]:
-        if _has(table, CAPTION, terminal, caption):
+        if has_habit(table, CAPTION, terminal, caption):
             charges[terminal].begins -= OWN_CAPTION
-        elif not _has(table, TELLING, terminal, classes_around(context.nodes, piece)):
+        elif not has_habit(table, TELLING, terminal, classes_around(context.nodes, piece)):
             charges[terminal].begins += OTHER_CAPTION
-
-
-@tight
-def _has(table: Array, topic: int, terminal: int, detail: int) -> bool:
-    return find(table, habit_key(topic, terminal, detail)) >= 0
+            charges[terminal].enters = OTHER_CAPTION * (piece.gap == BLOCK_BREAK)

@@ -4,12 +4,13 @@ from enum import IntEnum, auto
 
 import numpy as np
 
+from treegraft.models.features.habits import AFTER, ANY, BEFORE, beside_cut, has_habit
 from treegraft.models.features.keys import put
 from treegraft.models.features.template import WORD_CUT, frame_key, word_cut_key
 from treegraft.models.features.tokens import Tokens, coarse, is_number, is_sign
 from treegraft.models.hashing import bucket, mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
-from treegraft.models.maxent.weights import add_weights, find
+from treegraft.models.maxent.weights import find, total_weight
 from treegraft.models.page.characters import LETTER, LOWER
 
 RUNS_ON = 4.0
@@ -61,7 +62,7 @@ def cut_features(nodes: Array, tokens: Tokens) -> Array:
 def cut_scores(nodes: Array, tokens: Tokens, table: Array, weights: Array, template: Array) -> Array:
     """For each token, the log-odds that a value runs on into it from the token before.
 
-    It surely does in the frame of a `Template`, and between words of a kind that no example parts.
+    It surely does in the frame of a `Template`, and at a kind of gap where no example has a cut.
     """
     scores, row = np.full(len(tokens.rows), SURELY, np.float32), np.zeros(WIDTH, np.int64)
     before, after = np.empty(len(tokens.rows), SIDE), np.empty(len(tokens.rows), SIDE)
@@ -86,19 +87,25 @@ def _score(
         first, end = tokens.bounds[number], tokens.bounds[number + 1]
         if end - first < 2 or find(template, frame_key(nodes[slot.node], slot.key)) >= 0:
             continue
-        parts_words = anywhere or find(template, word_cut_key(nodes[slot.node], False)) >= 0
-        parts_lower = anywhere or find(template, word_cut_key(nodes[slot.node], True)) >= 0
-        _sweep(tokens.rows, first, end, 1, before)
-        _sweep(tokens.rows, end - 1, first - 1, -1, after)
+        is_swept = False
         for at in range(first + 1, end):
-            left, right = tokens.rows[at - 1], tokens.rows[at]
-            if coarse(left) == coarse(right) == LETTER and not (
-                parts_lower if left.shape == right.shape == LOWER else parts_words
-            ):
+            if not (anywhere or _may_be_cut(template, nodes[slot.node], tokens.rows, at)):
                 continue
-            scores[at] = RUNS_ON
+            if not is_swept:
+                _sweep(tokens.rows, first, end, 1, before)
+                _sweep(tokens.rows, end - 1, first - 1, -1, after)
+                is_swept = True
             _describe(row, nodes, slot, tokens.rows, first, at, end, before[at - 1], after[at])
-            add_weights(scores[at : at + 1], row, table, weights)
+            scores[at] = RUNS_ON + total_weight(row, table, weights)
+
+
+@tight
+def _may_be_cut(template: Array, node: Record, rows: Array, at: int) -> bool:
+    left, right = rows[at - 1], rows[at]
+    if coarse(left) == coarse(right) == LETTER:
+        return find(template, word_cut_key(node, left.shape == right.shape == LOWER)) >= 0
+    before, after = beside_cut(rows, at)
+    return has_habit(template, BEFORE, ANY, before) or has_habit(template, AFTER, ANY, after)
 
 
 @kernel

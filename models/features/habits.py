@@ -12,17 +12,25 @@ from treegraft.models.features.observations import INSIDE
 from treegraft.models.features.tokens import coarse
 from treegraft.models.hashing import mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
+from treegraft.models.maxent.weights import find
 from treegraft.models.page import tags
 
 BEFORE, AFTER, FIRST, LAST, STRUCK, CAPTIONED, CAPTION, TELLING, MARKUP = range(10, 19)
 """The token outside a cut, and that inside an edge; struck-out text; a field that has a fixed caption, that
 caption, and classes that make a caption needless; the tags around a value.
 """
+ANY = -1
+"""In place of a terminal."""
 
 
 @tight
 def habit_key(topic: int, terminal: int, detail: int) -> int:
     return mix3(topic, terminal, detail) | 1
+
+
+@tight
+def has_habit(table: Array, topic: int, terminal: int, detail: int) -> bool:
+    return find(table, habit_key(topic, terminal, detail)) >= 0
 
 
 @tight
@@ -61,7 +69,8 @@ def markup_keys(nodes: Array, observations: Array, values: Array) -> list[int]:
         piece = observations[row[0]]
         block = nodes[piece.node].block
         for number in (piece.node, block if nodes[block].first_leaf == piece.leaf else piece.node):
-            keys.append(habit_key(MARKUP, row[2], markup_around(nodes, number)))
+            markup = markup_around(nodes, number)
+            keys.extend((habit_key(MARKUP, row[2], markup), habit_key(MARKUP, ANY, markup)))
     return keys
 
 
@@ -76,9 +85,11 @@ def edge_keys(context: Context, observations: Array, values: Array) -> Array:
             keys.append(habit_key(FIRST, terminal, coarse(tokens[first.first_token])))
             keys.append(habit_key(LAST, terminal, coarse(tokens[end - 1])))
         if first.gap == INSIDE:
-            keys.append(habit_key(BEFORE, terminal, beside_cut(tokens, first.first_token)[0]))
+            before = beside_cut(tokens, first.first_token)[0]
+            keys.extend((habit_key(BEFORE, terminal, before), habit_key(BEFORE, ANY, before)))
         if last + 1 < len(observations) and observations[last + 1].gap == INSIDE:
-            keys.append(habit_key(AFTER, terminal, beside_cut(tokens, end)[1]))
+            after = beside_cut(tokens, end)[1]
+            keys.extend((habit_key(AFTER, terminal, after), habit_key(AFTER, ANY, after)))
         if is_struck(context.nodes, first.node):
             keys.append(habit_key(STRUCK, terminal, 0))
     return np.array(keys)

@@ -7,7 +7,7 @@ from treegraft.models.features.context import Context
 from treegraft.models.features.observations import INSIDE
 from treegraft.models.features.template import in_frame
 from treegraft.models.kernel import Array, kernel, tight
-from treegraft.models.maxent.weights import Weights, add_weights
+from treegraft.models.maxent.weights import Weights, add_weights, total_weight
 from treegraft.models.page.tables import TEXT
 
 FRAMED = -20.0
@@ -78,5 +78,5 @@ def _join(
         elif framed[number]:
             runs_on[number] = FRAMED
         elif piece.kind == TEXT and piece.leaf > 0:
-            runs_on[number] = joins.describe(row, context, piece)
-            add_weights(runs_on[number : number + 1], row, weights.table, weights.rows)
+            prior = joins.describe(row, context, piece)
+            runs_on[number] = prior + total_weight(row, weights.table, weights.rows)

@@ -38,6 +38,7 @@ class Span(IntEnum):
     HEADING_ORDER = auto()
     DISTANCE = auto()
     BLOCKS_BETWEEN = auto()
+    LEFT_BLOCK = auto()
     TAG_LEFT = auto()
     TAG_ENTERED = auto()
     CLASS = auto()
@@ -67,6 +68,11 @@ def namesake_hints(key: str, rank: int) -> list[tuple[int, int]]:
     return [
         (for_element(key_of(kind, mix(question, name)), rank), answer) for kind, question, answer in features
     ]
+
+
+def confinement_hint(rank: int) -> tuple[int, int]:
+    """The feature and the answer that say that an element ends with the block that it began in."""
+    return for_element(key_of(Span.LEFT_BLOCK, ENDED), rank), 1
 
 
 @tight
@@ -162,6 +168,8 @@ def describe_pair(row: Array, context: Context, first: Record, piece: Record) ->
         put(row, Span.HEADING_ORDER, ranks > 0)
     put(row, Span.DISTANCE, mix(bucket(lines), min(right.position - left.position, 3) if up and down else -1))
     put(row, Span.BLOCKS_BETWEEN, mix(top.tag, min(end.blocks - start.blocks, 2)))
+    if nodes[begun.block].depth > top.depth:
+        put(row, Span.LEFT_BLOCK, ENDED)
     put(row, Span.ANCESTOR_CLASS, dress(top))
     put(row, Span.BRANCH_CLASSES, mix3(dress(top), dress(left), dress(right)))
     put(row, Span.ANCESTOR_CLASS_START, mix3(ENDED, dress(top), offset))

@@ -54,7 +54,7 @@ class Weights(NamedTuple):
 @kernel
 def index(keys: Array) -> Array:
     """Build the table for distinct keys, none of them 0."""
-    size = 16
+    size = 256
     while size < 4 * len(keys):
         size *= 2
     table = np.zeros((size, 2), np.int64)
@@ -70,11 +70,11 @@ def index(keys: Array) -> Array:
 def find(table: Array, key: int) -> int:
     """The row of a key, or -1."""
     mask = len(table) - 1
-    at = (key >> 8) & mask
+    at = np.uint64((key >> 8) & mask)
     while table[at, 0] != 0:
         if table[at, 0] == key:
             return int(table[at, 1])
-        at = (at + 1) & mask
+        at = np.uint64((np.int64(at) + 1) & mask)
     return -1
 
 
@@ -83,7 +83,10 @@ def log_odds(features: Array, table: Array, rows: Array) -> Array:
     """For each row of features, the log-odds of each label against label 0: (n_events, n_labels - 1)."""
     scores = np.zeros((len(features), rows.shape[1]), np.float32)
     for event in range(len(features)):
-        add_weights(scores[event], features[event], table, rows)
+        if rows.shape[1] == 1:
+            scores[event] = total_weight(features[event], table, rows)
+        else:
+            add_weights(scores[event], features[event], table, rows)
     return scores
 
 
@@ -93,7 +96,18 @@ def add_weights(scores: Array, features: Array, table: Array, rows: Array) -> No
         row = find(table, key) if key else -1
         if row >= 0:
             for label in range(len(scores)):
-                scores[label] += rows[row, label]
+                scores[label] += rows[np.uint64(row), label]
+
+
+@tight
+def total_weight(features: Array, table: Array, rows: Array) -> float:
+    """What `add_weights` gives where there is one score, and faster."""
+    total = 0.0
+    for key in features:
+        row = find(table, key) if key else -1
+        if row >= 0:
+            total += rows[np.uint64(row), 0]
+    return total
 
 
 @tight

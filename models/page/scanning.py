@@ -137,6 +137,9 @@ def _read_attribute(
     at, start = cursor.at + 2, cursor.n_value_chars
     size = start
     while markup[at] != QUOTE:
+        at, size = _copy_plain(markup, at, values, size)
+        if markup[at] == QUOTE:
+            break
         at, char = _read_char(markup, at)
         if not is_dropped(char) and (size > start or not is_blank(char)):
             values[size] = char
@@ -148,6 +151,16 @@ def _read_attribute(
     if size > start:
         _add_slot(cursor, slots, ATTRIBUTE, name, start, size)
     _describe(cursor, nodes[cursor.node], words, name, values[start : size + 1])
+
+
+@tight
+def _copy_plain(markup: Array, at: int, values: Array, size: int) -> tuple[int, int]:
+    """Copy a run of ASCII that needs no thought, as most of a URL is. Unsigned indexes compile to less."""
+    source, target = np.uint64(at), np.uint64(size)
+    while AMPERSAND < markup[source] < 0x7F:
+        values[target] = markup[source]
+        source, target = source + np.uint64(1), target + np.uint64(1)
+    return int(np.int64(source)), int(np.int64(target))
 
 
 @tight

@@ -1,6 +1,7 @@
 """Which features do the examples share? Those are what a new page can be expected to have."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from treegraft.models.features.joins import join_features
 from treegraft.models.features.labels import Label, label_features
+from treegraft.models.features.relations import meeting
 from treegraft.models.features.template import Template
 from treegraft.models.grammar.symbols import is_element, is_text
 from treegraft.models.kernel import Array
@@ -21,7 +23,7 @@ from treegraft.models.suitability.familiarity import (
 )
 from treegraft.models.training.backend import Backend
 from treegraft.models.training.examples import Example
-from treegraft.models.training.gold import Lesson, gold
+from treegraft.models.training.gold import Gold, Lesson, gold
 from treegraft.models.training.templating import Sighting, sightings, template_of
 
 WHOLE = 1_000
@@ -33,9 +35,13 @@ REGULAR = (0.35, 0.7)
 
 @dataclass(frozen=True, eq=False)
 class Census:
-    """`common` is a table of the features that several examples have."""
+    """`common` is a table of the features that several examples have.
+
+    The `confined` elements never go on beyond the HTML block that they begin in.
+    """
 
     common: Array
+    confined: tuple[str, ...]
     profile: Profile
     template: Template
 
@@ -63,13 +69,30 @@ def take_census(lesson: Lesson, cuts: Weights, backend: Backend) -> Census:
         any(map(is_text, rule.track_of)) and any(map(is_element, rule.track_of))
         for rule in lesson.grammar.rules.values()
     )
-    return Census(
-        common, profile, template_of(seen, round(float(regularity), 4), profile.presence, has_markup)
+    confined = tuple(
+        key for key, rank in lesson.grammar.ranks.items() if rank and not seen["spread", rank, 0]
     )
+    template = template_of(seen, round(float(regularity), 4), profile.presence, has_markup)
+    return Census(common, confined, profile, template)
 
 
 def _sightings(lesson: Lesson, cuts: Weights, example: Example) -> Counter[Sighting]:
-    return sightings(gold(example, lesson, cuts))
+    known = gold(example, lesson, cuts)
+    return sightings(known) + Counter(
+        {("spread", lesson.grammar.ranks[key], 0) for key in _spread(known) if key in lesson.grammar.ranks}
+    )
+
+
+def _spread(known: Gold) -> Iterator[str]:
+    """The elements whose last value begins outside the block of their first."""
+    nodes, pieces = known.observed.page.nodes, known.observed.observations[known.firsts]
+    lows = known.lows[known.firsts]
+    for element in known.document.walk():
+        first, end = np.searchsorted(lows, [element.low, element.high])
+        if end - first > 1 and element.children:
+            block = nodes["block"][pieces["node"][first]]
+            if meeting(nodes, block, pieces["node"][end - 1])[0] != block:
+                yield element.symbol
 
 
 def _features(lesson: Lesson, cuts: Weights, example: Example) -> Counter[int]:

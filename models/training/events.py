@@ -10,7 +10,7 @@ from treegraft.models.features.joins import join_features
 from treegraft.models.features.keys import key_of
 from treegraft.models.features.labels import Label, label_features
 from treegraft.models.features.observations import INSIDE
-from treegraft.models.features.spans import namesake_hints, span_features
+from treegraft.models.features.spans import confinement_hint, namesake_hints, span_features
 from treegraft.models.grammar.symbols import is_text, owner
 from treegraft.models.grammar.tables import Tables, child_of
 from treegraft.models.hashing import mix
@@ -27,6 +27,8 @@ from treegraft.models.training.views import CUT_VIEWS, JOIN_VIEWS, LABEL_VIEWS, 
 
 SAMPLED = 5
 """Of the many gaps in slots that hold no value, one in this many is an event."""
+CONFINED = 2_000.0
+"""As this many events would, the examples show that an element which never leaves its block does not."""
 
 
 def cut_events(lesson: Lesson, example: Example) -> Events:
@@ -54,7 +56,7 @@ def label_events(lesson: Lesson, cuts: Weights, common: Array, example: Example)
     ]
     shown = viewed(LABEL_VIEWS, features[used], known.labels[used], common=common)
     moved = viewed(SWAP_VIEWS, *swapped(features[used], known.labels[used]), common=common)
-    return Events.joined([shown, moved, _hints(namesakes, lesson)])
+    return Events.joined([shown, moved, _hints(namesakes, 1 / lesson.n_examples)])
 
 
 def join_events(lesson: Lesson, cuts: Weights, common: Array, example: Example) -> Events:
@@ -69,7 +71,9 @@ def join_events(lesson: Lesson, cuts: Weights, common: Array, example: Example) 
     return viewed(JOIN_VIEWS, features[at], (before == after)[used], 1.0, priors[at], common)
 
 
-def span_events(lesson: Lesson, cuts: Weights, tables: Tables, example: Example) -> Events:
+def span_events(
+    lesson: Lesson, cuts: Weights, tables: Tables, confined: tuple[str, ...], example: Example
+) -> Events:
     """Label 1 where an element opens, or has ended: just the questions that the decoder asks of this tree."""
     known = gold(example, lesson, cuts)
     starts = {known.values[known.value_of[first]].low: first for first in known.firsts.tolist()}
@@ -83,13 +87,15 @@ def span_events(lesson: Lesson, cuts: Weights, tables: Tables, example: Example)
     namesakes = [
         hint for key, rank in lesson.grammar.ranks.items() if rank for hint in namesake_hints(key, rank)
     ]
-    return Events.joined([viewed(SPAN_VIEWS, features, questions[:, 3]), _hints(namesakes, lesson)])
+    confinements = [confinement_hint(lesson.grammar.ranks[key]) for key in confined]
+    hints = _hints(namesakes, 1 / lesson.n_examples), _hints(confinements, CONFINED / lesson.n_examples)
+    return Events.joined([viewed(SPAN_VIEWS, features, questions[:, 3]), *hints])
 
 
-def _hints(pairs: list[tuple[int, int]], lesson: Lesson) -> Events:
-    """Events of one feature each, which say that markup named like an element tends to be that element."""
+def _hints(pairs: list[tuple[int, int]], weight: float) -> Events:
+    """Events of one feature each, such as that markup named like an element tends to be that element."""
     keys, labels = np.array(pairs, np.int64).reshape(-1, 2).T
-    return Events.of(keys[:, None], labels, 1.0 / lesson.n_examples)
+    return Events.of(keys[:, None], labels, weight)
 
 
 def _span_questions(

@@ -72,7 +72,7 @@ def fit_annotator(lesson: Lesson, plan: Plan, cuts: Weights, census: Census, bac
     n_labels, tables = len(lesson.grammar.terminals) + 1, tabulate(lesson.grammar, weight=1.0, missing=0.0)
     labels = partial(label_events, lesson, cuts, census.common), Problem(n_labels, LABEL_L2)
     joins = partial(join_events, lesson, cuts, census.common), Problem(2, JOIN_L2)
-    spans = partial(span_events, lesson, cuts, tables), Problem(2, SPAN_L2)
+    spans = partial(span_events, lesson, cuts, tables, census.confined), Problem(2, SPAN_L2)
 
     def annotator(labels: Weights, joins: Weights, spans: Weights) -> Annotator:
         classifiers = Classifiers(

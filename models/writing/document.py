@@ -36,7 +36,7 @@ class Writer:
 
     def write(self, root: Node) -> etree._Element:
         plan = self.plan.elements[root.symbol]
-        element = etree.Element(plan.name, None, dict(plan.namespaces))  # type: ignore[arg-type]
+        element = etree.Element(plan.name, None, plan.prefixes)
         self._fill(element, root, f"/{shown(root.symbol)}", None, 0, "\n")
         if self.plan.ids:
             self._make_ids_unique()
@@ -51,17 +51,20 @@ class Writer:
         elements, is_mixed = self.plan.elements, self.plan.elements[node.symbol].is_mixed
         inner = indent and ("" if is_mixed else indent + "  ")
         last: etree._Element | None = None
-        text, seen = "", dict[str, int]()
+        seen: dict[str, int] = {}
+        text, plain_texts = "", self.plan.plain_texts
         for item in node.items:
             if isinstance(item, Node):
                 if is_mixed and (text or last is not None):
                     text += self._gap(item)
-                _set_text(element, last, text or inner)
+                if last is None:
+                    element.text = text or inner or None
+                else:
+                    last.tail = text or inner or None
                 symbol, text = item.symbol, ""
                 plan, own_path = elements[symbol], f"{path}/{shown(symbol)}"
-                names = dict(plan.namespaces) if plan.namespaces else None
-                last = etree.SubElement(element, plan.name, None, names)  # type: ignore[arg-type]
-                only = item.items[0] if symbol in self.plan.plain_texts and len(item.items) == 1 else None
+                last = etree.SubElement(element, plan.name, None, plan.prefixes)
+                only = item.items[0] if symbol in plain_texts and len(item.items) == 1 else None
                 if isinstance(only, Value) and not only.preformatted:
                     last.text = self._note(only, last, item, own_path, record, 0) or None
                 else:
@@ -73,7 +76,10 @@ class Writer:
             else:
                 text += self._gap(item) if text or last is not None else self._margin(item, indent)
                 text += self._note(item, element, node, path, record, position)
-        _set_text(element, last, indent if last is not None and inner else text)
+        if last is None:
+            element.text = text or None
+        else:
+            last.tail = indent if inner else text or None
 
     def _note(
         self, value: Value, element: etree._Element, node: Node, path: str, record: int | None, position: int
@@ -137,11 +143,3 @@ def _filled(plan: ValuePlan, node: Node, position: int) -> str:
     if plan.fill.kind == "serial":
         return shown(node.symbol)
     return plan.fill.argument if plan.fill.kind == "constant" else str(counted(plan.fill, node, position))
-
-
-def _set_text(element: etree._Element, last: etree._Element | None, text: str) -> None:
-    """Set the text that follows an element's last child so far."""
-    if text and last is not None:
-        last.tail = text
-    elif text:
-        element.text = text

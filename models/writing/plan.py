@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -58,6 +58,10 @@ class ElementPlan:
     name: str
     is_mixed: bool
     namespaces: tuple[tuple[str | None, str], ...]
+
+    @cached_property
+    def prefixes(self) -> Any:
+        return dict(self.namespaces) or None
 
 
 @dataclass(frozen=True)

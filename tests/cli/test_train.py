@@ -86,9 +86,9 @@ def test_a_bad_model_path_is_found_before_any_example_is_read(model, mistake, tm
     assert f"error: {model}: " in message and BAD_MODELS[model] in message
 
 
-def test_the_model_does_not_overwrite_an_include(mistake, tmp_path):
+def test_the_model_does_not_overwrite_another_file(mistake, tmp_path):
     write(tmp_path, {"main.dtd": b'<!ENTITY % all SYSTEM "schema.dtd"> %all;'})
-    assert "would overwrite this input" in mistake("--schema=main.dtd", "--model=schema.dtd")
+    assert "is not a model, and would be lost" in mistake("--schema=main.dtd", "--model=schema.dtd")
 
 
 @pytest.mark.parametrize("name", ["shade.html", "shade.xml"])
