@@ -39,7 +39,7 @@ MARGIN = 8.0
 """How much more than one missing value the grammar and the span scores may hold against the classifier."""
 NOTHING = "no value was found"
 IMPOSSIBLE = -60.0
-MAX_ATTEMPTS = 4
+MAX_ATTEMPTS, MAX_RESCUES = 4, 2
 
 
 class Classifiers(NamedTuple):
@@ -148,20 +148,20 @@ class Annotator:
         return parse(self.tables, scored.arcs, self.spans(scored.observed)) if len(scored.arcs) else None
 
     def annotate(self, scored: Scored, found: Parse | None) -> Annotation:
-        """Make valid XML of what `decode` found, with a second try if it lost what the examples keep."""
-        answer = self._validated(scored, found)
-        if answer.root is None or not answer.parse or not (self.plan.catch_all or self.plan.cells):
-            return answer
-        used = answer.arcs[answer.arcs >= 0]
-        bids = losses(answer.parse.arcs, used, scored.observed, self.plan, self.grammar.numbers)
-        if not len(bids):
-            return answer
-        scored = replace(scored, arcs=with_bids(answer.parse.arcs, bids))
-        fuller = self._validated(scored, self.decode(scored))
-        if fuller.root is None or not fuller.parse:
-            return answer
-        withdraw(fuller.parse.arcs, bids)
-        return fuller
+        """Make valid XML of what `decode` found, and decode again while it lacks what the examples keep."""
+        answer, offers = self._validated(scored, found), list[Array]()
+        while answer.parse and answer.root is not None and len(offers) < MAX_RESCUES:
+            bids = losses(answer.parse.arcs, answer.arcs, scored.observed, self.plan, self.grammar.numbers)
+            if not len(bids):
+                break
+            scored = replace(scored, arcs=with_bids(answer.parse.arcs, bids))
+            fuller = self._validated(scored, self.decode(scored))
+            if fuller.root is None:
+                break
+            answer, offers = fuller, [*offers, bids]
+        if offers and answer.parse:
+            withdraw(answer.parse.arcs, np.concatenate(offers))
+        return answer
 
     def _validated(self, scored: Scored, found: Parse | None) -> Annotation:
         """Where the XML is incomplete or invalid, widen the search or drop the values to blame."""

@@ -13,7 +13,7 @@ from treegraft.models.page import Page, tags
 from treegraft.models.page.characters import LETTER, LOWER
 from treegraft.models.page.unwrapping import unwrapped
 
-FRAME, LOOK, CLASS, WORD_CUT, PATH, PLAIN = range(1, 7)
+FRAME, LOOK, CLASS, WORD_CUT, PATH, PLAIN, STRESS = range(1, 8)
 LEAST_CLASSES, LEAST_LOOKS = 0.3, 0.5
 FEW = 5
 """Fewer nodes with classes than this do not tell whose page it is."""
@@ -27,8 +27,8 @@ class Template:
 
     `keys` holds several sets: the FRAME, which is the places that are always skipped; each CLASS of a node;
     the tags in which there is ever a WORD_CUT, between two words; the PATH of each node, and those that hold
-    a PLAIN value, with no elements in it; and the fields' `habits`. `looks` has the `look_keys` of each field
-    that most examples have.
+    a PLAIN value, with no elements in it; the classes that only STRESS part of a value; and the fields'
+    `habits`. `looks` has the `look_keys` of each field that most examples have.
     """
 
     regularity: float
@@ -90,11 +90,24 @@ def _paths(parent: Record, tag: int) -> tuple[int, int]:
 
 
 @kernel
+def stress_keys(nodes: Array) -> list[int]:
+    return [mix(STRESS, node.classes) | 1 for node in nodes]
+
+
+@tight
+def _is_stress(node: Record, table: Array) -> bool:
+    """A span with a class, such as a badge, is something else unless the examples have it inside a value."""
+    if node.tag == tags.SPAN and node.classes:
+        return find(table, mix(STRESS, node.classes) | 1) >= 0
+    return bool(tags.flags_of(node.tag) & tags.STRESS)
+
+
+@kernel
 def _holders(nodes: Array, table: Array) -> Array:
     """For `unwrapped`, or nothing if no node is to go."""
     holders, n_moved = np.arange(len(nodes)), 0
     for number, node in enumerate(nodes):
-        if node.tag in tags.STRESSED and (node.tag != tags.SPAN or not node.classes):
+        if node.block != number and _is_stress(node, table):
             plain, own = _paths(nodes[holders[node.parent]], PLAIN), _paths(nodes[node.parent], node.tag)
             for way in range(2):
                 if find(table, plain[way]) >= 0 and find(table, own[way]) < 0:

@@ -5,10 +5,10 @@ import numpy as np
 from treegraft.models.hashing import name_hash
 from treegraft.models.kernel import tight
 
-VOID, BLOCK, PREFORMATTED, FORMATTING, ENDS_ITSELF, TABLE_PART, RAW, PRESENTATIONAL = (
-    1 << bit for bit in range(8)
+VOID, BLOCK, PREFORMATTED, FORMATTING, ENDS_ITSELF, TABLE_PART, RAW, PRESENTATIONAL, STRESS = (
+    1 << bit for bit in range(9)
 )
-HEADING_SHIFT = 8
+HEADING_SHIFT = 9
 
 _NAMES = {
     VOID: "area base basefont bgsound br col embed frame hr img input keygen link meta param source "
@@ -22,6 +22,7 @@ _NAMES = {
     TABLE_PART: "tbody td tfoot th thead tr",
     RAW: "iframe noembed noframes script style textarea title xmp",
     PRESENTATIONAL: "align bgcolor color colspan face hidden rel role size style type valign width",
+    STRESS: "a abbr b cite code em font i kbd mark span strong sub tt u var",
     **{rank << HEADING_SHIFT: f"h{rank}" for rank in range(1, 7)},
 }
 _FLAGS: dict[int, int] = {}
@@ -35,7 +36,6 @@ A, BASE, BODY, BR, DT, SPAN, SVG, TABLE, TD, TH, TITLE = map(
     name_hash, ("a", "base", "body", "br", "dt", "span", "svg", "table", "td", "th", "title")
 )
 STRUCK = tuple(map(name_hash, ("del", "s", "strike")))
-STRESSED = tuple(map(name_hash, ("a", "abbr", "b", "em", "font", "i", "mark", "span", "strong", "u")))
 CLASS, HREF, ID, ITEMPROP = map(name_hash, ("class", "href", "id", "itemprop"))
 
 

@@ -21,6 +21,7 @@ from treegraft.models.features.template import (
     frame_keys,
     look_keys,
     path_keys,
+    stress_keys,
     word_cut_keys,
 )
 from treegraft.models.page.tables import TEXT
@@ -38,6 +39,7 @@ def sightings(known: Gold) -> Counter[Sighting]:
     looks = zip(look_keys(nodes)[pieces["node"][valued]].tolist(), known.labels[valued].tolist(), strict=True)
     cuts = pieces[(pieces["gap"] == INSIDE) & (np.diff(known.value_of, prepend=-1) != 0)]
     observed, is_text = known.observed, valued & (pieces["kind"] == TEXT)
+    is_inner = is_text & (np.diff(known.value_of, prepend=-1) == 0) & (pieces["gap"] != INSIDE)
     values = np.column_stack([known.firsts, known.lasts, known.labels[known.firsts] - 1])
     pairs = captions_and_classes(observed.context, pieces, observed.tokens.bounds)
     lines, framing = pairs.tolist(), pairs[known.firsts].tolist()
@@ -47,6 +49,7 @@ def sightings(known: Gold) -> Counter[Sighting]:
         | {("look", *look) for look in looks}
         | {("key", key, 0) for key in edge_keys(observed.context, pieces, values).tolist()}
         | {("usual", key, 0) for key in markup_keys(nodes, pieces, values)}
+        | {("path", key, 0) for key in stress_keys(nodes[pieces["node"][is_inner]])}
         | {("path", key, 0) for key in path_keys(nodes, pieces["node"][is_text])}
         | {
             ("caption", caption, terminal)

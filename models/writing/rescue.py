@@ -23,7 +23,9 @@ Bid = tuple[float, int, int, int]
 
 def losses(arcs: Array, used: Array, observed: Observed, plan: Plan, numbers: dict[str, int]) -> Array:
     """An arc for each loss of the annotation that is made of the `used` arcs."""
-    pieces, nodes, taken, bids = observed.observations, observed.page.nodes, arcs.take(used), []
+    if not (plan.catch_all or plan.cells):
+        return arcs[:0]
+    pieces, nodes, taken, bids = observed.observations, observed.page.nodes, arcs.take(used[used >= 0]), []
     if rule := plan.catch_all:
         bids += _lost_text(pieces, nodes, taken, _owners(pieces, taken), numbers[rule.symbol], rule.skipped)
     if plan.cells:

@@ -62,7 +62,7 @@ def test_shares_agree_with_enumeration_and_mind_the_nesting(nested, seed):
 
 
 def test_a_value_in_strange_markup_is_the_least_sure(demo_model):
-    html = catalogue(1).replace(b'<p class="facts">', b"<p><em>", 1)
+    html = catalogue(1).replace(b'<p class="facts">', b"<h5>", 1)
     fields = treegraft.load(demo_model).annotate(html, min_suitability=0).fields
     first, *others = (field.confidence for field in fields if field.path.endswith("/latin"))
     assert 0 < first < min(others) <= 1

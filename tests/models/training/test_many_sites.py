@@ -1,9 +1,11 @@
 """A model of many sites, each with markup of its own, reads sites that it has not seen."""
 
-import pytest
-from lxml import etree
+from dataclasses import replace
 
-from tests.models.sites import Dice, Site
+import pytest
+
+from tests.models.sites import Dice, Site, canonical
+from treegraft.models.maxent.weights import Weights
 from treegraft.models.model import Model
 
 SCHEMA = """<!ELEMENT kit (title, part+, step+)>
@@ -26,7 +28,8 @@ def kit(dice):
     title, steps = dice.name(), [dice.sentence() for _ in range(dice.randint(3, 6))]
     parts = [f"{dice.randint(1, 40)} {dice.words(1, 3)}" for _ in range(dice.randint(3, 8))]
     menus = [listed(f'<a href="/">{dice.name()}</a>' for _ in range(4)) for _ in range(2)]
-    copy = listed(parts) * (dice.random() < 0.5)
+    in_other_units = [f"{dice.randint(41, 80)} {part.partition(' ')[2]}" for part in parts]
+    copy = listed(in_other_units) * (dice.random() < 0.5)
     html = f"{menus[0]}{wrapped(f'<h1>{title}</h1>')}{listed(parts)}{listed(steps)}{copy}{menus[1]}"
     xml = "".join(
         f"<{name}>{text}</{name}>" for name, own in (("part", parts), ("step", steps)) for text in own
@@ -43,11 +46,16 @@ def test_it_is_fitted_in_halves(kits):
     assert kits.model.gate.template.regularity < 0.3 and len(kits.model.annotator.classifiers.wholes.keys)
 
 
-def test_a_list_that_a_new_site_shows_twice_is_read_once(kits):
-    pairs = [kit(Dice(seed)) for seed in range(100, 120)]
-    results = [(kits.annotate(html).xml, xml) for html, xml in pairs]
-    values = [[[each.text for each in etree.fromstring(xml)] for xml in pair] for pair in results]
-    assert sum(found == expected for found, expected in values) >= 19
+def test_scoring_values_as_wholes_mends_mistakes_on_new_sites(kits):
+    def n_wrong(model):
+        pairs = (kit(Dice(seed)) for seed in range(100, 300))
+        return sum(
+            canonical(model.annotate(html, min_suitability=0).xml) != canonical(xml) for html, xml in pairs
+        )
+
+    annotator = kits.model.annotator
+    without = replace(annotator, classifiers=annotator.classifiers._replace(wholes=Weights.empty()))
+    assert n_wrong(kits.model) <= 4 < n_wrong(Model(without, kits.model.gate))
 
 
 def test_the_order_of_the_examples_does_not_matter_and_the_file_holds_it_all(kits):
