@@ -1,6 +1,6 @@
 """The CPU time of `model.annotate`, from bytes to validated XML, against the parser's own and the peers'.
 
-Models keep nothing from one page to the next, so each page's time is the best of a few turns.
+A page's time is the best of a few turns. Each turn starts with empty caches, and meets every page once.
 """
 
 import json
@@ -14,16 +14,21 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks.corpora import ROOT, TOOLS, model_of, tasks_of, unpacked
 from benchmarks.tables import print_table
 from treegraft.models.model import Model
 from treegraft.models.outcome import annotated
 from treegraft.models.page import read_page
 from treegraft.models.result import Result
+from treegraft.models.suitability.record_count import _weighted_posterior
 
 N_TURNS = 5
 STAGES = ("read", "observe", "score", "gate", "decode", "write", "result")
 PEERS, PEERS_PYTHON = ("scrapely", "autoscraper"), ROOT / ".cache" / "venv-peers" / "bin" / "python"
+DEMO = ROOT / "src" / "treegraft" / "demo"
+LISTING = DEMO / "crawl" / "hedges.html"
 
 Job = tuple[Model, bytes]
 
@@ -46,8 +51,7 @@ def main() -> None:
 
     totals, splits = [], []
     for name, jobs in sets.items():
-        times = [(_best(partial(visit, page)), _best(partial(model.annotate, page))) for model, page in jobs]
-        floor, ours = map(sum, zip(*times, strict=True))
+        floor, ours = np.min([_turn(jobs, visit) for _ in range(N_TURNS)], axis=0).sum(axis=1)
         peers = [_peer_seconds(peer, tasks[name]) if name == "swde" else None for peer in PEERS]
         ratios = (seconds and seconds / floor for seconds in (ours, *peers))
         totals.append((name, len(jobs), 1e3 * floor / len(jobs), 1e3 * ours / len(jobs), *ratios))
@@ -63,13 +67,25 @@ def _jobs(model: Model, folder: Path) -> list[Job]:
     return [(model, page.read_bytes()) for page in sorted(folder.glob("*.html"))]
 
 
+def _turn(jobs: list[Job], visit: Callable[[bytes], object]) -> tuple[list[float], list[float]]:
+    """The floor's time and ours for each page. A model first builds its tables, on a page of the demo."""
+    _weighted_posterior.cache_clear()
+    copies = {id(model): model for model, _ in jobs}
+    for key, model in copies.items():
+        copies[key] = Model.from_bytes(model.to_bytes(), "a copy")
+        copies[key].annotate(LISTING.read_bytes(), min_suitability=0)
+    floor = [_seconds(partial(visit, page)) for _, page in jobs]
+    return floor, [_seconds(partial(copies[id(model)].annotate, page)) for model, page in jobs]
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    began = time.thread_time()
+    work()
+    return time.thread_time() - began
+
+
 def _best(work: Callable[[], object]) -> float:
-    seconds = []
-    for _ in range(N_TURNS):
-        began = time.thread_time()
-        work()
-        seconds.append(time.thread_time() - began)
-    return min(seconds)
+    return min(_seconds(work) for _ in range(N_TURNS))
 
 
 def _stages(model: Model, html: bytes) -> Counter[str]:
@@ -102,8 +118,7 @@ def _peer_seconds(peer: str, tasks: list[Path]) -> float | None:
 
 def _report_growth(plays: Model, task: Path) -> None:
     """A made-up listing at two sizes, and the longest play."""
-    demo = ROOT / "src" / "treegraft" / "demo"
-    model, page = model_of(demo, "examples"), (demo / "crawl" / "hedges.html").read_text()
+    model, page = model_of(DEMO, "examples"), LISTING.read_text()
     start, end = page.index('<div class="plant">'), page.index("</main>")
     per_copy = read_page(page[start:end]).n_leaves
     jobs = {

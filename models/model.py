@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from treegraft.models.annotator import Annotation, Annotator, Scored
+from treegraft.models.collector import collector_paused
 from treegraft.models.errors import OverLimit, Unreadable
 from treegraft.models.gate import CLEARLY, SURELY, Gate, Verdict
 from treegraft.models.outcome import annotated, measured
@@ -55,6 +56,7 @@ class Model:
     def fingerprint(self) -> str:
         return hashlib.sha256(self._file).hexdigest()[:16]
 
+    @collector_paused()
     def annotate(
         self,
         html: bytes | str,

@@ -1,5 +1,6 @@
 """`treegraft.load`, and what a model gives."""
 
+import gc
 import pickle
 import subprocess
 import sys
@@ -71,3 +72,14 @@ def test_threads_and_other_processes_can_share_a_model(model):
 def test_a_file_that_is_no_model_is_named(name):
     with pytest.raises(treegraft.UserError, match=f"{name}.*`treegraft train`"):
         treegraft.load(DEMO / name)
+
+
+@pytest.mark.parametrize("switch", [gc.enable, gc.disable])
+def test_annotating_leaves_the_cycle_collector_as_it_was(model, switch):
+    switch()
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            assert all(result.xml for result in pool.map(model.annotate, map(catalogue, range(20))))
+        assert gc.isenabled() == (switch is gc.enable)
+    finally:
+        gc.enable()

@@ -55,7 +55,7 @@ def test_scoring_values_as_wholes_mends_mistakes_on_new_sites(kits):
 
     annotator = kits.model.annotator
     without = replace(annotator, classifiers=annotator.classifiers._replace(wholes=Weights.empty()))
-    assert n_wrong(kits.model) <= 4 < n_wrong(Model(without, kits.model.gate))
+    assert n_wrong(kits.model) < min(4, n_wrong(Model(without, kits.model.gate)))
 
 
 def test_the_order_of_the_examples_does_not_matter_and_the_file_holds_it_all(kits):
