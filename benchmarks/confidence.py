@@ -66,9 +66,8 @@ def judged(folder: Path) -> Iterator[Array]:
             ).wrong
             read = [each for each in answer.written if each.value.arc >= 0]
             right = [(each.element, attribute_name(each.value.symbol) or "") not in wrong for each in read]
-            yield np.column_stack(
-                [evidence(answer.parse, np.array([each.value.arc for each in read])), right]
-            )
+            arcs = np.array([each.value.arc for each in read])
+            yield np.column_stack([evidence(answer.parse, arcs, model.gate.template.regularity), right])
 
 
 def fitted(clues: Array, right: Array, weights: Array) -> Array:

@@ -100,7 +100,7 @@ def _stages(model: Model, html: bytes) -> Counter[str]:
     timed("gate", model.gate.first_look, scored, annotator)
     annotation = timed("write", annotator.annotate, scored, timed("decode", annotator.decode, scored))
     if annotation.root is not None:
-        timed("result", annotated, Result("scored"), annotation, scored)
+        timed("result", annotated, Result("scored"), annotation, scored, annotator.template.regularity)
     return seconds
 
 

@@ -2,10 +2,10 @@
 
 A value's *share* is the weight of the annotations in the chart that read the same text, as the same
 terminal, inside the same chain of elements, over the weight of them all. Shares are overconfident: the
-chart is pruned, and a poor value that the grammar requires has no rival. So they are calibrated, with the
-score that the classifiers gave the value's arc:
+chart is pruned, and a model that is wrong about a whole page has no rival in it. So they are calibrated, with
+the classifiers' mean score for the page's values and the regularity of the examples:
 
-    logit(confidence) = WEIGHTS . (1, logit(share), score)
+    logit(confidence) = WEIGHTS . (1, logit(share), mean score, regularity)
 
 `python -m benchmarks.confidence` fits the weights, and checks them on tasks that they were not fitted on.
 """
@@ -21,20 +21,22 @@ from treegraft.models.decoder.parsing import Parse
 from treegraft.models.kernel import Array, kernel
 
 TEMPERATURE = 2.0
-WEIGHTS = np.array([-1.8, 0.62, 0.72])
+WEIGHTS = np.array([-0.09, 0.6, 0.23, 1.38])
 NEGLIGIBLE = 1e-4
 DECISIVE_SCORE = 5.0
 
 
-def confidences(annotation: Annotation) -> Array:
+def confidences(annotation: Annotation, regularity: float) -> Array:
     """One for each written value. A value that was filled in, not read, has 1."""
     arcs, parse = annotation.arcs, annotation.parse
-    return _calibrated(evidence(parse, arcs), arcs) if parse and len(parse.arcs) else np.ones(len(arcs))
+    if parse and len(parse.arcs):
+        return _calibrated(evidence(parse, arcs, regularity), arcs)
+    return np.ones(len(arcs))
 
 
-def evidence(parse: Parse, arcs: Array) -> Array:
-    """What the weights apply to, for some arcs of the best annotation: (n_arcs, 3)."""
-    return _evidence(shares(parse), parse.arcs, arcs)
+def evidence(parse: Parse, arcs: Array, regularity: float) -> Array:
+    """What the weights apply to, for the arcs of the written values: (n_arcs, 4)."""
+    return _evidence(shares(parse), parse.arcs, arcs, regularity)
 
 
 def shares(parse: Parse, temperature: float = TEMPERATURE) -> Array:
@@ -45,12 +47,14 @@ def shares(parse: Parse, temperature: float = TEMPERATURE) -> Array:
 
 
 @kernel
-def _evidence(shares: Array, arcs: Array, numbers: Array) -> Array:
-    rows = np.ones((len(numbers), 3))
+def _evidence(shares: Array, arcs: Array, numbers: Array, regularity: float) -> Array:
+    rows, total, n_read = np.ones((len(numbers), 4)), 0.0, 0
     for at, number in enumerate(numbers):
-        share = min(max(shares[number], NEGLIGIBLE), 1 - NEGLIGIBLE)
-        rows[at, 1] = math.log(share / (1 - share))
-        rows[at, 2] = min(max(arcs[number].score, -DECISIVE_SCORE), DECISIVE_SCORE)
+        if number >= 0:
+            share = min(max(shares[number], NEGLIGIBLE), 1 - NEGLIGIBLE)
+            rows[at, 1] = math.log(share / (1 - share))
+            total, n_read = total + min(max(arcs[number].score, -DECISIVE_SCORE), DECISIVE_SCORE), n_read + 1
+    rows[:, 2], rows[:, 3] = total / max(n_read, 1), regularity
     return rows
 
 

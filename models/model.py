@@ -122,7 +122,7 @@ class Model:
             return replace(
                 result, status="no_parse", reason="; ".join([annotation.reason, *examination.scored.doubts])
             )
-        return annotated(result, annotation, examination.scored)
+        return annotated(result, annotation, examination.scored, self.gate.template.regularity)
 
     def dismissal(self, page: Page) -> Result:
         """The result of a foreign page, on which nothing is recognised."""

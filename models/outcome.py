@@ -31,10 +31,10 @@ def measured(
     )
 
 
-def annotated(result: Result, annotation: Annotation, scored: Scored) -> Result:
+def annotated(result: Result, annotation: Annotation, scored: Scored, regularity: float) -> Result:
     """Add the XML, its values, and what was lost on the way."""
     assert annotation.root is not None and annotation.parse
-    sureness, observed = confidences(annotation).tolist(), scored.observed
+    sureness, observed = confidences(annotation, regularity).tolist(), scored.observed
     fields = [
         Field(each.record, each.path, each.text, confidence)
         for each, confidence in zip(annotation.written, sureness, strict=True)

@@ -59,7 +59,11 @@ def survey_page(model: Model, page: Page, threshold: float) -> Survey:
     observed = examination.scored.observed
     relevance = min(examination.suitability / (ON_TOPIC * threshold), 1.0) ** 4 if threshold else 1.0
     sketches = _sketch(_markup(observed.page.nodes)), _sketch(observed.tokens.rows["word"])
-    doubt = 1 - _trust(examination) * examination.suitability**model.gate.template.regularity
+    doubt = (
+        1
+        - _trust(examination, model.gate.template.regularity)
+        * examination.suitability**model.gate.template.regularity
+    )
     candidate = Candidate(replace(page, html=b""), result.status, doubt, relevance, *sketches)
     return Survey(census_of([result]), (candidate,))
 
@@ -88,13 +92,13 @@ def _precedence(candidate: Candidate) -> tuple[object, ...]:
     return -candidate.doubt * candidate.relevance, page.sha256, page.source, page.place or ()
 
 
-def _trust(examination: Examination) -> float:
+def _trust(examination: Examination, regularity: float) -> float:
     """The share of the page's values that are likely to be right, and not left out."""
     annotation = examination.annotation
     if annotation is None or annotation.root is None:
         return 0.0
     kept = annotation.n_records / max(annotation.n_records + annotation.left_out.total(), 1)
-    return float(confidences(annotation).mean()) * (kept if annotation.left_out else 1)
+    return float(confidences(annotation, regularity).mean()) * (kept if annotation.left_out else 1)
 
 
 def _markup(nodes: Array) -> Array:

@@ -46,7 +46,7 @@ class View:
 def view_of(annotator: Annotator, html: bytes, tried: Attempt, comparison: Comparison | None = None) -> View:
     draft, values = tried.draft, []
     explainer = Explainer(annotator, tried.scored, html) if tried.scored else None
-    sureness = confidences(Annotation(draft.parse, draft.root, draft.written))
+    sureness = confidences(Annotation(draft.parse, draft.root, draft.written), annotator.template.regularity)
     for each, confidence in zip(draft.written, sureness.tolist(), strict=True):
         explanation = None
         if explainer and draft.parse and each.value.arc >= 0:
