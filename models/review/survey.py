@@ -59,11 +59,8 @@ def survey_page(model: Model, page: Page, threshold: float) -> Survey:
     observed = examination.scored.observed
     relevance = min(examination.suitability / (ON_TOPIC * threshold), 1.0) ** 4 if threshold else 1.0
     sketches = _sketch(_markup(observed.page.nodes)), _sketch(observed.tokens.rows["word"])
-    doubt = (
-        1
-        - _trust(examination, model.gate.template.regularity)
-        * examination.suitability**model.gate.template.regularity
-    )
+    regularity = model.gate.template.regularity
+    doubt = 1 - _trust(examination, regularity) * examination.suitability**regularity
     candidate = Candidate(replace(page, html=b""), result.status, doubt, relevance, *sketches)
     return Survey(census_of([result]), (candidate,))
 
