@@ -1,6 +1,7 @@
 """What Beam and the command line add to the cost of annotating. Run it on a machine that is otherwise idle.
 
-Every figure is of whole processes, start-up included. The pages are those of one real site, repeated.
+Every figure is of whole processes, start-up included, and is the best of a few turns. The pages are those of
+one real site, repeated. Two plain loops, on half of them each, show what the machine's second core is worth.
 """
 
 import argparse
@@ -8,6 +9,9 @@ import gzip
 import statistics
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 from itertools import count, cycle
 from pathlib import Path
 
@@ -16,7 +20,7 @@ from benchmarks.processes import Cost, measure
 from tests.crawls import COMMAND, response, summary
 from treegraft.models.training import train_in_memory
 
-N_ARCHIVES = 4
+N_ARCHIVES, N_TURNS = 4, 3
 PLAIN_LOOP = """
 import sys
 from warcio.archiveiterator import ArchiveIterator
@@ -51,12 +55,21 @@ def main() -> None:
 
         one_page = statistics.median(annotate(pages[0]).wall_seconds for _ in range(5))
         asking = statistics.median(measure([*COMMAND, "--help"]).wall_seconds for _ in range(5))
-        loop = measure([sys.executable, "-c", PLAIN_LOOP, model, *archives])
-        one, two = (annotate(*archives, f"--direct_num_workers={n}") for n in (1, 2))
+        looping = [sys.executable, "-c", PLAIN_LOOP, model]
+        jobs = {
+            "plain loop": partial(measure, [*looping, *archives]),
+            "two loops": partial(at_once, [[*looping, *archives[half::2]] for half in range(2)]),
+            "one worker": partial(annotate, *archives, "--direct_num_workers=1"),
+            "two workers": partial(annotate, *archives, "--direct_num_workers=2"),
+        }
+        turns = [[job() for job in jobs.values()] for _ in range(N_TURNS)]
 
+    best = [min(costs, key=lambda cost: cost.wall_seconds) for costs in zip(*turns, strict=True)]
+    loop, loops, one, two = best
     print(f"{n_pages:,} pages in {N_ARCHIVES} gzipped WARCs")
-    for label, cost in {"plain loop": loop, "one worker": one, "two workers": two}.items():
+    for label, cost in zip(jobs, best, strict=True):
         print(f"  {label:12}{cost.cpu_seconds:7.1f} s CPU{cost.wall_seconds:7.1f} s wall{cost.peak_mb:6} MB")
+    print(f"{'wall time, two loops / one':36}{loops.wall_seconds / loop.wall_seconds:6.2f}")
     for label, figure, goal in [
         ("CPU time, one worker / plain loop", one.cpu_seconds / loop.cpu_seconds, 1.3),
         ("CPU time, two workers / plain loop", two.cpu_seconds / loop.cpu_seconds, 1.3),
@@ -65,6 +78,14 @@ def main() -> None:
         ("one page, seconds", one_page, 4),
     ]:
         print(f"{label:36}{figure:6.2f}   at most {goal:<4} {'met' if figure <= goal else 'MISSED'}")
+
+
+def at_once(commands: list[list[object]]) -> Cost:
+    """The command that ends last is charged with the CPU time of them all."""
+    with ThreadPoolExecutor(len(commands)) as pool:
+        costs = list(pool.map(measure, commands))
+    last = max(costs, key=lambda cost: cost.wall_seconds)
+    return replace(last, peak_mb=sum(cost.peak_mb for cost in costs))
 
 
 def write_archives(folder: Path, pages: list[Path], n_pages: int) -> list[Path]:
