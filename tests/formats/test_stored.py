@@ -1,0 +1,47 @@
+"""What a release stored must open in every later one.
+
+Each folder holds two models, a made-up crawl, and the results that `annotate --fields` wrote in that format.
+Never write them anew: add a folder when a format changes.
+"""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.crawls import documents, results, rows, run, summary
+from treegraft.models.storage import FORMAT
+
+HERE = Path(__file__).parent
+
+
+@pytest.fixture(params=range(1, FORMAT + 1))
+def stored(request):
+    return HERE / str(request.param)
+
+
+def annotate(stored, output):
+    models = stored.glob("*.model")
+    return run("annotate", "--model", *models, "--input", stored / "crawl", "--output", output, "--fields")
+
+
+def test_stored_models_give_their_old_results(stored, tmp_path):
+    assert annotate(stored, tmp_path) == 0
+    new, old = rows(tmp_path), rows(stored / "out")
+    assert [row["status"] for row in old].count("annotated") == 4
+    for column in ("model", "status", "records", "suitability"):
+        assert [row[column] for row in new] == pytest.approx([row[column] for row in old], abs=1e-4)
+    for name in ("kit.xml", "plants.xml"):
+        assert documents(tmp_path)[name] == documents(stored / "out")[name]
+
+
+def test_a_run_into_a_stored_folder_keeps_all_that_it_holds(stored, tmp_path):
+    """The crawl has moved since, so it counts as new."""
+    output = shutil.copytree(stored / "out", tmp_path / "out")
+    assert annotate(stored, output) == 0
+    (old_documents, *old_tables), (new_documents, *new_tables) = results(stored / "out"), results(output)
+    assert old_documents.items() < new_documents.items()
+    for old, new in zip(old_tables, new_tables, strict=True):
+        assert len(new) == 2 * len(old) > 0 and all(row in new for row in old)
+    assert summary(output)["pages"] == 2 * summary(stored / "out")["pages"]
+    assert summary(output)["run"] == 2
