@@ -23,7 +23,7 @@ from treegraft.models.errors import JobFailed
 _WORKER = """
 import gc, logging
 gc.set_threshold(50_000)  # As in the command itself.
-logging.disable(logging.ERROR)
+logging.disable(logging.CRITICAL)
 from treegraft.pipelines.local import serve
 serve()
 """
@@ -173,5 +173,6 @@ def serve() -> None:
         os._exit(1)
 
     threading.Thread(target=leave_with_driver, daemon=True).start()
-    with open(os.devnull, "w") as nowhere, redirect_stderr(nowhere):  # The driver reports the errors.
+    # The driver reports the errors, and a call fails only when the driver is gone.
+    with open(os.devnull, "w") as nowhere, redirect_stderr(nowhere), suppress(grpc.RpcError):
         sdk_worker_main.main([])

@@ -53,9 +53,14 @@ def advance(history: Sequence[Evaluation], latest: Evaluation) -> Search:
             parabola_low = -slope / (2 * (change - slope))
             return _attempt(tuple(history), min(max(parabola_low, 0.1), 0.5) * step)
     kept = (*history[-MEMORY:], latest)
-    if len(kept) > MEMORY and kept[0].loss - latest.loss <= TOLERANCE * latest.loss:
+    if has_settled([each.loss for each in kept]):
         return Search(kept, None)
     return _attempt(kept, _newton_step(kept))
+
+
+def has_settled(losses: Sequence[float]) -> bool:
+    """Both solvers stop by this rule. One slow step, which is all that scipy asks, may come far too early."""
+    return len(losses) > MEMORY and losses[-MEMORY - 1] - losses[-1] <= TOLERANCE * losses[-1]
 
 
 def _attempt(history: tuple[Evaluation, ...], step: Array) -> Search:
