@@ -1,7 +1,8 @@
 """What Beam and the command line add to the cost of annotating. Run it on a machine that is otherwise idle.
 
-Every figure is of whole processes, start-up included, and is the best of a few turns. The pages are those of
-one real site, repeated. Two plain loops, on half of them each, show what the machine's second core is worth.
+Every figure is of whole processes, start-up included, and is the best of a few turns or, for the short ones,
+the median. The pages are those of one real site, repeated. Two plain loops, on half of them each, show what
+the machine's second core is worth.
 """
 
 import argparse

@@ -29,8 +29,8 @@ def main() -> None:
                 except OverLimit:
                     n_too_large += 1
                     continue
-                n_pages += 1
-                n_equal += not exact or bool(pruned and pruned.score > exact.score - 1e-6)
+                n_pages += bool(exact)
+                n_equal += bool(exact and pruned and pruned.score > exact.score - 1e-6)
         rows.append((family, n_pages, n_equal, n_too_large))
     rows.append(("all", *(sum(row[column] for row in rows) for column in (1, 2, 3))))
     print_table(("family", "pages", "best score found", "too large to decode exactly"), rows)

@@ -105,14 +105,15 @@ def _stages(model: Model, html: bytes) -> Counter[str]:
 
 
 def _peer_seconds(peer: str, tasks: list[Path]) -> float | None:
-    """None if the peer did not install."""
+    """The best turn for each task. None if the peer did not install."""
     seconds = 0.0
     for task in tasks if PEERS_PYTHON.exists() else []:
         with tempfile.TemporaryDirectory() as output:
-            ran = subprocess.run([PEERS_PYTHON, TOOLS / "peers.py", peer, task, output], capture_output=True)
-        if ran.returncode:
+            command = [PEERS_PYTHON, TOOLS / "peers.py", peer, task, output]
+            turns = [subprocess.run(command, capture_output=True) for _ in range(N_TURNS)]
+        if any(turn.returncode for turn in turns):
             return None
-        seconds += json.loads(ran.stdout.splitlines()[-1])["extract_s"]
+        seconds += min(json.loads(turn.stdout.splitlines()[-1])["extract_s"] for turn in turns)
     return seconds or None
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from treegraft.models.collector import collector_paused
 from treegraft.models.errors import OverLimit, Unreadable
 from treegraft.models.model import Examination, Model
 from treegraft.models.page import read_page
 from treegraft.models.result import Result
 
 
+@collector_paused()
 def annotate_best(
     models: Sequence[Model],
     html: bytes | str,

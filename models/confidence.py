@@ -3,9 +3,10 @@
 A value's *share* is the weight of the annotations in the chart that read the same text, as the same
 terminal, inside the same chain of elements, over the weight of them all. Shares are overconfident: the
 chart is pruned, and a model that is wrong about a whole page has no rival in it. So they are calibrated, with
-the classifiers' mean score for the page's values and the regularity of the examples:
+the classifiers' mean score for the page's values and the regularity of the examples. A value that
+`writing.rescue` forced on the decoder is a guess, whatever its share:
 
-    logit(confidence) = WEIGHTS . (1, logit(share), mean score, regularity)
+    logit(confidence) = WEIGHTS . (1, logit(share), mean score, regularity, is a guess)
 
 `python -m benchmarks.confidence` fits the weights, and checks them on tasks that they were not fitted on.
 """
@@ -19,9 +20,11 @@ from treegraft.models.decoder.chart import NONE
 from treegraft.models.decoder.forest import OPEN, VALUE, inside_scores
 from treegraft.models.decoder.parsing import Parse
 from treegraft.models.kernel import Array, kernel
+from treegraft.models.writing.rescue import GUESS
 
 TEMPERATURE = 2.0
-WEIGHTS = np.array([-0.09, 0.6, 0.23, 1.38])
+WEIGHTS = np.array([-0.05, 0.62, 0.2, 1.42, -3.0])
+"""The last is set and not fitted: the corpora have few guesses, and all of them are wrong."""
 NEGLIGIBLE = 1e-4
 DECISIVE_SCORE = 5.0
 
@@ -35,26 +38,27 @@ def confidences(annotation: Annotation, regularity: float) -> Array:
 
 
 def evidence(parse: Parse, arcs: Array, regularity: float) -> Array:
-    """What the weights apply to, for the arcs of the written values: (n_arcs, 4)."""
+    """What the weights apply to, for the arcs of the written values: (n_arcs, 5)."""
     return _evidence(shares(parse), parse.arcs, arcs, regularity)
 
 
-def shares(parse: Parse, temperature: float = TEMPERATURE) -> Array:
-    """The share of each arc that the best annotation uses, with all scores divided by `temperature`."""
+def shares(parse: Parse) -> Array:
+    """The share of each arc that the best annotation uses, with all scores divided by TEMPERATURE."""
     chart, sizes = parse.chart, parse.chart.sizes[0]
     items, edges = chart.items[: sizes["items"]], chart.edges[: sizes["edges"]]
-    return _shares(items, edges, parse.goal, parse.moves, len(parse.arcs), temperature)
+    return _shares(items, edges, parse.goal, parse.moves, len(parse.arcs))
 
 
 @kernel
 def _evidence(shares: Array, arcs: Array, numbers: Array, regularity: float) -> Array:
-    rows, total, n_read = np.ones((len(numbers), 4)), 0.0, 0
+    rows, total, n_read = np.zeros((len(numbers), 5)), 0.0, 0
     for at, number in enumerate(numbers):
         if number >= 0:
             share = min(max(shares[number], NEGLIGIBLE), 1 - NEGLIGIBLE)
-            rows[at, 1] = math.log(share / (1 - share))
+            is_guess = arcs[number].score == GUESS
+            rows[at, 1], rows[at, 4] = 0.0 if is_guess else math.log(share / (1 - share)), is_guess
             total, n_read = total + min(max(arcs[number].score, -DECISIVE_SCORE), DECISIVE_SCORE), n_read + 1
-    rows[:, 2], rows[:, 3] = total / max(n_read, 1), regularity
+    rows[:, 0], rows[:, 2], rows[:, 3] = 1.0, total / max(n_read, 1), regularity
     return rows
 
 
@@ -64,13 +68,13 @@ def _calibrated(rows: Array, numbers: Array) -> Array:
 
 
 @kernel
-def _shares(items: Array, edges: Array, goal: int, moves: Array, n_arcs: int, temperature: float) -> Array:
+def _shares(items: Array, edges: Array, goal: int, moves: Array, n_arcs: int) -> Array:
     """The outside pass keeps an item's flow apart by chain, and follows only the best annotation's chains.
 
     An item's flows are a linked list, which begins at `latest[item]`.
     """
     edges = _leading_to(goal, edges, len(items))
-    inside = inside_scores(edges, len(items), temperature)
+    inside = inside_scores(edges, len(items), TEMPERATURE)
     inner, chain_of = _chains(moves, n_arcs)
     result, latest = np.zeros(n_arcs), np.full(len(items), NONE)
     chains, amounts, earlier = [0], [1.0], [NONE]
@@ -91,7 +95,7 @@ def _shares(items: Array, edges: Array, goal: int, moves: Array, n_arcs: int, te
     for edge in edges[::-1]:
         flow = latest[edge.item]
         while flow != NONE:
-            through = edge.weight / temperature + inside[edge.left] + inside[edge.right]
+            through = edge.weight / TEMPERATURE + inside[edge.left] + inside[edge.right]
             chain, amount = chains[flow], amounts[flow] * math.exp(through - inside[edge.item])
             if amount > NEGLIGIBLE**2:
                 if edge.left != NONE:

@@ -74,6 +74,7 @@ class Model:
         except (OverLimit, Unreadable) as error:
             return self.refusal(error)
 
+    @collector_paused()
     def score(self, html: bytes | str, *, url: str | None = None, content_type: str | None = None) -> Result:
         """Say how well a page suits the model, without its XML."""
         try:

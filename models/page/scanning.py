@@ -180,7 +180,7 @@ def _describe(cursor: Record, node: Record, words: Array, name: int, value: Arra
 
 @tight
 def _read_words(cursor: Record, node: Record, words: Array, value: Array) -> int:
-    """Split names such as `recipe-cardTitle2` into words, each cut to a stem, and hash them all."""
+    """Split names such as `shop-cardTitle2` into words, each cut to a stem, and hash them all."""
     whole = word = length = 0
     after_lower = False
     for char in value:

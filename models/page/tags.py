@@ -32,8 +32,8 @@ for _flag, _names in _NAMES.items():
 _KEYS = np.array(sorted(_FLAGS), np.int64)
 _VALUES = np.array([_FLAGS[key] for key in sorted(_FLAGS)], np.int64)
 
-A, BASE, BODY, BR, DT, SPAN, SVG, TABLE, TD, TH, TITLE = map(
-    name_hash, ("a", "base", "body", "br", "dt", "span", "svg", "table", "td", "th", "title")
+BASE, BR, DT, SPAN, SVG, TABLE, TD, TH, TITLE = map(
+    name_hash, ("base", "br", "dt", "span", "svg", "table", "td", "th", "title")
 )
 STRUCK = tuple(map(name_hash, ("del", "s", "strike")))
 CLASS, HREF, ID, ITEMPROP = map(name_hash, ("class", "href", "id", "itemprop"))

@@ -13,7 +13,7 @@ from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.page.tables import EMPTY, TEXT
 from treegraft.models.writing.plan import CELLS, Plan
 
-OUTBIDS, GUESS = 25.0, -5.0
+OUTBIDS, GUESS = 25.0, -np.inf
 LOST = -1
 _TD, _TH = sorted(CELLS)
 
@@ -39,7 +39,7 @@ def with_bids(arcs: Array, bids: Array) -> Array:
 
 
 def withdraw(arcs: Array, bids: Array) -> None:
-    """Once the decoder is done, score the bids as the guesses that they are, for the sake of confidence."""
+    """Once the decoder is done, mark the bids as the guesses that they are, for the sake of confidence."""
     arcs["score"][np.isin(arcs["score"], bids["score"])] = GUESS
 
 

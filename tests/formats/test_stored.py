@@ -31,6 +31,11 @@ def test_stored_models_give_their_old_results(stored, tmp_path):
     assert [row["status"] for row in old].count("annotated") == 4
     for column in ("model", "status", "records", "suitability"):
         assert [row[column] for row in new] == pytest.approx([row[column] for row in old], abs=1e-4)
+    values = [
+        sorted((row["path"], row["text"]) for row in rows(each, "fields"))
+        for each in (tmp_path, stored / "out")
+    ]
+    assert values[0] == values[1]
     for name in ("kit.xml", "plants.xml"):
         assert documents(tmp_path)[name] == documents(stored / "out")[name]
 

@@ -56,7 +56,7 @@ def test_shares_agree_with_enumeration_and_mind_the_nesting(nested, seed):
     best = max(every, key=lambda derivation: derivation[0])[1]
     used = found.moves[found.moves[:, 0] == VALUE, 1]
     expected = [weights[arc, best[arc]] / weights["all"] for arc in used]
-    assert shares(found, 2.0)[used] == pytest.approx(expected, abs=1e-6)
+    assert shares(found)[used] == pytest.approx(expected, abs=1e-6)
     anywhere = sum(math.exp(score / 2) for score, chains in every if used[-1] in chains) / weights["all"]
     assert expected[-1] < anywhere - 1e-3
 

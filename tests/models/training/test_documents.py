@@ -86,6 +86,13 @@ def test_content_of_a_new_kind_is_kept(manuals, kind, depth):
         assert result.chars_skipped == 0 and "rights" not in text and "About" not in text
 
 
+def test_rescued_content_is_the_least_sure(manuals):
+    table = "<table><tr><td>Alpha</td><td>17</td></tr><tr><td>Gamma</td><td>delta</td></tr></table>"
+    fields = manuals.annotate(manual(Dice(100), depth=3, extra=table)[0]).fields
+    least = min(fields, key=lambda field: field.confidence)
+    assert least.confidence < 0.4 and least.text.split()[0] in table
+
+
 def table(dice, is_empty, n_columns=3, cell="cell"):
     makers = [dice.name, dice.word, dice.price, dice.word, dice.word][:n_columns]
     rows = [["" if is_empty(r, c) else make() for c, make in enumerate(makers)] for r in range(4)]
