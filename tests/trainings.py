@@ -41,7 +41,7 @@ def assert_alike(first, second):
     for pair in zip(*(model.annotator.classifiers for model in models), strict=True):
         rows = [dict(zip(weights.keys.tolist(), weights.rows, strict=True)) for weights in pair]
         gaps = [np.abs(rows[0].get(key, 0) - rows[1].get(key, 0)).max() for key in {*rows[0], *rows[1]}]
-        assert max(gaps, default=0) < 0.05
+        assert max(gaps, default=0) < 0.02
     documents = [
         [model.annotate(page.read_bytes()).xml for page in sorted((DEMO / "crawl").iterdir())]
         for model in models
