@@ -18,6 +18,7 @@ import numpy as np
 
 from benchmarks.corpora import ROOT, TOOLS, model_of, tasks_of, unpacked
 from benchmarks.tables import print_table
+from tests.crawls import DEMO
 from treegraft.models.model import Model
 from treegraft.models.outcome import annotated
 from treegraft.models.page import read_page
@@ -27,7 +28,6 @@ from treegraft.models.suitability.record_count import _weighted_posterior
 N_TURNS = 5
 STAGES = ("read", "observe", "score", "gate", "decode", "write", "result")
 PEERS, PEERS_PYTHON = ("scrapely", "autoscraper"), ROOT / ".cache" / "venv-peers" / "bin" / "python"
-DEMO = ROOT / "src" / "treegraft" / "demo"
 LISTING = DEMO / "crawl" / "hedges.html"
 
 Job = tuple[Model, bytes]
@@ -70,12 +70,11 @@ def _jobs(model: Model, folder: Path) -> list[Job]:
 def _turn(jobs: list[Job], visit: Callable[[bytes], object]) -> tuple[list[float], list[float]]:
     """The floor's time and ours for each page. A model first builds its tables, on a page of the demo."""
     _weighted_posterior.cache_clear()
-    copies = {id(model): model for model, _ in jobs}
-    for key, model in copies.items():
-        copies[key] = Model.from_bytes(model.to_bytes(), "a copy")
-        copies[key].annotate(LISTING.read_bytes(), min_suitability=0)
+    copies = {model: Model.from_bytes(model.to_bytes(), "a copy") for model in {model for model, _ in jobs}}
+    for copy in copies.values():
+        copy.annotate(LISTING.read_bytes(), min_suitability=0)
     floor = [_seconds(partial(visit, page)) for _, page in jobs]
-    return floor, [_seconds(partial(copies[id(model)].annotate, page)) for model, page in jobs]
+    return floor, [_seconds(partial(copies[model].annotate, page)) for model, page in jobs]
 
 
 def _seconds(work: Callable[[], object]) -> float:

@@ -5,6 +5,7 @@ import lzma
 import zipfile
 import zlib
 from dataclasses import dataclass
+from typing import BinaryIO
 
 import msgspec
 import numpy as np
@@ -57,9 +58,10 @@ def pack(annotator: Annotator, gate: Gate) -> bytes:
     return packed.getvalue()
 
 
-def is_model(data: bytes) -> bool:
+def is_model(file: BinaryIO) -> bool:
     """Does a file begin as `pack` begins it? It may still be damaged."""
-    return data.startswith(b"PK") and HEADER.encode() in data[:64]
+    head = file.read(64)
+    return head.startswith(b"PK") and HEADER.encode() in head
 
 
 def unpack(data: bytes, name: str) -> tuple[Annotator, Gate]:

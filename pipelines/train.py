@@ -98,8 +98,11 @@ def _check_target(model: str, given: Sequence[str | None], pairs: Sequence[Pair]
     inputs = [*filter(None, given), *(each for pair in pairs for each in (pair.html_path, pair.xml_path))]
     if _identity(path) in map(_identity, inputs):
         raise UserError(f"{model}: the model would overwrite this input. Give --model another name.")
-    if os.path.isfile(path) and os.path.getsize(path) and not is_model(files.read_bytes(path)):
-        raise UserError(f"{model}: this file is not a model, and would be lost. Give --model another name.")
+    if os.path.isfile(path) and os.path.getsize(path):
+        with files.open_file(path) as file:
+            if not is_model(file):
+                remedy = "Give --model another name."
+                raise UserError(f"{model}: this file is not a model, and would be lost. {remedy}")
 
 
 def _identity(path: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from treegraft.models.features.captions import caption_of
 from treegraft.models.features.context import Context
-from treegraft.models.features.observations import INSIDE
+from treegraft.models.features.observations import INSIDE, is_cut_after
 from treegraft.models.features.tokens import coarse
 from treegraft.models.hashing import mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
@@ -87,7 +87,7 @@ def edge_keys(context: Context, observations: Array, values: Array) -> Array:
         if first.gap == INSIDE:
             before = beside_cut(tokens, first.first_token)[0]
             keys.extend((habit_key(BEFORE, terminal, before), habit_key(BEFORE, ANY, before)))
-        if last + 1 < len(observations) and observations[last + 1].gap == INSIDE:
+        if is_cut_after(observations, last):
             after = beside_cut(tokens, end)[1]
             keys.extend((habit_key(AFTER, terminal, after), habit_key(AFTER, ANY, after)))
         if is_struck(context.nodes, first.node):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from treegraft.models.features.tokens import Tokens, brackets
-from treegraft.models.kernel import Array, kernel
+from treegraft.models.kernel import Array, kernel, tight
 
 OBSERVATION = np.dtype(
     [
@@ -25,6 +25,12 @@ INSIDE = -1
 
 POSSIBLE_CUT = 3.0
 """A slot is cut wherever the log-odds that a value runs on are below this. The decoder may rejoin it."""
+
+
+@tight
+def is_cut_after(observations: Array, number: int) -> bool:
+    """Does its slot go on after an observation?"""
+    return bool(number + 1 < len(observations) and observations[number + 1].gap == INSIDE)
 
 
 def possible_cuts(tokens: Tokens, runs_on: Array) -> Array:

@@ -51,8 +51,10 @@ class Template:
 
     def is_foreign(self, page: Page) -> bool:
         """Is the page another site's, with neither this one's classes nor most fields' markup?"""
+        if self.regularity < 1:
+            return False
         classes = class_keys(page.nodes)
-        if self.regularity < 1 or len(classes) < FEW or _known_share(classes, self.table) >= LEAST_CLASSES:
+        if len(classes) < FEW or _known_share(classes, self.table) >= LEAST_CLASSES:
             return False
         shown = set(look_keys(page.nodes).tolist())
         return sum(not shown.isdisjoint(looks) for looks in self.looks) < LEAST_LOOKS * len(self.looks)
@@ -91,14 +93,19 @@ def _paths(parent: Record, tag: int) -> tuple[int, int]:
 
 @kernel
 def stress_keys(nodes: Array) -> list[int]:
-    return [mix(STRESS, node.classes) | 1 for node in nodes]
+    return [_stress_key(node) for node in nodes]
+
+
+@tight
+def _stress_key(node: Record) -> int:
+    return mix(STRESS, node.classes) | 1
 
 
 @tight
 def _is_stress(node: Record, table: Array) -> bool:
     """A span with a class, such as a badge, is something else unless the examples have it inside a value."""
     if node.tag == tags.SPAN and node.classes:
-        return find(table, mix(STRESS, node.classes) | 1) >= 0
+        return find(table, _stress_key(node)) >= 0
     return bool(tags.flags_of(node.tag) & tags.STRESS)
 
 

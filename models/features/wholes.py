@@ -12,7 +12,7 @@ import numpy as np
 
 from treegraft.models.features.context import Context
 from treegraft.models.features.keys import append, put
-from treegraft.models.features.observations import INSIDE
+from treegraft.models.features.observations import INSIDE, is_cut_after
 from treegraft.models.features.relations import meeting
 from treegraft.models.features.tokens import is_number, is_sign, outline, wording
 from treegraft.models.hashing import bucket, extend, mix, mix3
@@ -89,7 +89,7 @@ def _describe_each(context: Context, observations: Array, arcs: Array, features:
     """Also notes in `kinds` each arc's group, words and ending."""
     for number, arc in enumerate(arcs):
         first, last, row = observations[arc.first], observations[arc.last], features[number]
-        is_cut = arc.last + 1 < len(observations) and observations[arc.last + 1].gap == INSIDE
+        is_cut = is_cut_after(observations, arc.last)
         put(row, Whole.TERMINAL, arc.terminal)
         put(row, Whole.SCORE, _level(arc.score))
         kinds[0, number] = _place(row, context, first, last, is_cut, arc.terminal)

@@ -37,32 +37,32 @@ def sightings(known: Gold) -> Counter[Sighting]:
     paths, valued = nodes["path"][pieces["node"]], known.labels > 0
     places = zip(frame_keys(nodes, pieces).tolist(), paths.tolist(), strict=True)
     looks = zip(look_keys(nodes)[pieces["node"][valued]].tolist(), known.labels[valued].tolist(), strict=True)
-    cuts = pieces[(pieces["gap"] == INSIDE) & (np.diff(known.value_of, prepend=-1) != 0)]
-    observed, is_text = known.observed, valued & (pieces["kind"] == TEXT)
-    is_inner = is_text & (np.diff(known.value_of, prepend=-1) == 0) & (pieces["gap"] != INSIDE)
-    values = np.column_stack([known.firsts, known.lasts, known.labels[known.firsts] - 1])
-    pairs = captions_and_classes(observed.context, pieces, observed.tokens.bounds)
-    lines, framing = pairs.tolist(), pairs[known.firsts].tolist()
+    is_edge, is_inside = np.diff(known.value_of, prepend=-1) != 0, pieces["gap"] == INSIDE
+    cuts, is_text = pieces[is_inside & is_edge], valued & (pieces["kind"] == TEXT)
     return Counter(
         {("place", *place) for place in places}
         | {("valued", path, 0) for path in paths[valued].tolist()}
         | {("look", *look) for look in looks}
-        | {("key", key, 0) for key in edge_keys(observed.context, pieces, values).tolist()}
-        | {("usual", key, 0) for key in markup_keys(nodes, pieces, values)}
-        | {("path", key, 0) for key in stress_keys(nodes[pieces["node"][is_inner]])}
+        | {("path", key, 0) for key in stress_keys(nodes[pieces["node"][is_text & ~is_edge & ~is_inside]])}
         | {("path", key, 0) for key in path_keys(nodes, pieces["node"][is_text])}
-        | {
-            ("caption", caption, terminal)
-            for (caption, _), terminal in zip(framing, values[:, 2].tolist(), strict=True)
-        }
-        | {
-            ("classes", classes, terminal)
-            for (_, classes), terminal in zip(framing, values[:, 2].tolist(), strict=True)
-        }
-        | {("captioned", classes, caption) for caption, classes in lines if classes and caption}
         | {("key", key, 0) for key in class_keys(nodes).tolist()}
         | {("key", key, 0) for key in word_cut_keys(nodes, known.observed.tokens.rows, cuts).tolist()}
+        | set(_habits(known))
     )
+
+
+def _habits(known: Gold) -> Iterator[Sighting]:
+    """How the values are cut, marked up and captioned, and which classes go with which captions."""
+    context, pieces = known.observed.context, known.observed.observations
+    terminals = known.labels[known.firsts] - 1
+    values = np.column_stack([known.firsts, known.lasts, terminals])
+    yield from (("key", key, 0) for key in edge_keys(context, pieces, values).tolist())
+    yield from (("usual", key, 0) for key in markup_keys(context.nodes, pieces, values))
+    pairs = captions_and_classes(context, pieces, known.observed.tokens.bounds)
+    for (caption, classes), terminal in zip(pairs[known.firsts].tolist(), terminals.tolist(), strict=True):
+        yield "caption", caption, terminal
+        yield "classes", classes, terminal
+    yield from (("captioned", classes, caption) for caption, classes in pairs.tolist() if classes and caption)
 
 
 def template_of(

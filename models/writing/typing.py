@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from treegraft.models.features.observations import INSIDE
+from treegraft.models.features.observations import INSIDE, is_cut_after
 from treegraft.models.features.observer import Observed
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.grammar.symbols import shown
@@ -53,9 +53,7 @@ def _more_than_delimiters(arcs: Array, pieces: Array, chars: Array, has_word: Ar
     """False where an arc cuts mere punctuation from a leaf, for a terminal whose values have words."""
     keep = np.ones(len(arcs), np.bool_)
     for number, arc in enumerate(arcs):
-        is_cut = pieces[arc.first].gap == INSIDE or (
-            arc.last + 1 < len(pieces) and pieces[arc.last + 1].gap == INSIDE
-        )
+        is_cut = pieces[arc.first].gap == INSIDE or is_cut_after(pieces, arc.last)
         if is_cut and has_word[arc.terminal]:
             at, end = pieces[arc.first].start, pieces[arc.last].end
             while at < end and chars[at] < len(CLASSES) and CLASSES[chars[at]] in (BLANK, SIGN):

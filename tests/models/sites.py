@@ -8,8 +8,8 @@ from pathlib import Path
 
 from lxml import etree
 
+from tests.models.schema.schemas import load_file
 from treegraft.models.ontology import Ontology
-from treegraft.models.schema.load import load_schema
 from treegraft.models.training.backend import InMemory
 from treegraft.models.training.examples import Example, Task
 from treegraft.models.training.trainer import train
@@ -42,8 +42,9 @@ def page(body, head=""):
     )
 
 
-def xsd(declarations, attributes=""):
-    return f'<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema" {attributes}>{declarations}</xs:schema>'
+def texts(*names):
+    """A DTD's declarations of elements that hold only text."""
+    return "".join(f"<!ELEMENT {name} (#PCDATA)>" for name in names)
 
 
 def restricted(base, facets):
@@ -93,7 +94,7 @@ class Site:
                 path = Path(folder, "schema.xsd" if schema.startswith("<xs:") else "schema.dtd")
                 path.write_text(schema, encoding="utf-8")
             self.oracle = etree.XMLSchema(file=str(path)) if path.suffix == ".xsd" else etree.DTD(str(path))
-            loaded = load_schema(str(path), lambda name: Path(name).read_bytes())
+            loaded = load_file(path)
         self.task = Task(loaded, ontology=ontology and Ontology(ontology.encode()))
         self.pairs = examples or [make(Dice(seed)) for seed in range(n_examples)]
         trained = self.train(self.pairs)

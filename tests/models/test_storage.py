@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 
 from tests.crawls import catalogue
-from tests.models.sites import Dice, Site, field, group, page, xsd
+from tests.models.schema.schemas import xsd_text
+from tests.models.sites import Dice, Site, field, group, page
 from treegraft.models import storage
 from treegraft.models.errors import UserError
 from treegraft.models.model import Model
@@ -105,7 +106,7 @@ def test_a_model_comes_back_with_its_schema_its_ontology_and_its_results():
         ), f"<item><name>{name}</name><price>{price}</price></item>"
 
     ontology = r"attributes.price.patterns = ['\d+\.\d\d']"
-    schema = xsd(group("item", field("name") + field("price", "xs:decimal")))
+    schema = xsd_text(group("item", field("name") + field("price", "xs:decimal")))
     trained = Site(schema, make, ontology=ontology).model
     loaded, html = Model.from_bytes(trained.to_bytes(), "shop.model"), make(Dice(9))[0]
     assert loaded.annotate(html) == trained.annotate(html) and loaded.annotate(html).status == "annotated"

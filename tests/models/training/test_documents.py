@@ -5,7 +5,7 @@ import functools
 import pytest
 from lxml import etree
 
-from tests.models.sites import Dice, Site, page
+from tests.models.sites import Dice, Site, page, texts
 
 MANUAL = """<!ELEMENT section (title, (para | code)*, section*)> <!ELEMENT title (#PCDATA)>
 <!ELEMENT para (#PCDATA | em | link | br)*> <!ELEMENT em (#PCDATA)> <!ELEMENT code (#PCDATA)>
@@ -142,7 +142,7 @@ def named_columns(dice, is_empty):
 @pytest.mark.parametrize("where", ["first", "last", "middle", "edges"])
 def test_empty_cells_of_named_columns(where):
     schema = "<!ELEMENT grid (title, row+)><!ELEMENT row (a, b, c)>"
-    schema += "".join(f"<!ELEMENT {name} (#PCDATA)>" for name in ("title", *"abc"))
+    schema += texts("title", *"abc")
     dice = Dice(0)
     examples = [named_columns(dice, lambda *_: dice.random() < 0.2) for _ in range(4)]
     Site(schema, named_columns, examples=examples).assert_converts(is_empty=EMPTY[where])

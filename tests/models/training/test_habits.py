@@ -6,11 +6,7 @@ from html import escape
 
 import pytest
 
-from tests.models.sites import Dice, Site, page
-
-
-def texts(*names):
-    return "".join(f"<!ELEMENT {name} (#PCDATA)>" for name in names)
+from tests.models.sites import Dice, Site, page, texts
 
 
 def fields(**values):

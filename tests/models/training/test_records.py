@@ -4,7 +4,7 @@ import functools
 
 import pytest
 
-from tests.models.sites import Dice, Site, page
+from tests.models.sites import Dice, Site, page, texts
 
 SHOP = """<!ELEMENT shop (title, item+)> <!ELEMENT item (name, maker, price, note?)>
 <!ELEMENT title (#PCDATA)> <!ELEMENT name (#PCDATA)> <!ELEMENT maker (#PCDATA)>
@@ -92,8 +92,8 @@ def test_the_order_of_the_examples_does_not_matter():
     assert cards.train(cards.pairs[::-1]).model.to_bytes() == cards.model.to_bytes()
 
 
-DETAIL = """<!ELEMENT book (title, author, publisher, year, price, blurb?)>""" + "".join(
-    f"<!ELEMENT {name} (#PCDATA)>" for name in ("title", "author", "publisher", "year", "price", "blurb")
+DETAIL = """<!ELEMENT book (title, author, publisher, year, price, blurb?)>""" + texts(
+    "title", "author", "publisher", "year", "price", "blurb"
 )
 ROWS = {
     "table": ("<table>{}</table>", "<tr><th>{caption}</th><td>{value}</td></tr>"),

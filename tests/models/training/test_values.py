@@ -6,14 +6,11 @@ import unicodedata
 
 import pytest
 
-from tests.models.sites import Dice, Site, field, group, page, restricted, xsd
+from tests.models.schema.schemas import xsd_text
+from tests.models.sites import Dice, Site, field, group, page, restricted, texts
 from treegraft.models.errors import UserError
 
 MANY = 'maxOccurs="unbounded"'
-
-
-def texts(*names):
-    return "".join(f"<!ELEMENT {name} (#PCDATA)>" for name in names)
 
 
 def listing(record, frame="{}", head="", root="list"):
@@ -206,7 +203,7 @@ def typed(type, shown, facets=None):
 
     narrowed = restricted(type, facets or "")
     examples = [make(Dice(seed), *pair) for seed, pair in enumerate(shown)]
-    return Site(xsd(narrowed + group("r", field("name") + field("v", "t"))), make, examples=examples)
+    return Site(xsd_text(narrowed + group("r", field("name") + field("v", "t"))), make, examples=examples)
 
 
 TYPED = {
@@ -302,7 +299,8 @@ def test_many_records_that_break_a_facet_are_left_out_and_counted():
 
     small = restricted("xs:int", '<xs:maxInclusive value="100"/>')
     site = Site(
-        xsd(small + group("list", group("r", field("name") + field("v", "t"), more=MANY))), listing(record)
+        xsd_text(small + group("list", group("r", field("name") + field("v", "t"), more=MANY))),
+        listing(record),
     )
     result = site.assert_gives(*site.make(Dice(5), 30, is_bad=iter([True, False, False] * 10).__next__))
     assert result.records_left_out == 10
@@ -322,7 +320,7 @@ def test_namespaces_and_all():
         field("name") + field("p", "xs:decimal"),
         '<xs:attribute name="code" form="qualified" use="required"/>',
     )
-    schema = xsd(
+    schema = xsd_text(
         group("list", group("r", fields, "all", MANY, code)),
         'targetNamespace="urn:shop" elementFormDefault="qualified"',
     )
