@@ -10,7 +10,7 @@ from treegraft.models.errors import UserError
 from treegraft.models.schema.declarations import SchemaFiles
 from treegraft.models.schema.doctype import PROLOG
 from treegraft.models.schema.encoding import decode_xml
-from treegraft.models.schema.resolver import Resolver, path_of, url_of
+from treegraft.models.schema.resolver import PARSING, Resolver, path_of, url_of
 
 _DTD_START = re.compile(r"<!(?:ELEMENT|ATTLIST|ENTITY|NOTATION|\[)|%[\w.:-]+;|\Z")
 
@@ -43,7 +43,8 @@ def compile_xsd(files: SchemaFiles) -> etree.XMLSchema:
     """The XSD with its includes and imports."""
     resolver, url = Resolver.of(files), url_of(files.main)
     try:
-        return etree.XMLSchema(resolver.parse(resolver.content(url), url, load_dtd=False))
+        with PARSING:
+            return etree.XMLSchema(resolver.parse(resolver.content(url), url, load_dtd=False))
     except (etree.XMLSyntaxError, etree.XMLSchemaParseError) as error:
         raise malformed(error, files.main) from None
 

@@ -11,7 +11,7 @@ from lxml import etree
 from treegraft.models.errors import UserError
 from treegraft.models.schema.compiled import compile_dtd, is_dtd, malformed
 from treegraft.models.schema.declarations import SchemaFiles
-from treegraft.models.schema.resolver import XS, Resolver, join_url, path_of, url_of
+from treegraft.models.schema.resolver import PARSING, XS, Resolver, join_url, path_of, url_of
 
 MAX_FILES = 1000
 MAX_BYTES = 32 << 20
@@ -87,7 +87,8 @@ def _visit_xsds(reader: _Reader) -> None:
 def _references(content: bytes, url: str, reader: _Reader) -> Iterator[str]:
     name = reader.location(path_of(url))
     try:
-        root = etree.fromstring(content, etree.XMLParser(resolve_entities="internal"))  # type: ignore[arg-type]
+        with PARSING:
+            root = etree.fromstring(content, etree.XMLParser(resolve_entities="internal"))  # type: ignore[arg-type]
     except etree.XMLSyntaxError as error:
         raise malformed(error, name) from None
     if root.tag != f"{{{XS}}}schema":

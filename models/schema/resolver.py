@@ -7,6 +7,7 @@ resolve alike on the author's disk and inside a model, and the parser itself ope
 
 import posixpath
 import re
+import threading
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote, unquote
@@ -20,6 +21,10 @@ from treegraft.models.schema.encoding import decode_xml
 
 SCHEME = "treegraft"
 XS = "http://www.w3.org/2001/XMLSchema"
+PARSING = threading.RLock()
+"""Held for every parse. lxml swaps libxml2's one loader of files in and out around each, so a thread that
+ends its parse would leave another's to the default loader, which knows no resolver.
+"""
 
 _HOST = f"{SCHEME}://schema"
 _RELATIVE = "/relative/"
@@ -97,7 +102,8 @@ class Resolver(etree.Resolver):
         )
         parser.resolvers.add(self)
         try:
-            return etree.fromstring(document, parser, base_url=url)
+            with PARSING:
+                return etree.fromstring(document, parser, base_url=url)
         finally:
             if refusal := self._refusal or _skipped_file(parser):
                 raise refusal
