@@ -12,7 +12,7 @@ from statistics import mean
 from lxml import etree
 
 from benchmarks.corpora import examples_in, task_in, tasks_of
-from treegraft.models.crawl.pages import Page
+from treegraft.models.crawled import Page
 from treegraft.models.evaluation.comparison import Comparison
 from treegraft.models.evaluation.marks import mark, total
 from treegraft.models.model import Model

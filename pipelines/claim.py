@@ -6,9 +6,9 @@ from contextlib import ExitStack, contextmanager
 
 from fasteners import InterProcessLock
 
-from treegraft.models.crawl import layout
 from treegraft.models.errors import JobFailed, UserError
 from treegraft.transforms import files
+from treegraft.transforms.crawl import layout
 from treegraft.transforms.folder import OutputFolder
 
 

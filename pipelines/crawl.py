@@ -8,15 +8,16 @@ from datetime import UTC, datetime
 
 from apache_beam.options.pipeline_options import PipelineOptions
 
-from treegraft.models.crawl import layout
-from treegraft.models.crawl.manifests import Manifest
-from treegraft.models.crawl.plan import Plan, make_plan
-from treegraft.models.crawl.summary import Summary, summarise
-from treegraft.models.crawl.units import Input, digest, label
+from treegraft.models.crawled import label
 from treegraft.models.errors import JobFailed, UserError
 from treegraft.pipelines.claim import claim
 from treegraft.pipelines.runner import check_reach, run_pipeline, uses_processes, waits_for_job
 from treegraft.transforms import ConvertUnits, Judge, OutputFolder
+from treegraft.transforms.crawl import layout
+from treegraft.transforms.crawl.manifests import Manifest
+from treegraft.transforms.crawl.plan import Plan, make_plan
+from treegraft.transforms.crawl.summary import Summary, summarise
+from treegraft.transforms.crawl.units import Input, digest
 from treegraft.transforms.inputs import find_inputs
 
 PARALLEL_WEIGHT = 24 << 20

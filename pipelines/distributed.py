@@ -12,7 +12,6 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.transforms.combiners import ToList
 
-from treegraft.models.crawl.units import digest
 from treegraft.models.errors import JobFailed
 from treegraft.models.maxent.events import Events
 from treegraft.models.maxent.objective import Problem
@@ -31,6 +30,7 @@ from treegraft.transforms import (
     batch_examples,
     with_digest,
 )
+from treegraft.transforms.crawl.units import digest
 from treegraft.transforms.events import Extractors
 
 PASSES_PER_JOB = 30

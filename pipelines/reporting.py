@@ -6,11 +6,11 @@ from typing import Any
 
 from apache_beam.options.pipeline_options import PipelineOptions, StandardOptions
 
-from treegraft.models.crawl import layout
 from treegraft.models.errors import UserError
 from treegraft.pipelines.claim import claim
 from treegraft.pipelines.jobs import Build, Jobs, NotAwaited
 from treegraft.transforms import OutputFolder, Workspace
+from treegraft.transforms.crawl import layout
 
 REPORT = "report"
 INDEX = f"{REPORT}/index.html"

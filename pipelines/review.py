@@ -9,13 +9,13 @@ import apache_beam as beam
 import msgspec
 from apache_beam.options.pipeline_options import PipelineOptions
 
-from treegraft.models.crawl import layout
 from treegraft.models.errors import UserError
 from treegraft.models.review.saving import folded, name_for
 from treegraft.pipelines.crawl import PARALLEL_WEIGHT
 from treegraft.pipelines.reporting import Files, claim_for_report, fetch, publish
 from treegraft.pipelines.runner import check_reach
 from treegraft.transforms import OutputFolder, ReadPages, ReviewPages, files
+from treegraft.transforms.crawl import layout
 from treegraft.transforms.inputs import find_inputs
 from treegraft.transforms.reviewing import Review
 

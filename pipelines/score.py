@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from apache_beam.options.pipeline_options import PipelineOptions
 
-from treegraft.models.crawl.summary import Summary
 from treegraft.pipelines.crawl import Watcher, run_crawl, unwatched
 from treegraft.transforms import Judge
+from treegraft.transforms.crawl.summary import Summary
 
 
 def score(

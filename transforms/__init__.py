@@ -1,6 +1,6 @@
 """Beam transforms, for the product's pipelines and for yours."""
 
-from treegraft.models.crawl.pages import Page
+from treegraft.models.crawled import Page
 from treegraft.transforms.batches import Batch, batch_examples, with_digest
 from treegraft.transforms.converting import ConvertUnits
 from treegraft.transforms.counting import CountExamples

@@ -5,11 +5,12 @@ from typing import Any
 
 import apache_beam as beam
 
-from treegraft.models.crawl.manifests import Manifest
-from treegraft.models.crawl.outputs import Outputs
-from treegraft.models.crawl.pages import Page, Revisit
-from treegraft.models.crawl.plan import Plan
-from treegraft.models.crawl.units import Unit
+from treegraft.models.crawled import Page
+from treegraft.transforms.crawl.manifests import Manifest
+from treegraft.transforms.crawl.outputs import Outputs
+from treegraft.transforms.crawl.pages import Revisit
+from treegraft.transforms.crawl.plan import Plan
+from treegraft.transforms.crawl.units import Unit
 from treegraft.transforms.folder import OutputFolder
 from treegraft.transforms.judges import Judge
 from treegraft.transforms.reading import UnitReader

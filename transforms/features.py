@@ -6,7 +6,7 @@ from typing import Any
 
 import apache_beam as beam
 
-from treegraft.models.crawl.pages import Page
+from treegraft.models.crawled import Page
 from treegraft.models.errors import OverLimit, Unreadable
 from treegraft.models.features.labels import label_features
 from treegraft.models.kernel import Array

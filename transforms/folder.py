@@ -6,15 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 
-from treegraft.models.crawl import layout
-from treegraft.models.crawl.manifests import Manifest
-from treegraft.models.crawl.pages import id_of
-from treegraft.models.crawl.plan import Retirement
-from treegraft.models.crawl.summary import Summary
-from treegraft.models.crawl.tables import DamagedTable, read_rows, without_pages
-from treegraft.models.crawl.tally import tally_of
+from treegraft.models.crawled import id_of
 from treegraft.models.errors import UserError
 from treegraft.transforms import files
+from treegraft.transforms.crawl import layout
+from treegraft.transforms.crawl.manifests import Manifest
+from treegraft.transforms.crawl.plan import Retirement
+from treegraft.transforms.crawl.summary import Summary
+from treegraft.transforms.crawl.tables import DamagedTable, read_rows, without_pages
+from treegraft.transforms.crawl.tally import tally_of
 
 
 class OutputFolder:

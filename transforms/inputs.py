@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from apache_beam.io.filesystem import FileMetadata, FileSystem
 from w3lib.encoding import html_to_unicode
 
-from treegraft.models.crawl.codings import decompress
-from treegraft.models.crawl.units import ARCHIVE_SUFFIX, PAGE_SUFFIX, Input
 from treegraft.models.errors import OverLimit, Unreadable, UserError
 from treegraft.transforms import files
+from treegraft.transforms.crawl.codings import decompress
+from treegraft.transforms.crawl.units import ARCHIVE_SUFFIX, PAGE_SUFFIX, Input
 
 _LIST_SUFFIX = re.compile(r"\.(txt|list|lst|paths)(\.gz)?$", re.IGNORECASE)
 _NAMES_A_SUFFIX = re.compile(r"\*[^/]*\.(?!gz$)\w+(\.gz)?$")

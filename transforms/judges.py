@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal
 
 from treegraft.models.choice import annotate_best
-from treegraft.models.crawl.pages import Page
+from treegraft.models.crawled import Page
 from treegraft.models.errors import JobFailed
 from treegraft.models.model import Model
 from treegraft.models.ontology import Ontology

@@ -5,7 +5,7 @@ from typing import Any
 
 import apache_beam as beam
 
-from treegraft.models.crawl.pages import Page
+from treegraft.models.crawled import Page
 from treegraft.models.result import Result
 from treegraft.transforms.judges import Judge
 

@@ -6,9 +6,9 @@ from itertools import islice
 
 from w3lib.encoding import html_to_unicode
 
-from treegraft.models.crawl.pages import Page
-from treegraft.models.crawl.units import Input, Span, Unit
+from treegraft.models.crawled import Page
 from treegraft.models.errors import UserError
+from treegraft.transforms.crawl.units import Input, Span, Unit
 from treegraft.transforms.reading import UnitReader
 
 MAX_PAGES = 200

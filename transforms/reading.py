@@ -6,12 +6,13 @@ from typing import Any
 
 import apache_beam as beam
 
-from treegraft.models.crawl.archives import Archive
-from treegraft.models.crawl.layout import assign_names, xml_path
-from treegraft.models.crawl.pages import Item, Page, interpret, read_loose_page
-from treegraft.models.crawl.units import Span, Unit, batches_of
+from treegraft.models.crawled import Page
 from treegraft.models.result import Result
 from treegraft.transforms import files
+from treegraft.transforms.crawl.archives import Archive
+from treegraft.transforms.crawl.layout import assign_names, xml_path
+from treegraft.transforms.crawl.pages import Item, interpret, read_loose_page
+from treegraft.transforms.crawl.units import Span, Unit, batches_of
 from treegraft.transforms.inputs import find_inputs
 
 

@@ -9,13 +9,13 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.transforms.combiners import ToList
 
-from treegraft.models.crawl.units import Input
 from treegraft.models.maxent.events import Events
 from treegraft.models.maxent.objective import Problem
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.training.backend import InMemory, Key
 from treegraft.models.training.examples import Example, Task
 from treegraft.models.training.trainer import Trained, train
+from treegraft.transforms.crawl.units import Input
 from treegraft.transforms.examples import Pair, within_limits
 from treegraft.transforms.inputs import find_inputs
 from treegraft.transforms.negatives import sample_negatives

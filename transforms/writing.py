@@ -6,11 +6,11 @@ from typing import Any
 
 import apache_beam as beam
 
-from treegraft.models.crawl.outputs import Outputs
-from treegraft.models.crawl.pages import Page
+from treegraft.models.crawled import Page
 from treegraft.models.errors import UserError
 from treegraft.models.result import Result
 from treegraft.transforms import files
+from treegraft.transforms.crawl.outputs import Outputs
 from treegraft.transforms.folder import OutputFolder
 
 

@@ -1,13 +1,12 @@
 """An evaluation as three Parquet tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from treegraft.models.crawl.tables import Row
-from treegraft.models.crawl.units import label
+from treegraft.models.crawled import label
 from treegraft.models.evaluation.folds import DEFAULT, Trial, totals
 from treegraft.models.evaluation.marks import Hits, Marks
 
@@ -45,15 +44,15 @@ def tables_of(trials: Sequence[Trial]) -> dict[str, bytes]:
     }
 
 
-def _marks(marks: Marks) -> Row:
+def _marks(marks: Marks) -> dict[str, object]:
     return {"ter": marks.ter, "ner": marks.ner, "wholly_right": marks.wholly_right} | _hits(marks.fields)
 
 
-def _hits(hits: Hits) -> Row:
+def _hits(hits: Hits) -> dict[str, object]:
     return asdict(hits) | {"precision": hits.precision, "recall": hits.recall, "f1": hits.f1}
 
 
-def _parquet(name: str, rows: list[Row]) -> bytes:
+def _parquet(name: str, rows: Sequence[Mapping[str, object]]) -> bytes:
     sink = pa.BufferOutputStream()
     pq.write_table(pa.Table.from_pylist(rows, pa.schema(COLUMNS[name])), sink)
     return bytes(sink.getvalue())

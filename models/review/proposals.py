@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from treegraft.models.crawl.pages import Page
+from treegraft.models.crawled import Page
 from treegraft.models.model import Model
 from treegraft.models.page import read_page
 from treegraft.models.review.drafts import attempt

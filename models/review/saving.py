@@ -9,7 +9,7 @@ from itertools import count
 
 from w3lib.encoding import html_to_unicode
 
-from treegraft.models.crawl.pages import Page
+from treegraft.models.crawled import Page
 from treegraft.models.writing.plan import Plan
 
 MAX_NAME = 60

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treegraft.models.crawl.pages import Page
+from treegraft.models.crawled import Page
 from treegraft.models.kernel import Array
 from treegraft.models.result import Status
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from treegraft.models.confidence import confidences
-from treegraft.models.crawl.pages import Page
+from treegraft.models.crawled import Page
 from treegraft.models.errors import OverLimit, Unreadable
 from treegraft.models.hashing import PRIME, mix
 from treegraft.models.kernel import Array, kernel

@@ -3,10 +3,10 @@ import sys
 import time
 
 from treegraft.cli.progress import show_progress
-from treegraft.models.crawl.manifests import Manifest
-from treegraft.models.crawl.plan import Plan
-from treegraft.models.crawl.units import Input, Unit
 from treegraft.transforms import OutputFolder
+from treegraft.transforms.crawl.manifests import Manifest
+from treegraft.transforms.crawl.plan import Plan
+from treegraft.transforms.crawl.units import Input, Unit
 
 UNITS = [Unit((Input(f"{n}.html", 1, 0.0, str(n)),), None, "") for n in range(4)]
 

@@ -24,13 +24,14 @@ from tests.crawls import (
     summary,
     write,
 )
-from treegraft.models.crawl.pages import Page, interpret
-from treegraft.models.crawl.records import read_record
-from treegraft.models.crawl.tables import SCHEMAS
-from treegraft.models.crawl.units import Input, spans_of
+from treegraft.models.crawled import Page
 from treegraft.models.model import Model
 from treegraft.models.page import limits, read_page
 from treegraft.models.training import train_in_memory
+from treegraft.transforms.crawl.pages import interpret
+from treegraft.transforms.crawl.records import read_record
+from treegraft.transforms.crawl.tables import SCHEMAS
+from treegraft.transforms.crawl.units import Input, spans_of
 
 SCHEMA = etree.DTD(str(DEMO / "schema.dtd"))
 PACKERS = {  # Level 0 leaves an inner archive's bytes as they are, as gzip does with any compressed data.

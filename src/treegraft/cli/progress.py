@@ -8,9 +8,9 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
-from treegraft.models.crawl import layout
-from treegraft.models.crawl.plan import Plan
 from treegraft.transforms import OutputFolder
+from treegraft.transforms.crawl import layout
+from treegraft.transforms.crawl.plan import Plan
 
 _FORMAT = "{percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} to go"
 

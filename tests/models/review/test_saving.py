@@ -1,6 +1,6 @@
 import pytest
 
-from treegraft.models.crawl.pages import Page
+from treegraft.models.crawled import Page
 from treegraft.models.page import read_page
 from treegraft.models.review.saving import name_for, standalone
 from treegraft.models.schema.declarations import ValueType

@@ -4,7 +4,7 @@ import numpy as np
 
 import treegraft
 from tests.crawls import catalogue
-from treegraft.models.crawl.pages import Page
+from treegraft.models.crawled import Page
 from treegraft.models.result import Result
 from treegraft.models.review.selection import Candidate, choose
 from treegraft.models.review.survey import LISTED, Survey, census_of, merged, survey_page

@@ -6,7 +6,7 @@ import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 from tests.crawls import packed, response
-from treegraft.models.crawl.archives import Archive, Damage
+from treegraft.transforms.crawl.archives import Archive, Damage
 
 URLS = [f"http://a.example/{number}" for number in range(6)]
 RECORDS = [response(url, random.Random(url).randbytes(150).hex().encode()) for url in URLS]

@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from treegraft.models.crawl.layout import xml_path
-from treegraft.models.crawl.pages import Revisit, host_of, id_of, is_html
-from treegraft.models.crawl.tables import Row
-from treegraft.models.crawl.units import Input, label
+from treegraft.models.crawled import id_of, label
+from treegraft.transforms.crawl.layout import xml_path
+from treegraft.transforms.crawl.pages import Revisit, host_of, is_html
+from treegraft.transforms.crawl.tables import Row
+from treegraft.transforms.crawl.units import Input
 
 NO_HOST = "(no host)"
 N_LOSSIEST = 10

@@ -1,7 +1,7 @@
 import pytest
 
-from treegraft.models.crawl.layout import assign_names, xml_path
-from treegraft.models.crawl.units import Input
+from treegraft.transforms.crawl.layout import assign_names, xml_path
+from treegraft.transforms.crawl.units import Input
 
 
 def paths_for(*names, present=()):

@@ -6,12 +6,13 @@ from collections.abc import Callable
 from urllib.parse import quote
 from xml.sax.saxutils import quoteattr
 
-from treegraft.models.crawl.codings import GZIP_WINDOW
-from treegraft.models.crawl.layout import table_path
-from treegraft.models.crawl.pages import Page, Revisit
-from treegraft.models.crawl.tables import Part, field_rows, metrics_row, revisit_row
-from treegraft.models.crawl.tally import Tally
+from treegraft.models.crawled import Page
 from treegraft.models.result import Result
+from treegraft.transforms.crawl.codings import GZIP_WINDOW
+from treegraft.transforms.crawl.layout import table_path
+from treegraft.transforms.crawl.pages import Revisit
+from treegraft.transforms.crawl.tables import Part, field_rows, metrics_row, revisit_row
+from treegraft.transforms.crawl.tally import Tally
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _NOT_IN_XML = re.compile("[\x00-\x1f\ufffe\uffff]")

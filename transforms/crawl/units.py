@@ -82,11 +82,6 @@ def digest(value: object) -> str:
     return hashlib.sha256(ascii(value).encode()).hexdigest()[:20]
 
 
-def label(path: str) -> str:
-    """A path as tables and messages can hold it: a file's name need not be valid UTF-8."""
-    return path.encode(errors="backslashreplace").decode()
-
-
 def spans_of(archive: Input) -> list[Span]:
     """Equal ranges that depend on the archive's size alone: 4 for 4 MB, 64 for 1 GB, none above 32 MB."""
     size, megabytes = archive.size, archive.size // _MB

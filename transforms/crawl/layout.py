@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from treegraft.models.crawl.units import PAGE_SUFFIX, Input, Span, digest
+from treegraft.transforms.crawl.units import PAGE_SUFFIX, Input, Span, digest
 
 FORMAT = b"1\n"
 SUMMARY = "summary.json"

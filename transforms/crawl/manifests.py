@@ -3,9 +3,9 @@
 import json
 from dataclasses import asdict, dataclass, field
 
-from treegraft.models.crawl.layout import RESULTS, TABLES, table_path, xml_path
-from treegraft.models.crawl.tally import Tally
-from treegraft.models.crawl.units import Input, Unit
+from treegraft.transforms.crawl.layout import RESULTS, TABLES, table_path, xml_path
+from treegraft.transforms.crawl.tally import Tally
+from treegraft.transforms.crawl.units import Input, Unit
 
 
 @dataclass(frozen=True)

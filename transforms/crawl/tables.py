@@ -8,9 +8,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from treegraft.models.crawl.pages import Page, Revisit, host_of
-from treegraft.models.crawl.units import label
+from treegraft.models.crawled import Page, label
 from treegraft.models.result import Field, Result
+from treegraft.transforms.crawl.pages import Revisit, host_of
 
 Row = dict[str, Any]
 

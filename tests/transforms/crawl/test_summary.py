@@ -1,10 +1,10 @@
-from treegraft.models.crawl.manifests import Manifest
-from treegraft.models.crawl.pages import Page
-from treegraft.models.crawl.summary import summarise
-from treegraft.models.crawl.tables import metrics_row
-from treegraft.models.crawl.tally import Tally
-from treegraft.models.crawl.units import Unit
+from treegraft.models.crawled import Page
 from treegraft.models.result import Result
+from treegraft.transforms.crawl.manifests import Manifest
+from treegraft.transforms.crawl.summary import summarise
+from treegraft.transforms.crawl.tables import metrics_row
+from treegraft.transforms.crawl.tally import Tally
+from treegraft.transforms.crawl.units import Unit
 
 
 def summary_of(results):

@@ -11,8 +11,9 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from treegraft.models.crawl.codings import GZIP_MAGIC, GZIP_WINDOW
-from treegraft.models.crawl.records import (
+from treegraft.models.crawled import Place
+from treegraft.transforms.crawl.codings import GZIP_MAGIC, GZIP_WINDOW
+from treegraft.transforms.crawl.records import (
     WARC_LINE,
     Broken,
     Record,
@@ -24,9 +25,6 @@ from treegraft.models.crawl.records import (
 _ARC_START = re.compile(rb"(?<=\n)[a-z]{2,8}:")
 _GZIP_START = re.compile(re.escape(GZIP_MAGIC))
 _SCAN_BYTES = 1 << 16
-
-Place = tuple[int, int]
-"""A byte offset, and a record's number among those in the gzip member there (0 but for odd files)."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,12 +7,12 @@ from functools import partial
 import brotlicffi
 import zstandard
 
+from treegraft.models.crawled import TOO_LARGE
 from treegraft.models.errors import OverLimit, Unreadable
 from treegraft.models.page.limits import MAX_BYTES
 
 GZIP_MAGIC = b"\x1f\x8b\x08"
 GZIP_WINDOW = 16 + zlib.MAX_WBITS
-TOO_LARGE = f"the page is larger than {MAX_BYTES:,} bytes"
 
 
 def decompress(body: bytes, coding: str) -> tuple[bytes, bool]:

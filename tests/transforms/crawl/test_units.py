@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from treegraft.models.crawl.units import Input, batches_of, spans_of
+from treegraft.transforms.crawl.units import Input, batches_of, spans_of
 
 MB = 1 << 20
 

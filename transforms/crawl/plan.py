@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from treegraft.models.crawl.layout import assign_names, xml_path
-from treegraft.models.crawl.manifests import Manifest
-from treegraft.models.crawl.units import Input, Span, Unit, batches_of, spans_of
+from treegraft.transforms.crawl.layout import assign_names, xml_path
+from treegraft.transforms.crawl.manifests import Manifest
+from treegraft.transforms.crawl.units import Input, Span, Unit, batches_of, spans_of
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,10 @@ import pytest
 import zstandard
 
 from tests.crawls import record, response, revisit
-from treegraft.models.crawl.pages import Page, interpret, read_loose_page
-from treegraft.models.crawl.records import read_record
+from treegraft.models.crawled import Page
 from treegraft.models.page.limits import MAX_BYTES
+from treegraft.transforms.crawl.pages import interpret, read_loose_page
+from treegraft.transforms.crawl.records import read_record
 
 URL = "http://a.example/"
 HTML = b"<html>" + b"".join(b"<p>%d</p>" % number for number in range(500))

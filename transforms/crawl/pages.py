@@ -1,6 +1,5 @@
-"""A page with all that is known of its origin, from a file of its own or from an archive's record."""
+"""Make a page of a file of its own, or of an archive's record."""
 
-import hashlib
 import io
 import re
 from dataclasses import dataclass, replace
@@ -10,11 +9,12 @@ from urllib.parse import urlsplit
 
 from warcio.bufferedreaders import ChunkedDataReader
 
-from treegraft.models.crawl.archives import Damage, Place
-from treegraft.models.crawl.codings import TOO_LARGE, decompress
-from treegraft.models.crawl.records import MAX_BLOCK_BYTES, MAX_HEADER_BYTES, Record, read_headers
+from treegraft.models.crawled import TOO_LARGE, Page
 from treegraft.models.errors import OverLimit, Unreadable
 from treegraft.models.result import Result
+from treegraft.transforms.crawl.archives import Damage
+from treegraft.transforms.crawl.codings import decompress
+from treegraft.transforms.crawl.records import MAX_BLOCK_BYTES, MAX_HEADER_BYTES, Record, read_headers
 
 _STATUS_LINE = re.compile(rb"\s*HTTP/\S+\s+(\d{3})", re.IGNORECASE)
 _HTML = re.compile(r"\s*(text/html|application/xhtml\+xml)\s*([;,\s]|$)", re.IGNORECASE)
@@ -26,39 +26,6 @@ _CONTAINERS = {
     re.compile(rb"PK\x03\x04"): "it is a zip file: unpack it",
     re.compile(rb".{257}ustar[ \0]", re.DOTALL): "it is a tar file: unpack it",
 }
-
-
-@dataclass(frozen=True, slots=True)
-class Page:
-    """`html` is the page's bytes, with HTTP codings undone. A `refusal` says why no model need see them.
-
-    `part` names the Parquet part that its row belongs in, and `xml_path` the file for its XML.
-    """
-
-    source: str
-    part: str
-    xml_path: str
-    place: Place | None = None
-    html: bytes = b""
-    size: int | None = None
-    sha256: str | None = None
-    url: str | None = None
-    fetched_at: datetime | None = None
-    http_status: int | None = None
-    content_type: str | None = None
-    truncated: bool = False
-    refusal: Result | None = None
-
-    @staticmethod
-    def of(source: str, html: bytes, *, url: str | None = None, content_type: str | None = None) -> "Page":
-        """A page from anywhere, such as a database. `source` must be unique to it, and gives its id."""
-        page_id = id_of(source)
-        blank = Page(source, page_id[0], f"xml/{page_id}.xml", url=url, content_type=content_type)
-        return _with_body(blank, html, "")
-
-    @property
-    def page_id(self) -> str:
-        return id_of(self.source, self.place)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,11 +44,6 @@ class Revisit:
 
 Item = Page | Revisit | str
 """What reading yields. A string is the kind of a record that is only counted."""
-
-
-def id_of(source: str, place: Place | None = None) -> str:
-    """A page's id, which is the same in every run, however the work is shared out."""
-    return hashlib.sha256(ascii((source, place)).encode()).hexdigest()[:24]
 
 
 def read_loose_page(blank: Page, file: BinaryIO) -> Page:
@@ -162,8 +124,7 @@ def _with_body(page: Page, body: bytes, coding: str, *, truncated: bool = False)
         return replace(page, refusal=Result("over_limit", str(error)))
     except Unreadable as error:
         return replace(page, refusal=Result("unreadable", str(error)))
-    sha256 = hashlib.sha256(html).hexdigest()
-    return replace(page, html=html, size=len(html), sha256=sha256, truncated=truncated or not complete)
+    return page.holding(html, truncated=truncated or not complete)
 
 
 def _date(text: str | None) -> datetime | None:

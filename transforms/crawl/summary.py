@@ -4,11 +4,11 @@ import statistics
 from collections.abc import Sequence
 from typing import Any
 
-from treegraft.models.crawl.hosts import compare_hosts
-from treegraft.models.crawl.manifests import Manifest
-from treegraft.models.crawl.tables import Row
-from treegraft.models.crawl.tally import Tally, total
-from treegraft.models.crawl.units import digest
+from treegraft.transforms.crawl.hosts import compare_hosts
+from treegraft.transforms.crawl.manifests import Manifest
+from treegraft.transforms.crawl.tables import Row
+from treegraft.transforms.crawl.tally import Tally, total
+from treegraft.transforms.crawl.units import digest
 
 Summary = dict[str, Any]
 

@@ -9,8 +9,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from treegraft.models.crawl.manifests import Manifest
-from treegraft.models.crawl.tally import Tally, total
+from treegraft.transforms.crawl.manifests import Manifest
+from treegraft.transforms.crawl.tally import Tally, total
 
 Figures = dict[str, Any]
 
