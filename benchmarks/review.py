@@ -15,8 +15,8 @@ from benchmarks.corpora import examples_in, task_in, tasks_of
 from treegraft.models.crawled import Page
 from treegraft.models.evaluation.comparison import Comparison
 from treegraft.models.evaluation.marks import mark, total
+from treegraft.models.evaluation.review.survey import merged, survey_page
 from treegraft.models.model import Model
-from treegraft.models.review.survey import merged, survey_page
 from treegraft.models.training.backend import InMemory
 from treegraft.models.training.examples import Example
 from treegraft.models.training.trainer import train

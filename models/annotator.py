@@ -8,17 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from lxml import etree
 
-from treegraft.models.decoder.allowances import Allowances
-from treegraft.models.decoder.arcs import value_arcs
-from treegraft.models.decoder.habits import habit_charges
-from treegraft.models.decoder.openings import opening_charges
 from treegraft.models.decoder.parsing import NARROW, WIDE, Parse, parse
-from treegraft.models.decoder.rescoring import rescored
-from treegraft.models.decoder.sifting import promising
-from treegraft.models.decoder.span_scores import Spans, by_element
-from treegraft.models.features.observer import Observed, observe_page, read_tokens
-from treegraft.models.features.scoring import score_observations
-from treegraft.models.features.template import Template
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.grammar.tables import Tables, tabulate
 from treegraft.models.kernel import Array
@@ -26,13 +16,23 @@ from treegraft.models.maxent.weights import Weights
 from treegraft.models.ontology import Ontology
 from treegraft.models.page import Page
 from treegraft.models.schema.validation import Validator
+from treegraft.models.scoring.allowances import Allowances
+from treegraft.models.scoring.arcs import value_arcs
+from treegraft.models.scoring.charges import habit_charges
+from treegraft.models.scoring.observer import Observed, observe_page, read_tokens
+from treegraft.models.scoring.odds import score_observations
+from treegraft.models.scoring.openings import opening_charges
+from treegraft.models.scoring.rescoring import rescored
+from treegraft.models.scoring.sifting import promising
+from treegraft.models.scoring.span_scores import Spans, by_element
+from treegraft.models.scoring.template import Template
+from treegraft.models.scoring.typing import well_typed
 from treegraft.models.writing.blame import blamed_arcs
 from treegraft.models.writing.completion import Completer, Lack
 from treegraft.models.writing.document import Writer, Written
 from treegraft.models.writing.plan import Plan
 from treegraft.models.writing.rescue import losses, with_bids, withdraw
 from treegraft.models.writing.tree import Node, grow
-from treegraft.models.writing.typing import well_typed
 
 GRAMMAR_WEIGHT = 0.3
 MARGIN = 8.0
@@ -136,7 +136,7 @@ class Annotator:
         arcs = value_arcs(
             pieces, self.allowances.lifted(odds), runs_on + self.allowances.cohesion, charges, weakest
         )
-        arcs, doubts = well_typed(arcs, observed, self.grammar, self.plan)
+        arcs, doubts = well_typed(arcs, observed, self.grammar, self.plan.values)
         arcs = promising(arcs, len(self.grammar.terminals), self.allowances.missing + margin)
         return Scored(observed, odds, arcs, doubts)
 

@@ -7,14 +7,14 @@ from graphlib import TopologicalSorter
 import numpy as np
 from lxml import etree
 
-from treegraft.models.features.spans import ELEMENT_SHIFT, FEATURE
-from treegraft.models.gate import Gate
 from treegraft.models.grammar.grammar import Grammar, Rule
 from treegraft.models.grammar.symbols import DOCUMENT, START, STOP, attribute_name, is_element, owner
 from treegraft.models.grammar.tables import STATE_BITS, bits_of
 from treegraft.models.kernel import Array
 from treegraft.models.page.limits import MAX_XML_DEPTH
+from treegraft.models.scoring.features.spans import ELEMENT_SHIFT, FEATURE
 from treegraft.models.suitability.familiarity import KINDS
+from treegraft.models.suitability.gate import Gate
 from treegraft.models.writing.plan import Plan
 
 LARGEST = 1e6

@@ -7,11 +7,11 @@ from functools import cached_property
 from treegraft.models.annotator import Annotation, Annotator, Scored
 from treegraft.models.collector import collector_paused
 from treegraft.models.errors import OverLimit, Unreadable
-from treegraft.models.gate import CLEARLY, SURELY, Gate, Verdict
 from treegraft.models.outcome import annotated, measured
 from treegraft.models.page import Page, read_page
 from treegraft.models.result import Result
 from treegraft.models.storage import pack, unpack
+from treegraft.models.suitability.gate import CLEARLY, SURELY, Gate, Verdict
 from treegraft.models.suitability.measures import Measures
 
 

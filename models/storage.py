@@ -12,13 +12,13 @@ import numpy as np
 
 from treegraft.models.annotator import Annotator, Classifiers
 from treegraft.models.errors import UserError
-from treegraft.models.gate import Gate
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.integrity import check_gate, check_grammar, check_plan, check_spans, check_weights
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.ontology import Ontology
 from treegraft.models.schema.declarations import SchemaFiles
 from treegraft.models.schema.validation import Validator
+from treegraft.models.suitability.gate import Gate
 from treegraft.models.writing.plan import Plan
 
 FORMAT = 1

@@ -10,7 +10,7 @@ import msgspec
 from apache_beam.options.pipeline_options import PipelineOptions
 
 from treegraft.models.errors import UserError
-from treegraft.models.review.saving import folded, name_for
+from treegraft.models.evaluation.review.saving import folded, name_for
 from treegraft.pipelines.crawl import PARALLEL_WEIGHT
 from treegraft.pipelines.reporting import Files, claim_for_report, fetch, publish
 from treegraft.pipelines.runner import check_reach

@@ -8,10 +8,10 @@ import apache_beam as beam
 
 from treegraft.models.crawled import Page
 from treegraft.models.errors import OverLimit, Unreadable
-from treegraft.models.features.labels import label_features
 from treegraft.models.kernel import Array
 from treegraft.models.model import Model
 from treegraft.models.page import read_page
+from treegraft.models.scoring.features.labels import label_features
 from treegraft.transforms import files
 
 

@@ -9,10 +9,10 @@ import apache_beam as beam
 
 from treegraft.models.crawled import Page
 from treegraft.models.errors import JobFailed
+from treegraft.models.evaluation.review.proposals import Proposal, propose
+from treegraft.models.evaluation.review.survey import Census, Survey, census_of, merged, survey_page
 from treegraft.models.model import Model
 from treegraft.models.result import Result
-from treegraft.models.review.proposals import Proposal, propose
-from treegraft.models.review.survey import Census, Survey, census_of, merged, survey_page
 from treegraft.transforms import files
 from treegraft.transforms.crawl.units import Input, Span, Unit
 from treegraft.transforms.reading import UnitReader

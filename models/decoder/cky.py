@@ -27,11 +27,11 @@ from treegraft.models.decoder.chart import (
     successor,
 )
 from treegraft.models.decoder.pruning import best_items, keep_best_waiters
-from treegraft.models.decoder.span_scores import Spans, score_ending, score_openings
-from treegraft.models.features.spans import WIDTH
 from treegraft.models.grammar.tables import NEVER, Tables, advance, child_of, finish
 from treegraft.models.kernel import Array, kernel, tight
 from treegraft.models.maxent.weights import log_sigmoid
+from treegraft.models.scoring.features.spans import WIDTH
+from treegraft.models.scoring.span_scores import Spans, score_ending, score_openings
 
 ITEM_BITS = 27
 

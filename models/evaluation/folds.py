@@ -4,15 +4,15 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from treegraft.models.baselines import Baselines
 from treegraft.models.errors import OverLimit, UserError
+from treegraft.models.evaluation.baselines import Baselines
 from treegraft.models.evaluation.comparison import Comparison
 from treegraft.models.evaluation.marks import Marks, mark, total
+from treegraft.models.evaluation.review.drafts import attempt
+from treegraft.models.evaluation.review.view import View, view_of
 from treegraft.models.evaluation.terminals import Run, count_right_leaves, gold_runs, written_runs
-from treegraft.models.features.observer import read_tokens
 from treegraft.models.model import Model
-from treegraft.models.review.drafts import attempt
-from treegraft.models.review.view import View, view_of
+from treegraft.models.scoring.observer import read_tokens
 from treegraft.models.training.backend import InMemory
 from treegraft.models.training.examples import Example, Task
 from treegraft.models.training.placing import opened

@@ -14,12 +14,12 @@ from functools import cached_property
 
 import numpy as np
 
-from treegraft.models.features.context import Context
-from treegraft.models.features.labels import Label, label_features
-from treegraft.models.features.observer import Observed
 from treegraft.models.hashing import mix
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.maxent.weights import find, index
+from treegraft.models.scoring.context import Context
+from treegraft.models.scoring.features.labels import Label, label_features
+from treegraft.models.scoring.observer import Observed
 
 PAIRED = 0x80
 """Marks the keys that a profile holds. No kind of feature has this bit."""

@@ -8,11 +8,11 @@ from functools import partial
 import numpy as np
 
 from treegraft.models.annotator import Annotator, Scored
-from treegraft.models.gate import SURELY, Gate, recognised
 from treegraft.models.maxent.weights import find
 from treegraft.models.model import Model
 from treegraft.models.page.tables import TEXT
 from treegraft.models.suitability.density import resolve_overlaps
+from treegraft.models.suitability.gate import SURELY, Gate, recognised
 from treegraft.models.training.backend import Backend
 from treegraft.models.training.census import WHOLE, Census
 from treegraft.models.training.examples import Example, remembered

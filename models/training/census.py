@@ -7,13 +7,13 @@ from functools import partial
 
 import numpy as np
 
-from treegraft.models.features.joins import join_features
-from treegraft.models.features.labels import Label, label_features
-from treegraft.models.features.relations import meeting
-from treegraft.models.features.template import Template
 from treegraft.models.grammar.symbols import is_element, is_text
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.weights import Weights, index
+from treegraft.models.scoring.features.joins import join_features
+from treegraft.models.scoring.features.labels import Label, label_features
+from treegraft.models.scoring.relations import meeting
+from treegraft.models.scoring.template import Template
 from treegraft.models.suitability.familiarity import (
     KINDS,
     PAIRED,

@@ -4,13 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from treegraft.models.alignment.derivation import Constituent
-from treegraft.models.features.cuts import RUNS_ON, cut_features
-from treegraft.models.features.joins import join_features
-from treegraft.models.features.keys import key_of
-from treegraft.models.features.labels import Label, label_features
-from treegraft.models.features.observations import INSIDE
-from treegraft.models.features.spans import confinement_hint, namesake_hints, span_features
 from treegraft.models.grammar.symbols import is_text, owner
 from treegraft.models.grammar.tables import Tables, child_of
 from treegraft.models.hashing import mix
@@ -19,6 +12,13 @@ from treegraft.models.maxent.events import Events
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.page.scanning import name_stem
 from treegraft.models.page.tables import TEXT
+from treegraft.models.scoring.features.cuts import RUNS_ON, cut_features
+from treegraft.models.scoring.features.joins import join_features
+from treegraft.models.scoring.features.keys import key_of
+from treegraft.models.scoring.features.labels import Label, label_features
+from treegraft.models.scoring.features.spans import confinement_hint, namesake_hints, span_features
+from treegraft.models.scoring.observations import INSIDE
+from treegraft.models.training.alignment.derivation import Constituent
 from treegraft.models.training.examples import Example
 from treegraft.models.training.gold import NO_VALUE, Gold, Lesson, gold, gold_tokens
 from treegraft.models.training.placing import weighed

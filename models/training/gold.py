@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from treegraft.models.alignment.derivation import Constituent
-from treegraft.models.alignment.places import Axis
-from treegraft.models.features.observer import Observed, observe_page, read_tokens
-from treegraft.models.features.tokens import Tokens, is_read
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.page import Page
+from treegraft.models.scoring.observer import Observed, observe_page, read_tokens
+from treegraft.models.scoring.tokens import Tokens, is_read
+from treegraft.models.training.alignment.derivation import Constituent
+from treegraft.models.training.alignment.places import Axis
 from treegraft.models.training.examples import Example, remembered
 from treegraft.models.training.placing import Placing, opened
 from treegraft.models.training.structure import derived

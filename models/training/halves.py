@@ -11,11 +11,11 @@ from functools import partial
 import numpy as np
 
 from treegraft.models.annotator import Annotator
-from treegraft.models.decoder.allowances import discounted
-from treegraft.models.decoder.rescoring import questions
 from treegraft.models.maxent.events import Events
 from treegraft.models.maxent.objective import Problem
 from treegraft.models.maxent.weights import Weights
+from treegraft.models.scoring.allowances import discounted
+from treegraft.models.scoring.rescoring import questions
 from treegraft.models.training.backend import Backend
 from treegraft.models.training.examples import Example
 from treegraft.models.training.gold import Gold, Lesson, gold

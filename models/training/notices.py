@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from treegraft.models.alignment.near import nearest
 from treegraft.models.errors import UserError
 from treegraft.models.grammar.particles import keys_in, restricted
 from treegraft.models.grammar.symbols import attribute_name, is_text, owner, shown
 from treegraft.models.schema.declarations import Schema
+from treegraft.models.training.alignment.near import nearest
 from treegraft.models.training.examples import Example
 from treegraft.models.training.placing import Placing, aligned, opened, weighed
-from treegraft.models.writing.plan import ValuePlan
+from treegraft.models.values.plan import ValuePlan
 
 MAX_PER_FIELD = 3
 MAX_QUOTED = 60

@@ -6,15 +6,15 @@ from functools import partial
 
 from lxml import etree
 
-from treegraft.models.alignment.agreement import Agreement, count_credit
-from treegraft.models.alignment.aligner import Alignment, align
-from treegraft.models.alignment.candidates import Candidates, find_candidates
-from treegraft.models.alignment.choices import Choices, weigh
-from treegraft.models.alignment.layout import Habit, Layout, count_habits
-from treegraft.models.alignment.parts import Part, parts_of
 from treegraft.models.errors import OverLimit, Unreadable, UserError
 from treegraft.models.page import Page, read_page
 from treegraft.models.schema.documents import parse_example
+from treegraft.models.training.alignment.agreement import Agreement, count_credit
+from treegraft.models.training.alignment.aligner import Alignment, align
+from treegraft.models.training.alignment.candidates import Candidates, find_candidates
+from treegraft.models.training.alignment.choices import Choices, weigh
+from treegraft.models.training.alignment.layout import Habit, Layout, count_habits
+from treegraft.models.training.alignment.parts import Part, parts_of
 from treegraft.models.training.backend import Backend
 from treegraft.models.training.examples import Example, Task, remembered
 

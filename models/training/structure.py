@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any
 
-from treegraft.models.alignment.derivation import Constituent, derive
 from treegraft.models.grammar.induction import Usage
 from treegraft.models.grammar.symbols import DOCUMENT, START, STOP, is_element, owner, text_symbol
 from treegraft.models.schema.declarations import Schema
+from treegraft.models.training.alignment.derivation import Constituent, derive
 from treegraft.models.training.examples import Example, remembered
 from treegraft.models.training.placing import Placing, aligned, opened
-from treegraft.models.writing.plan import CELLS, CatchAll, ElementPlan, Plan, ValuePlan
+from treegraft.models.values.plan import ValuePlan
+from treegraft.models.writing.plan import CELLS, CatchAll, ElementPlan, Plan
 
 Fact = tuple[str, Any]
 """What is counted, and the case."""

@@ -6,8 +6,8 @@ class on a page with another order. So events that only a class tells apart also
 
 import numpy as np
 
-from treegraft.models.features.labels import Label
 from treegraft.models.kernel import Array
+from treegraft.models.scoring.features.labels import Label
 
 _WORDS = ("POSITION", "ORDINAL", "PLACE_ON_PAGE", "DISTANCE", "BEFORE", "AFTER")
 _OF_PLACE = [

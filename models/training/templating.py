@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from treegraft.models.features.habits import (
+from treegraft.models.page.tables import TEXT
+from treegraft.models.scoring.habits import (
     CAPTION,
     CAPTIONED,
     TELLING,
@@ -14,8 +15,8 @@ from treegraft.models.features.habits import (
     habit_key,
     markup_keys,
 )
-from treegraft.models.features.observations import INSIDE
-from treegraft.models.features.template import (
+from treegraft.models.scoring.observations import INSIDE
+from treegraft.models.scoring.template import (
     Template,
     class_keys,
     frame_keys,
@@ -24,7 +25,6 @@ from treegraft.models.features.template import (
     stress_keys,
     word_cut_keys,
 )
-from treegraft.models.page.tables import TEXT
 from treegraft.models.training.gold import Gold
 
 Sighting = tuple[str, int, int]

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from treegraft.models.annotator import Annotator, Classifiers
-from treegraft.models.decoder.allowances import discounted
 from treegraft.models.errors import UserError
 from treegraft.models.grammar.induction import induce
 from treegraft.models.grammar.tables import tabulate
 from treegraft.models.maxent.objective import Problem
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.model import Model
+from treegraft.models.scoring.allowances import discounted
 from treegraft.models.training.backend import Backend
 from treegraft.models.training.calibration import learn_gate
 from treegraft.models.training.census import Census, take_census

@@ -5,18 +5,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from treegraft.models.alignment.aligner import Alignment
-from treegraft.models.alignment.finder import readings_shown
-from treegraft.models.alignment.parts import Part
 from treegraft.models.grammar.symbols import attribute_name, is_text, owner, type_of
 from treegraft.models.page import Page
 from treegraft.models.schema.declarations import Schema, ValueType
+from treegraft.models.training.alignment.aligner import Alignment
+from treegraft.models.training.alignment.finder import readings_shown
+from treegraft.models.training.alignment.parts import Part
 from treegraft.models.training.examples import Example
 from treegraft.models.training.placing import Placing, aligned, opened
 from treegraft.models.values.conversion import choose_conversion
 from treegraft.models.values.numbers import canonical_number
+from treegraft.models.values.plan import Fill, ValuePlan
 from treegraft.models.writing.counting import counted, descendants
-from treegraft.models.writing.plan import CELLS, Fill, ValuePlan
+from treegraft.models.writing.plan import CELLS
 from treegraft.models.writing.tree import Node
 
 Fact = tuple[str, str, Any]

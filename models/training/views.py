@@ -11,15 +11,15 @@ from enum import IntEnum
 
 import numpy as np
 
-from treegraft.models.features.cuts import Cut
-from treegraft.models.features.joins import Join
-from treegraft.models.features.keys import KIND_MASK
-from treegraft.models.features.labels import Label
-from treegraft.models.features.spans import Span
 from treegraft.models.hashing import GOLDEN
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.maxent.events import Events
 from treegraft.models.maxent.weights import find
+from treegraft.models.scoring.features.cuts import Cut
+from treegraft.models.scoring.features.joins import Join
+from treegraft.models.scoring.features.keys import KIND_MASK
+from treegraft.models.scoring.features.labels import Label
+from treegraft.models.scoring.features.spans import Span
 
 
 @dataclass(frozen=True)

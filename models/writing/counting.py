@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from treegraft.models.writing.plan import Fill
+from treegraft.models.values.plan import Fill
 from treegraft.models.writing.tree import Node
 
 

@@ -6,11 +6,11 @@ each such loss gets an arc that outbids skipping it, and the grammar decides whe
 
 import numpy as np
 
-from treegraft.models.features.observer import Observed
-from treegraft.models.features.relations import meeting
 from treegraft.models.hashing import mix
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.page.tables import EMPTY, TEXT
+from treegraft.models.scoring.observer import Observed
+from treegraft.models.scoring.relations import meeting
 from treegraft.models.writing.plan import CELLS, Plan
 
 OUTBIDS, GUESS = 25.0, -np.inf

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from treegraft.models.decoder.forest import OPEN, VALUE
 from treegraft.models.decoder.parsing import Parse
 from treegraft.models.errors import OverLimit
-from treegraft.models.features.observer import Observed
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.grammar.symbols import DOCUMENT
 from treegraft.models.page.limits import MAX_XML_DEPTH
+from treegraft.models.scoring.observer import Observed
 
 
 @dataclass(slots=True, eq=False)

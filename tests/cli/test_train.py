@@ -13,8 +13,8 @@ from tests.crawls import run, run_apart, write
 from tests.trainings import EXAMPLES, SCHEMA, copy_of_examples, flags, trained
 from treegraft.cli.status import show_status
 from treegraft.cli.train import unfound_lines
-from treegraft.models.features import tokens
 from treegraft.models.page.limits import MAX_BYTES
+from treegraft.models.scoring import tokens
 from treegraft.models.training.notices import Unfound
 from treegraft.transforms import Workspace
 

@@ -15,8 +15,8 @@ from markupsafe import Markup
 
 from treegraft.models.evaluation.folds import DEFAULT, Trial, totals
 from treegraft.models.evaluation.marks import Marks
-from treegraft.models.review.survey import N_BINS, Census, census_of
-from treegraft.models.review.view import View
+from treegraft.models.evaluation.review.survey import N_BINS, Census, census_of
+from treegraft.models.evaluation.review.view import View
 from treegraft.pipelines.reporting import INDEX, REPORT, Files
 from treegraft.pipelines.review import Outcome
 from treegraft.report.wording import by_status, percent, verdict

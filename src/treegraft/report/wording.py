@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from treegraft.models.review.survey import Census
-from treegraft.models.review.view import View
+from treegraft.models.evaluation.review.survey import Census
+from treegraft.models.evaluation.review.view import View
 
 
 def percent(share: float | None) -> str:

@@ -13,11 +13,11 @@ from tests.models.decoder.searches import arcs_of, log_total, spans_of, tree_of,
 from tests.models.grammar.grammars import grammar_of
 from treegraft.models.decoder.cky import Search
 from treegraft.models.decoder.parsing import EXACT, parse
-from treegraft.models.decoder.span_scores import by_element
-from treegraft.models.features.spans import span_features
 from treegraft.models.grammar.symbols import START, STOP
 from treegraft.models.grammar.tables import tabulate
 from treegraft.models.schema.declarations import Attribute, Child, Element, Group, Schema, ValueType
+from treegraft.models.scoring.features.spans import span_features
+from treegraft.models.scoring.span_scores import by_element
 
 N_LEAVES = 5
 SEEDS = range(150)

@@ -1,0 +1,50 @@
+"""The likeliest label sequences, with no grammar. Shapes are those of `classifiers`."""
+
+import heapq
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import logsumexp
+
+from treegraft.models.evaluation.baselines.fragments import SKIP
+from treegraft.models.kernel import Array
+
+
+def likeliest_first(scores: Array) -> Iterator[tuple[float, Array]]:
+    """All sequences of independent labels with their log-probabilities, in falling order."""
+    order, rows = np.argsort(-scores, axis=1, kind="stable"), np.arange(len(scores))
+    ranked = np.take_along_axis(scores, order, axis=1)
+    # A sequence is the list of its demotions, in rising order of place, so that it is reached once.
+    queue: list[tuple[float, tuple[int, ...]]] = [(-float(ranked[:, 0].sum()), ())]
+    while queue:
+        cost, demotions = heapq.heappop(queue)
+        ranks = np.bincount(np.array(demotions, np.int64), minlength=len(scores))
+        yield -cost, order[rows, ranks]
+        for at in range(demotions[-1] if demotions else 0, len(scores)):
+            if ranks[at] + 1 < scores.shape[1]:
+                loss = float(ranked[at, ranks[at]] - ranked[at, ranks[at] + 1])
+                heapq.heappush(queue, (cost + loss, (*demotions, at)))
+
+
+def viterbi(steps: Array) -> Array:
+    """The likeliest sequence of a Markov model."""
+    best, came_from = _start(steps), np.empty(steps.shape[:2], np.int64)
+    for at, step in enumerate(steps):
+        through = best[:, None] + step
+        best, came_from[at] = through.max(axis=0), through.argmax(axis=0)
+    labels, label = np.empty(len(steps), np.int64), best.argmax()
+    for at in reversed(range(len(steps))):
+        labels[at], label = label, came_from[at, label]
+    return labels
+
+
+def marginals(steps: Array) -> Array:
+    """log p(y_i | x) under a Markov model. Each step is normalised, so the forward pass suffices."""
+    forward, result = _start(steps), np.empty(steps.shape[:2])
+    for at, step in enumerate(steps):
+        forward = result[at] = logsumexp(forward[:, None] + step, axis=0)
+    return result
+
+
+def _start(steps: Array) -> Array:
+    return np.where(np.arange(steps.shape[1]) == SKIP, 0.0, -np.inf)

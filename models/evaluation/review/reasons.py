@@ -1,0 +1,128 @@
+"""Why a value got its terminal: the features that weigh most for it, against the label that came second."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from treegraft.models.annotator import Annotator, Scored
+from treegraft.models.grammar.symbols import shown
+from treegraft.models.hashing import name_hash
+from treegraft.models.kernel import Array
+from treegraft.models.maxent.weights import log_odds
+from treegraft.models.page import tags
+from treegraft.models.page.tables import ATTRIBUTE
+from treegraft.models.scoring.features.keys import KIND_MASK
+from treegraft.models.scoring.features.labels import Label, label_features
+
+N_FOR, N_AGAINST, LEAST_WEIGHT = 4, 1, 0.005
+MAX_STEPS, MAX_QUOTED = 4, 60
+
+_NAME = re.compile(r"<([a-z][\w:-]{0,40})|\s([a-z][\w:-]{0,40})\s*=")
+_IMPLIED = ("html", "head", "body", "tbody", "tr", "p", "pre")
+
+
+@dataclass(frozen=True)
+class Reason:
+    """A kind of feature, the text that it looked at if any, and its weight in log-odds."""
+
+    feature: str
+    seen: str
+    weight: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`margin` is the sum of all features' weights. Where it is negative, the decoder overruled them."""
+
+    where: str
+    rival: str | None
+    margin: float
+    reasons: tuple[Reason, ...]
+
+
+@dataclass(frozen=True)
+class Explainer:
+    """Explains the arcs of one page. A page holds names as hashes, so its `html` is needed to spell them."""
+
+    annotator: Annotator
+    scored: Scored
+    html: bytes
+
+    def explain(self, first: int, last: int, terminal: int) -> Explanation:
+        pieces, labels = self.scored.observed.observations, self.annotator.classifiers.labels
+        covered = first + np.flatnonzero(pieces["kind"][first : last + 1] == pieces["kind"][first])
+        odds = np.append(self.scored.odds[covered].sum(axis=0), 0.0)  # The last label is skipping.
+        odds[terminal] = -np.inf
+        rival, keys = int(odds.argmax()), self._features[covered].reshape(-1, 1)
+        weights = np.pad(log_odds(keys, labels.table, labels.rows), ((0, 0), (0, 1)))
+        by_kind = np.bincount(keys[:, 0] & KIND_MASK, weights[:, terminal] - weights[:, rival])
+        # Every observation has a kind of slot, so its weight is only the classifier's bias.
+        ranked = [kind for kind in np.argsort(-by_kind, kind="stable").tolist() if kind != Label.KIND_OF_SLOT]
+        kinds = [kind for kind in ranked[:N_FOR] if by_kind[kind] > LEAST_WEIGHT]
+        kinds += [kind for kind in ranked[-N_AGAINST:] if by_kind[kind] < -LEAST_WEIGHT]
+        reasons = tuple(self._reason(Label(kind), first, float(by_kind[kind])) for kind in kinds)
+        terminals = self.annotator.grammar.terminals
+        name = shown(terminals[rival]) if rival < len(terminals) else None
+        return Explanation(self._where(first), name, float(by_kind.sum()), reasons)
+
+    def _reason(self, kind: Label, at: int, weight: float) -> Reason:
+        observed = self.scored.observed
+        piece, page = observed.observations[at], observed.page
+        leaf, slot = observed.context.leaves[piece["leaf"]], observed.tokens.slots[piece["slot"]]
+        column = page.nodes[observed.context.kin["column"][piece["node"]]]
+        neighbours = {
+            "LEAF_BEFORE": leaf["previous"],
+            "WORD_BEFORE": leaf["previous"],
+            "CAPTION": leaf["caption"],
+            "COLUMN_HEADING": column["first_leaf"] if column["first_leaf"] < column["end_leaf"] else -1,
+            "HEADING_ABOVE": leaf["heading"],
+            "WORD_OF_HEADING_ABOVE": leaf["heading"],
+        }
+        start, end = max(slot["start"], piece["start"] - MAX_QUOTED), piece["start"]
+        has_own_caption = kind.name.startswith("CAPTION") and not {":", "："}.isdisjoint(
+            page.source[start:end]
+        )
+        if kind.name.endswith("BEFORE_IN_LEAF") or has_own_caption:
+            text = page.source[start:end]
+        elif kind.name.endswith("AFTER_IN_LEAF"):
+            text = page.source[piece["end"] : slot["end"]]
+        else:
+            other = neighbours.get(kind.name.partition("_AND_")[0], -1)
+            text = page.source[page.leaves["start"][other] : page.leaves["end"][other]] if other >= 0 else ""
+        return Reason(kind.name.replace("_", " ").lower(), _shortened(text), weight)
+
+    def _where(self, at: int) -> str:
+        """The nearest HTML elements around an observation, much as a CSS selector gives them."""
+        piece, nodes = self.scored.observed.observations[at], self.scored.observed.page.nodes
+        node, steps = int(piece["node"]), list[str]()
+        while node and len(steps) < MAX_STEPS:
+            steps.insert(0, self._names.get(nodes["tag"][node], "*") + self._classes.get(node, ""))
+            node = int(nodes["parent"][node])
+        attribute = f" @{self._names.get(piece['key'], '*')}" if piece["kind"] == ATTRIBUTE else ""
+        return " > ".join(steps) + attribute
+
+    @cached_property
+    def _features(self) -> Array:
+        observed = self.scored.observed
+        return label_features(observed.context, observed.observations, observed.tokens.bounds)
+
+    @cached_property
+    def _names(self) -> dict[int, str]:
+        markup = self.html.replace(b"\0", b"").lower().decode("latin-1")
+        used = {tag or attribute for tag, attribute in _NAME.findall(markup)}
+        return {name_hash(name): name for name in (*_IMPLIED, *used)}
+
+    @cached_property
+    def _classes(self) -> dict[int, str]:
+        page = self.scored.observed.page
+        slots = page.slots[page.slots["key"] == tags.CLASS][["node", "start", "end"]].tolist()
+        return {
+            node: _shortened("." + ".".join(page.source[start:end].split())) for node, start, end in slots
+        }
+
+
+def _shortened(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= MAX_QUOTED else text[: MAX_QUOTED - 1] + "…"

@@ -1,0 +1,115 @@
+"""Rate each page of a crawl as a lesson, and keep a shortlist whose size does not grow with the crawl."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from treegraft.models.confidence import confidences
+from treegraft.models.crawled import Page
+from treegraft.models.errors import OverLimit, Unreadable
+from treegraft.models.evaluation.review.selection import Candidate, choose
+from treegraft.models.hashing import PRIME, mix
+from treegraft.models.kernel import Array, kernel
+from treegraft.models.model import Examination, Model
+from treegraft.models.page import read_page
+from treegraft.models.result import Result
+
+N_BINS = 20
+NEAR_MISS = 0.5
+"""A refused page is a candidate if it reaches this share of the threshold: it may be a new layout."""
+ON_TOPIC = 1.4
+"""Below this many times the threshold, a page's relevance falls steeply."""
+LISTED, LISTED_ALIKE = 50, 5
+"""For each page to be chosen, how many of each status stay on the shortlist, and how many of one template."""
+SKETCH_SIZE = 256
+
+Census = Counter[tuple[str, int | None]]
+"""Pages by status and by bin of suitability."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    census: Census = field(default_factory=Counter)
+    candidates: tuple[Candidate, ...] = ()
+    n_off_topic: int = 0
+
+    def chosen(self, limit: int) -> list[Candidate]:
+        return choose(self.candidates, limit, self.n_off_topic / max(self.census.total(), 1))
+
+
+def census_of(results: Iterable[Result]) -> Census:
+    return Counter(
+        (each.status, None if each.suitability is None else min(int(each.suitability * N_BINS), N_BINS - 1))
+        for each in results
+    )
+
+
+def survey_page(model: Model, page: Page, threshold: float) -> Survey:
+    if page.refusal:
+        return Survey(census_of([page.refusal]))
+    try:
+        examination = model.examine(read_page(page.html, page.url, page.content_type), NEAR_MISS * threshold)
+    except (OverLimit, Unreadable) as error:
+        return Survey(census_of([model.refusal(error)]))
+    result = model.conclude(examination, threshold)
+    if examination.suitability < NEAR_MISS * threshold:
+        return Survey(census_of([result]), n_off_topic=1)
+    observed = examination.scored.observed
+    relevance = min(examination.suitability / (ON_TOPIC * threshold), 1.0) ** 4 if threshold else 1.0
+    sketches = _sketch(_markup(observed.page.nodes)), _sketch(observed.tokens.rows["word"])
+    regularity = model.gate.template.regularity
+    doubt = 1 - _trust(examination, regularity) * examination.suitability**regularity
+    candidate = Candidate(replace(page, html=b""), result.status, doubt, relevance, *sketches)
+    return Survey(census_of([result]), (candidate,))
+
+
+def merged(surveys: Iterable[Survey], limit: int) -> Survey:
+    """The same whatever the order and grouping. Of pages with equal bytes, one is kept."""
+    census, candidates, n_off_topic = Census(), list[Candidate](), 0
+    for survey in surveys:
+        census.update(survey.census)
+        candidates += survey.candidates
+        n_off_topic += survey.n_off_topic
+    kept: dict[str | None, Candidate] = {}
+    listed, alike = Counter[str](), Counter[tuple[str, int]]()
+    for each in sorted(candidates, key=_precedence):
+        template = each.status, int(each.markup[0])
+        has_room = listed[each.status] < LISTED * limit and alike[template] < LISTED_ALIKE * limit
+        if has_room and each.page.sha256 not in kept:
+            kept[each.page.sha256] = each
+            listed[each.status] += 1
+            alike[template] += 1
+    return Survey(census, tuple(kept.values()), n_off_topic)
+
+
+def _precedence(candidate: Candidate) -> tuple[object, ...]:
+    page = candidate.page
+    return -candidate.doubt * candidate.relevance, page.sha256, page.source, page.place or ()
+
+
+def _trust(examination: Examination, regularity: float) -> float:
+    """The share of the page's values that are likely to be right, and not left out."""
+    annotation = examination.annotation
+    if annotation is None or annotation.root is None:
+        return 0.0
+    kept = annotation.n_records / max(annotation.n_records + annotation.left_out.total(), 1)
+    return float(confidences(annotation, regularity).mean()) * (kept if annotation.left_out else 1)
+
+
+def _markup(nodes: Array) -> Array:
+    """A hash for each HTML element, of its tag and classes and those of its parent."""
+    dress = nodes["tag"] * PRIME + nodes["classes"]
+    kinds: Array = dress * PRIME + dress[nodes["parent"]]
+    return kinds
+
+
+@kernel
+def _sketch(members: Array) -> Array:
+    """A MinHash: two sets agree at each place with a probability of their Jaccard index."""
+    least = np.full(SKETCH_SIZE, np.iinfo(np.int64).max)
+    for member in np.unique(members):
+        for place in range(SKETCH_SIZE):
+            least[place] = min(least[place], mix(mix(place, 0), member))
+    return least

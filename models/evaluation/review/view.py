@@ -1,0 +1,78 @@
+"""All that a report shows of one page, as plain data that can travel from a worker."""
+
+from dataclasses import dataclass, replace
+
+from treegraft.models.annotator import Annotation, Annotator
+from treegraft.models.confidence import confidences
+from treegraft.models.evaluation.comparison import Comparison, Item, Place, text_at
+from treegraft.models.evaluation.review.drafts import Attempt
+from treegraft.models.evaluation.review.panes import Line, Piece, page_pane, xml_pane
+from treegraft.models.evaluation.review.reasons import Explainer, Explanation
+from treegraft.models.grammar.symbols import shown
+from treegraft.models.result import Result
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A value. It has no `explanation` if it was filled in, not read."""
+
+    name: str
+    path: str
+    confidence: float
+    explanation: Explanation | None
+
+
+@dataclass(frozen=True)
+class Difference:
+    """An item that only the gold has, or only the output."""
+
+    path: str
+    in_gold: bool
+    text: str
+
+
+@dataclass(frozen=True)
+class View:
+    """`differences` is None where there is no gold. `result` has only the metrics."""
+
+    result: Result
+    is_partial: bool
+    text: list[Piece]
+    xml: list[Line]
+    values: list[Shown]
+    differences: list[Difference] | None
+
+
+def view_of(annotator: Annotator, html: bytes, tried: Attempt, comparison: Comparison | None = None) -> View:
+    draft, values = tried.draft, []
+    explainer = Explainer(annotator, tried.scored, html) if tried.scored else None
+    sureness = confidences(Annotation(draft.parse, draft.root, draft.written), annotator.template.regularity)
+    for each, confidence in zip(draft.written, sureness.tolist(), strict=True):
+        explanation = None
+        if explainer and draft.parse and each.value.arc >= 0:
+            explanation = explainer.explain(
+                *draft.parse.arcs[["first", "last", "terminal"]][each.value.arc].item()
+            )
+        values.append(Shown(shown(each.value.symbol), each.path, confidence, explanation))
+    wrong = {place for place, item in comparison.wrong.items() if item.is_field} if comparison else set()
+    return View(
+        replace(tried.result, xml=None, fields=()),
+        draft.is_partial,
+        page_pane(tried.page, draft.written),
+        xml_pane(draft.root, draft.written, wrong),
+        values,
+        _differences(comparison) if comparison else None,
+    )
+
+
+def _differences(comparison: Comparison) -> list[Difference]:
+    """The fields that differ. Their ancestors differ too, and are listed only if that is all there is."""
+
+    def listed(items: dict[Place, Item], in_gold: bool, fields: bool) -> list[Difference]:
+        chosen = (place for place, item in items.items() if item.is_field == fields)
+        return [Difference(items[place].path, in_gold, text_at(place)) for place in chosen]
+
+    for fields in (True, False):
+        if found := listed(comparison.missed, True, fields) + listed(comparison.wrong, False, fields):
+            return sorted(found, key=lambda difference: difference.path)
+    return []

@@ -1,0 +1,1 @@
+"""From a page to its scored arcs: all that the decoder is told."""

@@ -1,0 +1,56 @@
+"""Find the words that a page sets before or above a value to say what it is."""
+
+from treegraft.models.hashing import mix
+from treegraft.models.kernel import Array, Record, tight
+from treegraft.models.page import tags
+from treegraft.models.scoring.context import COLONS, Context
+from treegraft.models.scoring.tokens import is_number, is_sign
+
+MAX_WORDS, REACH = 3, 40
+MAX_LEAVES = 3
+"""A caption with no colon opens a row of at most so many leaves."""
+
+
+@tight
+def own_caption(tokens: Array, piece: Record, first: int) -> tuple[int, int]:
+    """The tokens up to the nearest colon before an observation, in its slot, which begins at `first`."""
+    colon, limit = piece.first_token - 1, max(first, piece.first_token - REACH)
+    while colon > limit and (tokens[colon].shape not in COLONS or is_number(tokens[colon - 1])):
+        colon -= 1
+    if colon <= limit:
+        return 0, 0
+    return colon - 1 if colon - first > MAX_WORDS else first, colon + 1
+
+
+@tight
+def caption_of(context: Context, piece: Record, first: int) -> int:
+    """A hash of an observation's caption that plurals leave alone, or 0 if it has none."""
+    start, end = own_caption(context.tokens, piece, first)
+    if not end:
+        leaf = context.leaves[_captioning_leaf(context, piece)]
+        start, end = leaf.first_token, leaf.end_token
+    key = 0
+    for token in context.tokens[start:end]:
+        if not (is_sign(token) or is_number(token)):
+            key = mix(key, token.stem)
+    return key
+
+
+@tight
+def _captioning_leaf(context: Context, piece: Record) -> int:
+    nodes, leaves, totals = context.nodes, context.leaves, context.totals
+    block, column = nodes[nodes[piece.node].block], nodes[context.kin[piece.node].column]
+    earlier, before = int(leaves[piece.leaf].caption), int(leaves[block.first_leaf].previous)
+    if earlier >= 0 and totals[earlier + 1].lines == totals[min(piece.leaf + 1, len(totals) - 1)].lines:
+        return earlier
+    row = nodes[block.parent]
+    if column.tag == tags.TH and column.first_leaf < column.end_leaf and nodes[row.last_child].position > 1:
+        return int(column.first_leaf)
+    if block.before in (tags.DT, tags.TH) or earlier == before:
+        return before
+    at = piece.node
+    while at and nodes[at].first_leaf == piece.leaf:
+        at = nodes[at].parent
+    row = nodes[at]
+    is_row = row.first_leaf + 1 == piece.leaf and row.end_leaf - row.first_leaf <= MAX_LEAVES
+    return int(row.first_leaf) if is_row else -1

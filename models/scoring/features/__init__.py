@@ -1,0 +1,1 @@
+"""The hashed features of each of a model's own classifiers."""

@@ -1,0 +1,99 @@
+"""Features of the gap between two leaves: does one value run on across it?"""
+
+from enum import IntEnum, auto
+
+import numpy as np
+
+from treegraft.models.hashing import bucket, mix, mix3
+from treegraft.models.kernel import Array, Record, kernel, tight
+from treegraft.models.page.tables import BLOCK_BREAK, LINE_BREAK, TEXT
+from treegraft.models.scoring.context import Context
+from treegraft.models.scoring.features.keys import put
+from treegraft.models.scoring.observations import INSIDE
+from treegraft.models.scoring.relations import dress, meeting
+from treegraft.models.scoring.tokens import coarse
+
+
+class Join(IntEnum):
+    GAP = auto()
+    TAGS = auto()
+    ANCESTOR = auto()
+    TAG_LEFT = auto()
+    TAG_ENTERED = auto()
+    BLOCK = auto()
+    BLOCK_PATH = auto()
+    PATHS = auto()
+    SHAPES = auto()
+    LEAF_BEFORE = auto()
+    LEAF_AFTER = auto()
+    LENGTHS = auto()
+    ITEMS = auto()
+    ANCESTOR_SIZE = auto()
+    PATTERN_BEFORE = auto()
+    PATTERN_AFTER = auto()
+    CLASSES = auto()
+    CLASS_LEFT = auto()
+    CLASS_ENTERED = auto()
+    ANCESTOR_CLASS = auto()
+    BLOCK_CLASS = auto()
+    CLASS_PATH = auto()
+
+
+WIDTH = len(Join) + 1
+
+
+@kernel
+def join_features(context: Context, observations: Array) -> tuple[Array, Array]:
+    """For each observation that begins a leaf, the features and the prior log-odds of the gap before it.
+
+    The prior decides where no example shows such a gap: text runs on through inline markup, not blocks,
+    nor from one element into another just like it.
+    """
+    features, priors = np.zeros((len(observations), WIDTH), np.int64), np.zeros(len(observations))
+    _describe_all(context, observations, features, priors)
+    return features, priors
+
+
+@tight
+def _describe_all(context: Context, observations: Array, features: Array, priors: Array) -> None:
+    for number, piece in enumerate(observations):
+        if piece.kind == TEXT and piece.gap != INSIDE and piece.leaf > 0:
+            priors[number] = describe(features[number], context, piece)
+
+
+@tight
+def describe(row: Array, context: Context, piece: Record) -> float:
+    """Write the features of the gap before a leaf into a row, and return its prior."""
+    nodes, tokens = context.nodes, context.tokens
+    before, after = context.leaves[piece.leaf - 1], context.leaves[piece.leaf]
+    common, left_child, right_child = meeting(nodes, before.node, after.node)
+    top, left, right = nodes[common], nodes[left_child], nodes[right_child]
+    block, nested = nodes[top.block], left_child == 0 or right_child == 0
+    gap = max(piece.gap, 1)
+    put(row, Join.GAP, mix(piece.gap, nested))
+    put(row, Join.TAGS, mix3(mix(gap, top.tag), left.tag, right.tag))
+    put(row, Join.ANCESTOR, mix3(gap, top.tag, nested))
+    put(row, Join.TAG_LEFT, mix(gap, left.tag))
+    put(row, Join.TAG_ENTERED, mix(gap, right.tag))
+    put(row, Join.BLOCK, mix3(gap, block.tag, top.preformatted))
+    put(row, Join.BLOCK_PATH, mix(gap, block.path))
+    put(row, Join.PATHS, mix3(gap, nodes[before.node].path, nodes[after.node].path))
+    put(row, Join.SHAPES, mix3(gap, coarse(tokens[before.end_token - 1]), tokens[after.first_token].shape))
+    put(row, Join.LEAF_BEFORE, mix(gap, before.wording))
+    put(row, Join.LEAF_AFTER, mix(gap, after.wording))
+    put(row, Join.LENGTHS, mix3(gap, bucket(before.length), bucket(after.length)))
+    item, start, end = context.kin[common].item, context.totals[top.first_leaf], context.totals[top.end_leaf]
+    same_item = item == context.kin[before.node].item == context.kin[after.node].item
+    put(row, Join.ITEMS, mix3(gap, same_item, nodes[item].tag * same_item))
+    put(row, Join.ANCESTOR_SIZE, mix3(gap, bucket(end.length - start.length), same_item))
+    put(row, Join.PATTERN_BEFORE, mix3(gap, before.outline, same_item))
+    put(row, Join.PATTERN_AFTER, mix3(gap, after.outline, same_item))
+    put(row, Join.CLASSES, mix3(mix(gap, dress(top)), dress(left), dress(right)))
+    put(row, Join.CLASS_LEFT, mix(gap, dress(left)))
+    put(row, Join.CLASS_ENTERED, mix(gap, dress(right)))
+    put(row, Join.ANCESTOR_CLASS, mix(gap, dress(top)))
+    put(row, Join.BLOCK_CLASS, mix3(gap, dress(block), dress(nodes[block.parent])))
+    put(row, Join.CLASS_PATH, mix(gap, top.class_path))
+    if not (nested or top.preformatted) and dress(left) == dress(right) and gap != BLOCK_BREAK:
+        return -2.0
+    return -3.0 if gap == BLOCK_BREAK else -1.0 if gap == LINE_BREAK else 2.0 if nested else 0.5

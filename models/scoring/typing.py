@@ -1,0 +1,65 @@
+"""Rule out the arcs whose text is not of their terminal's type."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from treegraft.models.grammar.grammar import Grammar
+from treegraft.models.grammar.symbols import shown
+from treegraft.models.kernel import Array, kernel
+from treegraft.models.page.characters import BLANK, CLASSES, SIGN
+from treegraft.models.scoring.observations import INSIDE, is_cut_after
+from treegraft.models.scoring.observer import Observed
+from treegraft.models.values.plan import ValuePlan
+
+_DIGIT = re.compile(r"\d")
+_INSIDE_NUMBER = re.compile(r"(?<=\d)(?=[.,]\d)|(?<=\d[.,])(?=\d)")
+
+
+def well_typed(
+    arcs: Array, observed: Observed, grammar: Grammar, plans: Mapping[str, ValuePlan]
+) -> tuple[Array, list[str]]:
+    """The arcs that convert, and a remark on each field that has a likely value which is ambiguous."""
+    page, pieces, doubts = observed.page, observed.observations, []
+    has_word = np.array([plans[symbol].has_word for symbol in grammar.terminals])
+    keep = _more_than_delimiters(arcs, pieces, page.chars, has_word)
+    for terminal, symbol in enumerate(grammar.terminals):
+        value = plans[symbol]
+        if value.conversion.is_plain(value.type) and not value.has_digit:
+            continue
+        numbers = np.flatnonzero(arcs["terminal"] == terminal)
+        own, ambiguous = arcs[numbers], ""
+        columns = numbers, pieces["start"][own["first"]], pieces["end"][own["last"]], own["score"]
+        for number, start, end, score in zip(*(column.tolist() for column in columns), strict=True):
+            text = page.source[start:end]
+            is_fragment = _INSIDE_NUMBER.match(page.source, start) or _INSIDE_NUMBER.match(page.source, end)
+            if (
+                is_fragment
+                or (text and value.has_digit and not _DIGIT.search(text))
+                or (text and value.conversion.convert(text, value.type, page.base_url) is None)
+            ):
+                keep[number] = False
+                if (
+                    score > 0
+                    and not ambiguous
+                    and value.conversion.is_ambiguous(text, value.type, page.base_url)
+                ):
+                    ambiguous = text
+        if ambiguous:
+            doubts.append(f'the examples leave open what "{ambiguous}" means as <{shown(symbol)}>')
+    return arcs.compress(keep), doubts
+
+
+@kernel
+def _more_than_delimiters(arcs: Array, pieces: Array, chars: Array, has_word: Array) -> Array:
+    """False where an arc cuts mere punctuation from a leaf, for a terminal whose values have words."""
+    keep = np.ones(len(arcs), np.bool_)
+    for number, arc in enumerate(arcs):
+        is_cut = pieces[arc.first].gap == INSIDE or is_cut_after(pieces, arc.last)
+        if is_cut and has_word[arc.terminal]:
+            at, end = pieces[arc.first].start, pieces[arc.last].end
+            while at < end and chars[at] < len(CLASSES) and CLASSES[chars[at]] in (BLANK, SIGN):
+                at += 1
+            keep[number] = at < end
+    return keep

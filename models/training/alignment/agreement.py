@@ -1,0 +1,118 @@
+"""Which of a value's places is the right one? That whose kind of place holds the field in all examples.
+
+Each place has a few signatures: its tag path, its classes, the leaf before it, and so on. A signature
+earns credit for each value of a field that it can explain, less if it also covers other text.
+"""
+
+import zlib
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from treegraft.models.hashing import GOLDEN, name_hash
+from treegraft.models.kernel import Array
+from treegraft.models.page import Page
+from treegraft.models.training.alignment.candidates import Candidates
+
+FULL_CREDIT = 1_000
+"""Credit is counted in whole numbers, so that the sum does not depend on the examples' order."""
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """The credit of each signature, sorted by signature. A field's own name counts its values."""
+
+    signatures: Array
+    credit: Array
+
+    @staticmethod
+    def of(credit: Mapping[int, int]) -> "Agreement":
+        keys = sorted({0, *credit})
+        return Agreement(np.array(keys, np.int64), np.array([credit.get(key, 0) for key in keys], np.float64))
+
+    def support(self, page: Page, candidates: Candidates) -> Array:
+        """For each place, from 0 to 1, the share of its field's values that stand in places like it."""
+        fields = _fields(candidates)
+        support: Array = self._credit(_signatures(page, candidates)[0]).mean(axis=1) / np.maximum(
+            self._credit(fields), 1
+        )
+        return support
+
+    def _credit(self, keys: Array) -> Array:
+        at = np.searchsorted(self.signatures, keys) % len(self.signatures)
+        credit: Array = self.credit[at] * (self.signatures[at] == keys)
+        return credit
+
+
+def count_credit(page: Page, candidates: Candidates) -> Counter[int]:
+    """One example's share of an `Agreement`."""
+    credit: Counter[int] = Counter()
+    for group in candidates.groups:
+        credit[_field(group[0].symbol, bool(group[0].text))] += FULL_CREDIT * len(group)
+    signatures, n_alike = _signatures(page, candidates)
+    groups = np.repeat(candidates.group_of_place, signatures.shape[1])
+    signatures, n_alike = signatures.ravel(), n_alike.ravel()
+    _, first, n_places = np.unique(_pair(signatures, groups), return_index=True, return_counts=True)
+    explained = np.minimum(
+        n_places, np.array([len(group) for group in candidates.groups], int)[groups[first]]
+    )
+    keys, example, which = np.unique(signatures[first], return_index=True, return_inverse=True)
+    n_explained = np.bincount(which, explained)
+    precision = np.minimum(n_explained / n_alike[first][example], 1.0)
+    credit.update(
+        dict(
+            zip(keys.tolist(), (FULL_CREDIT * n_explained * precision**0.5).astype(int).tolist(), strict=True)
+        )
+    )
+    return credit
+
+
+def _field(symbol: str, has_text: bool) -> int:
+    return name_hash(f"{symbol} {has_text}")
+
+
+def _fields(candidates: Candidates) -> Array:
+    fields = np.array([_field(group[0].symbol, bool(group[0].text)) for group in candidates.groups], np.int64)
+    return fields[candidates.group_of_place]
+
+
+def _signatures(page: Page, candidates: Candidates) -> tuple[Array, Array]:
+    """Two arrays of shape (n_places, n_kinds): the signatures, and how many slots look like that."""
+    places, looks = candidates.places, _looks(page)
+    first, last = page.slots[places["first_slot"]], page.slots[places["last_slot"]]
+    edges = 2 * (places["start"] == first["start"]) + (places["end"] == last["end"])
+    salt = _pair(_fields(candidates), edges)
+    signatures, n_alike = [], []
+    for kind, look in enumerate(looks):
+        _, which, counts = np.unique(look, return_inverse=True, return_counts=True)
+        signatures.append(_pair(salt + kind, look[places["first_slot"]]))
+        n_alike.append(counts[which][places["first_slot"]])
+    return np.column_stack(signatures), np.column_stack(n_alike)
+
+
+def _looks(page: Page) -> list[Array]:
+    """Several ways to tell whether two slots are alike, each as one hash per slot."""
+    nodes = page.nodes[page.slots["node"]]
+    parents, blocks = page.nodes[nodes["parent"]], page.nodes[nodes["block"]]
+    texts = [
+        zlib.crc32(page.source[start:end].encode()) for start, end in page.leaves[["start", "end"]].tolist()
+    ]
+    before = np.array([0, *texts], np.int64)[page.slots["leaf"]]
+    within = page.slots["leaf"] - nodes["first_leaf"]
+    looks = [
+        nodes["path"],
+        nodes["class_path"],
+        _pair(_pair(nodes["tag"], nodes["classes"]), nodes["identity"]),
+        _pair(_pair(parents["tag"], parents["classes"]), nodes["tag"]),
+        _pair(nodes["tag"], before),
+        _pair(_pair(nodes["path"], nodes["position"]), np.minimum(within, 3)),
+        _pair(_pair(nodes["path"], blocks["position"]), page.nodes["position"][blocks["parent"]]),
+    ]
+    return [_pair(look, page.slots["key"]) for look in looks]
+
+
+def _pair(first: Array, second: Array) -> Array:
+    mixed: Array = (first * GOLDEN ^ (first >> 31)) + second
+    return mixed * GOLDEN

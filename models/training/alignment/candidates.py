@@ -1,0 +1,73 @@
+"""All the places where each value of an example could stand, and how each one looks."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from treegraft.models.grammar.symbols import is_text, owner, type_of
+from treegraft.models.kernel import Array
+from treegraft.models.page import Page, tags
+from treegraft.models.page.tables import ATTRIBUTE, EMPTY, LINE_BREAK
+from treegraft.models.schema.declarations import Schema
+from treegraft.models.training.alignment.finder import Finder
+from treegraft.models.training.alignment.parts import Part
+from treegraft.models.training.alignment.places import PLACE, Axis
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Equal values of one symbol form a group. Group g has the places `bounds[g]` to `bounds[g + 1]`."""
+
+    groups: list[list[Part]]
+    bounds: Array
+    places: Array
+    neatness: Array
+
+    @property
+    def group_of_place(self) -> Array:
+        return np.repeat(np.arange(len(self.groups)), np.diff(self.bounds))
+
+
+def find_candidates(page: Page, tree: Part, schema: Schema) -> Candidates:
+    by_value = defaultdict(list)
+    for value in tree.values():
+        if type_of(schema, value.symbol).fixed is None:
+            by_value[value.symbol, " ".join((value.text or "").split())].append(value)
+    finder, axis, found, lengths = Finder(page), Axis(page), [np.zeros(0, PLACE)], []
+    for symbol, text in by_value:
+        if text:
+            ranges = np.array(finder.find(text, type_of(schema, symbol)), np.int64).reshape(-1, 2)
+            places = axis.places(ranges[:, 0], ranges[:, 1])
+            found.append(places[np.argsort(places["low"], kind="stable")])
+        else:
+            found.append(axis.whole(_empty_slots(page, schema, symbol)))
+        lengths.append(len(text))
+    bounds, places = np.cumsum([len(part) for part in found]), np.concatenate(found)
+    neatness = _neatness(page, places, np.repeat(lengths, np.diff(bounds)))
+    return Candidates(list(by_value.values()), bounds, places, neatness)
+
+
+def _empty_slots(page: Page, schema: Schema, symbol: str) -> Array:
+    """An element that could hold text stands for an HTML element that could, not for a rule or an image."""
+    slots = np.flatnonzero((page.slots["kind"] == EMPTY) & is_text(symbol))
+    if schema.elements[owner(symbol)].text is None:
+        return slots
+    return slots[[not tags.flags_of(~key) & tags.VOID for key in page.slots["key"][slots].tolist()]]
+
+
+def _neatness(page: Page, places: Array, lengths: Array) -> Array:
+    """Whole leaves and whole lines are likelier than parts, and visible text than attributes or the title."""
+    first, last = page.slots[places["first_slot"]], page.slots[places["last_slot"]]
+    opens, closes = places["start"] == first["start"], places["end"] == last["end"]
+    gaps = np.append(page.leaves["gap"], [LINE_BREAK, LINE_BREAK])
+    own_line = opens & closes & (first["gap"] >= LINE_BREAK) & (gaps[last["leaf"] + 1] >= LINE_BREAK)
+    nodes = page.nodes[first["node"]]
+    bonus = (
+        1.0 * opens + closes + 0.5 * own_line + 0.5 * (nodes["heading"] > 0) + 0.5 * (nodes["heading"] == 1)
+    )
+    respelled = places["end"] - places["start"] != lengths
+    neatness: Array = (
+        bonus - 0.5 * respelled - 7.0 * (first["kind"] == ATTRIBUTE) - 5.0 * (nodes["tag"] == tags.TITLE)
+    )
+    return neatness

@@ -1,0 +1,112 @@
+"""Every range of a page that could be a given value."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from treegraft.models.kernel import Array
+from treegraft.models.page import Page
+from treegraft.models.page.characters import CLASSES, DIGIT, LETTER, MARK, UPPER
+from treegraft.models.page.tables import ATTRIBUTE
+from treegraft.models.schema.declarations import ValueType
+from treegraft.models.training.alignment.folding import is_invisible, squeezed, squeezed_with_origins
+from treegraft.models.values.conversion import readings_of
+from treegraft.models.values.spotting import spot_key, spot_values
+
+Range = tuple[int, int]
+
+
+def readings_shown(page: Page, where: Range, value: str, type: ValueType) -> frozenset[str]:
+    """The readings that give this value. A saved page has lost its URL, so a link may stand in for it."""
+    base_url = (
+        page.base_url if page.base_url and "://" in page.base_url else value if "://" in value else None
+    )
+    return readings_of(page.source[where[0] : where[1]], value, type, base_url)
+
+
+class Finder:
+    """Searches one page, as it looks. A range never begins or ends inside a token."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self._exact, self._at = squeezed_with_origins(page.chars)
+        self._n_text = int(np.searchsorted(self._at, page.n_chars))
+        self._folded = _folded(self._exact)
+        self._is_edge = _token_edges(CLASSES[np.minimum(page.chars, 0xFFFF)], page.slots)
+
+    def find(self, value: str, type: ValueType) -> list[Range]:
+        """As it is written, or else in another case, as part of an attribute, or as a resolved link."""
+        needle = squeezed(value)
+        if not needle:
+            return []
+        found = [*self._search(self._exact, needle, 0, self._n_text), *self._attributes.get(needle, ())]
+        if (key := spot_key(value)) is not None:
+            found += [
+                where for where in self._spots.get(key, ()) if readings_shown(self.page, where, value, type)
+            ]
+        if "://" in value:
+            links = self._links.get(_last_segment(value), [])
+            found += [where for where in links if readings_shown(self.page, where, value, type)]
+        if not found:
+            cased = self._search(self._folded, _folded(needle), 0, len(self._at))
+            found = [
+                (start, end)
+                for start, end in cased
+                if end <= self.page.n_chars or "\n" not in self.page.source[start:end]
+                if readings_shown(self.page, (start, end), value, type)
+            ]
+        return sorted(set(found))
+
+    def _search(self, haystack: str, needle: str, at: int, limit: int) -> Iterator[Range]:
+        source, at = self.page.source, haystack.find(needle, at, limit)
+        while at >= 0:
+            start, end = int(self._at[at]), int(self._at[at + len(needle) - 1]) + 1
+            while not self._is_edge[start] and is_invisible(source[start - 1]):
+                start -= 1
+            while not self._is_edge[end] and is_invisible(source[end]):
+                end += 1
+            is_whole = at == 0 or self._at[at - 1] < start
+            is_whole &= at + len(needle) == len(self._at) or self._at[at + len(needle)] >= end
+            if is_whole and self._is_edge[start] and self._is_edge[end]:
+                yield start, end
+            at = haystack.find(needle, at + 1, limit)
+
+    @cached_property
+    def _attributes(self) -> dict[str, list[Range]]:
+        ranges = defaultdict(list)
+        for start, end in self.page.slots[self.page.slots["kind"] == ATTRIBUTE][["start", "end"]].tolist():
+            ranges[squeezed(self.page.source[start:end])].append((start, end))
+        return ranges
+
+    @cached_property
+    def _links(self) -> dict[str, list[Range]]:
+        ranges: dict[str, list[Range]] = defaultdict(list)
+        for text, places in self._attributes.items():
+            ranges[_last_segment(text)] += places
+        return ranges
+
+    @cached_property
+    def _spots(self) -> dict[str, list[Range]]:
+        return spot_values(self.page.source)
+
+
+def _folded(text: str) -> str:
+    """In lower case, and just as long."""
+    return text.translate({ord(char): char.lower()[0] for char in set(text)})
+
+
+def _last_segment(link: str) -> str:
+    """The end of a link, which resolving it leaves alone."""
+    last = link.rstrip("/").rpartition("/")[2]
+    return "".join(filter(str.isalnum, last.rpartition("?")[2].rpartition("#")[2].replace("%20", "")))
+
+
+def _token_edges(classes: Array, slots: Array) -> Array:
+    """For each place between two characters, whether a token may begin or end there."""
+    in_word, digit = ((classes >= UPPER) & (classes <= LETTER)) | (classes == MARK), classes == DIGIT
+    edges = np.ones(len(classes) + 1, bool)
+    edges[1:-1] = ~((in_word[:-1] & in_word[1:]) | (digit[:-1] & digit[1:]))
+    edges[slots["start"]] = edges[slots["end"]] = True
+    return edges

@@ -1,0 +1,42 @@
+"""What the examples and the schema say of one field: where its values are read, or how they are filled in."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from treegraft.models.schema.declarations import ValueType
+from treegraft.models.values.conversion import Conversion
+
+FillKind = Literal["constant", "count", "width", "position", "serial", "copy", "inherit"]
+
+
+@dataclass(frozen=True)
+class Fill:
+    """How to write a value that has no place of its own on the page.
+
+    constant  the `argument` itself
+    count     the number of `argument` elements below its own
+    width     the most children that any `argument` element below its own has
+    position  its element's place among its like, counted from `argument`
+    serial    a new ID
+    copy      the page's text for the sibling field `argument`
+    inherit   that of the record before, as under a heading that several records share
+    """
+
+    kind: FillKind
+    argument: str = ""
+
+
+@dataclass(frozen=True)
+class ValuePlan:
+    """`sources` are the keys of the slots that it is read from. `keeps_lines` is None if no example tells.
+
+    `has_digit` and `has_word` say what all its values have: a digit, or at least more than punctuation.
+    """
+
+    type: ValueType
+    conversion: Conversion = Conversion()
+    sources: tuple[int, ...] = ()
+    keeps_lines: bool | None = None
+    fill: Fill | None = None
+    has_digit: bool = False
+    has_word: bool = False
