@@ -14,7 +14,7 @@ from treegraft.models.grammar.tables import Tables, tabulate
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.ontology import Ontology
-from treegraft.models.page import Page
+from treegraft.models.page import Page, revealed
 from treegraft.models.schema.validation import Validator
 from treegraft.models.scoring.allowances import Allowances
 from treegraft.models.scoring.arcs import value_arcs
@@ -102,7 +102,7 @@ class Annotator:
         return Allowances(1 - self.template.regularity, np.array(self.template.presence), repeatable)
 
     def observe(self, page: Page) -> Observed:
-        page = self.template.without_new_stress(page)
+        page = self.template.without_new_stress(revealed(page, self.plan.reveals))
         tokens = read_tokens(page, self.plan.slot_keys, self.ontology)
         return observe_page(page, tokens, self.classifiers.cuts, self.template)
 

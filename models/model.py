@@ -8,7 +8,7 @@ from treegraft.models.annotator import Annotation, Annotator, Scored
 from treegraft.models.collector import collector_paused
 from treegraft.models.errors import OverLimit, Unreadable
 from treegraft.models.outcome import annotated, measured
-from treegraft.models.page import Page, read_page
+from treegraft.models.page import Page, read_page, revealed
 from treegraft.models.result import Result
 from treegraft.models.storage import pack, unpack
 from treegraft.models.suitability.gate import CLEARLY, SURELY, Gate, Verdict
@@ -93,7 +93,7 @@ class Model:
     def is_foreign(self, page: Page, min_suitability: float | None = None) -> bool:
         """Can the page be turned away unread? With an ontology it cannot, since its matches are reported."""
         is_gated = self.threshold(min_suitability) > 0 and not self.annotator.ontology
-        return is_gated and self.gate.template.is_foreign(page)
+        return is_gated and self.gate.template.is_foreign(revealed(page, self.annotator.plan.reveals))
 
     def examine(self, page: Page, min_suitability: float | None = None) -> Examination:
         """Take a page as far as it deserves. Raises `OverLimit`."""

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from treegraft.models.errors import OverLimit, UserError
 from treegraft.models.evaluation.baselines import Baselines
@@ -24,10 +24,14 @@ DEFAULT = "treegraft"
 
 @dataclass(frozen=True)
 class AnswerKey:
-    """For each example, by the path of its page: its fold, and where its values stand."""
+    """For each example, by the path of its page: its fold, and where its values stand.
+
+    All folds read the pages with the same `reveals`, or those places would not hold.
+    """
 
     folds: dict[str, int]
     runs: dict[str, list[Run]]
+    reveals: int
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ class Trial:
 def answer_key(task: Task, examples: Sequence[Example], n_folds: int) -> AnswerKey:
     """Folds go by a page's bytes, so that names do not matter and copies of a page stay together."""
     lesson = study(task, InMemory(examples))[0]
+    task = lesson.placing.task
     for example in examples:
         try:
             read_tokens(opened(example, task).page, lesson.slot_keys, None)
@@ -56,6 +61,7 @@ def answer_key(task: Task, examples: Sequence[Example], n_folds: int) -> AnswerK
     return AnswerKey(
         {path: ranks[digest] % n_folds for path, digest in digests.items()},
         {example.html_path: gold_runs(example, lesson.placing) for example in examples},
+        task.reveals or 0,
     )
 
 
@@ -66,6 +72,7 @@ def run_fold(
     held_out = [example for example in examples if key.folds[example.html_path] == fold]
     if not held_out:
         return
+    task = replace(task, reveals=key.reveals)
     others = InMemory(example for example in examples if key.folds[example.html_path] != fold)
     try:
         model = train(task, others).model

@@ -1,6 +1,7 @@
 """Decode and parse a page, within the limits."""
 
 import html as entities
+from dataclasses import replace
 from urllib.parse import urljoin
 
 import numpy as np
@@ -10,6 +11,7 @@ from w3lib.encoding import html_to_unicode
 from treegraft.models.errors import OverLimit, Unreadable
 from treegraft.models.kernel import Array, tight
 from treegraft.models.page import tags
+from treegraft.models.page.cells import lay_out_cells
 from treegraft.models.page.limits import MAX_BYTES, MAX_LEAVES, MAX_NESTING, MAX_NODES
 from treegraft.models.page.nesting import nests_too_deeply
 from treegraft.models.page.scanning import CURSOR, EQUALS, LESS, MAX_CLASS_WORDS, scan
@@ -37,7 +39,14 @@ def read_page(html: bytes | str, url: str | None = None, content_type: str | Non
             f"the page nests deeper than {MAX_NESTING:,} elements, leaves too many unclosed, "
             "or has tags with thousands of attributes"
         )
-    return _tabulate(_normal_markup(data), url)
+    return _tabulate(np.frombuffer(_normal_markup(data).encode("utf-32-le"), np.uint32), url, wanted=0)
+
+
+def revealed(page: Page, wanted: int) -> Page:
+    """The page with those of `marks.UNSEEN` that are wanted. Raises `OverLimit`."""
+    if not page.left_out & wanted:
+        return page
+    return replace(_tabulate(page.markup, None, wanted), base_url=page.base_url)
 
 
 def _normal_markup(data: bytes) -> str:
@@ -52,12 +61,12 @@ def _normal_markup(data: bytes) -> str:
     return (tree.root and tree.root.html) or ""
 
 
-def _tabulate(serialised: str, url: str | None) -> Page:
-    markup = np.frombuffer(serialised.encode("utf-32-le"), np.uint32)
+def _tabulate(markup: Array, url: str | None, wanted: int) -> Page:
     n_tags, n_attributes = np.count_nonzero(markup == LESS), np.count_nonzero(markup == EQUALS)
     if n_tags > 2 * MAX_NODES:
         raise OverLimit(f"the page has more than {MAX_NODES:,} elements")
-    cursors, nodes = np.zeros(1, CURSOR), np.zeros(n_tags + 1, NODE)
+    cursors, nodes = np.zeros(n_tags + 1, CURSOR), np.zeros(n_tags + 2, NODE)
+    cursors[0]["wanted"] = wanted
     slots, words = np.empty(2 * n_tags + n_attributes + 1, SLOT), np.empty(MAX_CLASS_WORDS * n_tags, np.int64)
     text, values = np.empty_like(markup), np.empty_like(markup)
     scan(markup, cursors, nodes, slots, words, text, values)
@@ -71,7 +80,9 @@ def _tabulate(serialised: str, url: str | None) -> Page:
     start, end = _settle(slots, nodes, n_chars + 1)
     source = chars.tobytes().decode("utf-32-le")
     leaves = slots.compress(slots["kind"] == TEXT)
-    return Page(source, n_chars, chars, nodes, slots, leaves, words, _base_url(source[start:end], url))
+    lay_out_cells(nodes)
+    base_url = _base_url(source[start:end], url)
+    return Page(source, n_chars, chars, nodes, slots, leaves, words, base_url, markup, int(used["left_out"]))
 
 
 @tight

@@ -10,7 +10,7 @@ import numpy as np
 
 from treegraft.models.hashing import extend, mix, mix3, name_hash
 from treegraft.models.kernel import Array, Record, tight
-from treegraft.models.page import tags
+from treegraft.models.page import marks, tags
 from treegraft.models.page.characters import is_blank, is_dropped
 from treegraft.models.page.tables import ATTRIBUTE, BLOCK_BREAK, EMPTY, LINE_BREAK, SPACE, TEXT, TOUCHING
 
@@ -20,8 +20,10 @@ STEM = 6
 
 CURSOR = np.dtype(
     [(name, "i8") for name in ("at", "node", "gap", "n_nodes", "n_slots", "n_leaves", "n_words")]
-    + [("n_chars", "i8"), ("n_value_chars", "i8")]
+    + [(name, "i8") for name in ("n_chars", "n_value_chars", "wanted", "left_out")]
 )
+"""`wanted` has the `marks.UNSEEN` that are to be read, and `left_out` those that were not."""
+MAX_SPAN = 10_000
 
 
 def name_stem(name: str) -> int:
@@ -34,7 +36,10 @@ def name_stem(name: str) -> int:
 def scan(
     markup: Array, cursors: Array, nodes: Array, slots: Array, words: Array, text: Array, values: Array
 ) -> None:
-    """Read `markup` into the arrays. Attribute slots index `values`; the others index `text`."""
+    """Read `markup` into the arrays. Attribute slots index `values`; the others index `text`.
+
+    The first of the `cursors` is the one in use. The others are where it was before each open element.
+    """
     cursor = cursors[0]
     cursor.n_nodes, cursor.gap = 1, BLOCK_BREAK
     while cursor.at < len(markup):
@@ -45,9 +50,12 @@ def scan(
         elif markup[cursor.at + 1] == SLASH:
             cursor.at += 2
             if _read_name(markup, cursor, GREATER) == nodes[cursor.node].tag:
-                _close(cursor, nodes, slots)
+                _close(markup, cursors, nodes, slots, words, text)
             cursor.at += 1
         else:
+            before = cursors[nodes[cursor.node].depth + 1]
+            _copy_sizes(cursor, before)
+            before.at, before.node = cursor.at, nodes[cursor.node].last_child
             cursor.at += 1
             flags = _open(cursor, nodes, _read_name(markup, cursor, GREATER))
             while markup[cursor.at] == BLANK:
@@ -55,9 +63,13 @@ def scan(
             cursor.at += 1
             node = nodes[cursor.node]
             node.class_path = mix3(nodes[node.parent].class_path, node.tag, node.classes)
+            if node.tag == tags.IMG:
+                _load_image(cursor, slots[before.n_slots : cursor.n_slots])
             if flags & tags.VOID:
-                _close(cursor, nodes, slots)
+                _close(markup, cursors, nodes, slots, words, text)
     nodes[0].end_leaf = cursor.n_leaves
+    for node in nodes[: cursor.n_nodes]:
+        node.marks |= nodes[node.parent].marks
 
 
 @tight
@@ -70,7 +82,11 @@ def _open(cursor: Record, nodes: Array, tag: int) -> int:
     node.first_leaf = cursor.n_leaves
     node.first_word = node.end_word = cursor.n_words
     node.heading = (flags >> tags.HEADING_SHIFT) or parent.heading
-    node.in_link = parent.in_link
+    node.in_link, node.marks, node.role = (
+        parent.in_link,
+        marks.of_tag(tag),
+        tags.role_in(flags),
+    )
     node.preformatted = parent.preformatted or flags & tags.PREFORMATTED != 0
     parent.n_children += 1
     parent.last_child = cursor.node = cursor.n_nodes
@@ -83,14 +99,34 @@ def _open(cursor: Record, nodes: Array, tag: int) -> int:
 
 
 @tight
-def _close(cursor: Record, nodes: Array, slots: Array) -> None:
+def _close(markup: Array, cursors: Array, nodes: Array, slots: Array, words: Array, text: Array) -> None:
+    """A hidden element that is most of the page only waits for a script to show it, and so it stays."""
+    cursor = cursors[0]
     node = nodes[cursor.node]
-    node.end_leaf = cursor.n_leaves
-    if node.first_leaf == node.end_leaf:
-        _add_slot(cursor, slots, EMPTY, ~node.tag, cursor.n_chars, cursor.n_chars)
-    if node.block == cursor.node:
-        cursor.gap = BLOCK_BREAK
-    cursor.node = node.parent
+    before, parent = cursors[node.depth], node.parent
+    unseen = node.marks & ~cursor.wanted & (marks.HIDDEN | marks.RUBY)
+    if unseen and 2 * (cursor.at - before.at) < len(markup):
+        cursor.left_out |= unseen
+        for number in range(cursor.node, cursor.n_nodes):
+            nodes[number] = nodes[-1]
+        nodes[parent].n_children, nodes[parent].last_child = nodes[parent].n_children - 1, before.node
+        _copy_sizes(before, cursor)
+    else:
+        node.end_leaf = cursor.n_leaves
+        if node.first_leaf == node.end_leaf:
+            _add_slot(cursor, slots, EMPTY, ~node.tag, cursor.n_chars, cursor.n_chars)
+        own_words, own_text = words[node.first_word : node.end_word], text[before.n_chars : cursor.n_chars]
+        node.marks |= marks.of_class_words(own_words, own_text)
+        if node.block == cursor.node:
+            cursor.gap = BLOCK_BREAK
+    cursor.node = parent
+
+
+@tight
+def _copy_sizes(source: Record, target: Record) -> None:
+    target.n_nodes, target.n_slots, target.n_leaves = source.n_nodes, source.n_slots, source.n_leaves
+    target.n_words, target.n_chars = source.n_words, source.n_chars
+    target.n_value_chars, target.gap = source.n_value_chars, source.gap
 
 
 @tight
@@ -166,16 +202,47 @@ def _copy_plain(markup: Array, at: int, values: Array, size: int) -> tuple[int, 
 @tight
 def _describe(cursor: Record, node: Record, words: Array, name: int, value: Array) -> None:
     """Note on the node what one attribute says about it."""
+    node.marks |= marks.of_attribute(name, value)
     if name in (tags.CLASS, tags.ITEMPROP):
         node.classes ^= _read_words(cursor, node, words, value)
     elif name == tags.ID:
         node.identity = _read_words(cursor, node, words, value)
     else:
         node.in_link |= name == tags.HREF
+        _describe_cell(node, name, value[:-1])
         if tags.flags_of(name) & tags.PRESENTATIONAL:
             for char in value:
                 name = extend(name, char | 32)
         node.style ^= mix(name, 0)
+
+
+@tight
+def _describe_cell(node: Record, name: int, value: Array) -> None:
+    if name in (tags.COLSPAN, tags.ROWSPAN, tags.ROLE):
+        span = word = 0
+        for char in value:
+            span = min(10 * span + char - ord("0"), MAX_SPAN) if ord("0") <= char <= ord("9") else span
+            word = extend(word, char | 32)
+        if name == tags.COLSPAN:
+            node.colspan = span
+        elif name == tags.ROWSPAN:
+            node.rowspan = span
+        else:
+            node.role = node.role or tags.role_in(tags.flags_of(word))
+
+
+@tight
+def _load_image(cursor: Record, attributes: Array) -> None:
+    """Make a lazy image's real address its `src`, as its script would."""
+    real = len(attributes) - 1
+    while real >= 0 and not tags.flags_of(attributes[real].key) & tags.LAZY:
+        real -= 1
+    if real >= 0 and not cursor.wanted & marks.PLACEHOLDER:
+        for attribute in attributes:
+            if attribute.key == tags.SRC:
+                attribute.key = mix(tags.SRC, marks.PLACEHOLDER)
+        attributes[real].key = tags.SRC
+        cursor.left_out |= marks.PLACEHOLDER
 
 
 @tight

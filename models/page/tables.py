@@ -17,6 +17,9 @@ TEXT, ATTRIBUTE, EMPTY = range(3)
 TOUCHING, SPACE, LINE_BREAK, BLOCK_BREAK = range(4)
 """What a browser shows between a leaf and the one before it."""
 
+TABLE, ROW, CELL, HEADER_CELL = range(1, 5)
+"""A node's role in a table, by its tag or its `role` attribute."""
+
 NODE = np.dtype(
     [
         ("tag", "i8"),
@@ -37,6 +40,13 @@ NODE = np.dtype(
         ("first_word", "i4"),  # its range of `Page.class_words`
         ("end_word", "i4"),
         ("heading", "i4"),  # 1 to 6 inside h1 to h6, else 0
+        ("column", "i4"),  # that of the cell that it is in, counted from 1, or 0
+        ("column_heading", "i4"),  # the cell that heads that column, or 0
+        ("row_heading", "i4"),
+        ("colspan", "i2"),  # 0 where it is not given
+        ("rowspan", "i2"),
+        ("role", "u1"),
+        ("marks", "u1"),  # those of `page.marks`
         ("in_link", "?"),
         ("preformatted", "?"),
     ],
@@ -59,7 +69,10 @@ SLOT = np.dtype(
 
 @dataclass(frozen=True)
 class Page:
-    """`source` is the visible text, `n_chars` long, then each attribute's value on a line of its own."""
+    """`source` is the visible text, `n_chars` long, then each attribute's value on a line of its own.
+
+    `left_out` has the marks of what the `markup` holds and the rest does not.
+    """
 
     source: str
     n_chars: int
@@ -69,6 +82,8 @@ class Page:
     leaves: Array
     class_words: Array
     base_url: str | None
+    markup: Array
+    left_out: int
 
     @cached_property
     def text(self) -> str:

@@ -4,11 +4,12 @@ import numpy as np
 
 from treegraft.models.hashing import name_hash
 from treegraft.models.kernel import tight
+from treegraft.models.page import tables
 
-VOID, BLOCK, PREFORMATTED, FORMATTING, ENDS_ITSELF, TABLE_PART, RAW, PRESENTATIONAL, STRESS = (
-    1 << bit for bit in range(9)
+VOID, BLOCK, PREFORMATTED, FORMATTING, ENDS_ITSELF, TABLE_PART, RAW, PRESENTATIONAL, STRESS, LAZY = (
+    1 << bit for bit in range(10)
 )
-HEADING_SHIFT = 9
+ROLE_SHIFT, HEADING_SHIFT = 10, 13
 
 _NAMES = {
     VOID: "area base basefont bgsound br col embed frame hr img input keygen link meta param source "
@@ -23,6 +24,12 @@ _NAMES = {
     RAW: "iframe noembed noframes script style textarea title xmp",
     PRESENTATIONAL: "align bgcolor color colspan face hidden rel role size style type valign width",
     STRESS: "a abbr b cite code em font i kbd mark span strong sub tt u var",
+    LAZY: "data-actualsrc data-echo data-lazy data-lazy-src data-lazyload data-lazysrc data-original "
+    "data-original-src data-src lazy-src",
+    tables.TABLE << ROLE_SHIFT: "grid table treegrid",
+    tables.ROW << ROLE_SHIFT: "row tr",
+    tables.CELL << ROLE_SHIFT: "cell gridcell td",
+    tables.HEADER_CELL << ROLE_SHIFT: "columnheader rowheader th",
     **{rank << HEADING_SHIFT: f"h{rank}" for rank in range(1, 7)},
 }
 _FLAGS: dict[int, int] = {}
@@ -32,11 +39,12 @@ for _flag, _names in _NAMES.items():
 _KEYS = np.array(sorted(_FLAGS), np.int64)
 _VALUES = np.array([_FLAGS[key] for key in sorted(_FLAGS)], np.int64)
 
-BASE, BR, DT, SPAN, SVG, TABLE, TD, TH, TITLE = map(
-    name_hash, ("base", "br", "dt", "span", "svg", "table", "td", "th", "title")
+BASE, BR, DT, IMG, SPAN, SVG, TABLE, TD, TH, THEAD, TITLE = map(
+    name_hash, ("base", "br", "dt", "img", "span", "svg", "table", "td", "th", "thead", "title")
 )
-STRUCK = tuple(map(name_hash, ("del", "s", "strike")))
-CLASS, HREF, ID, ITEMPROP = map(name_hash, ("class", "href", "id", "itemprop"))
+CLASS, COLSPAN, HREF, ID, ITEMPROP, ROLE, ROWSPAN, SRC = map(
+    name_hash, ("class", "colspan", "href", "id", "itemprop", "role", "rowspan", "src")
+)
 
 
 @tight
@@ -49,3 +57,8 @@ def flags_of(name: int) -> int:
         else:
             high = middle
     return int(_VALUES[low]) if _KEYS[low] == name else 0
+
+
+@tight
+def role_in(flags: int) -> int:
+    return (flags >> ROLE_SHIFT) & 7

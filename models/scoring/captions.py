@@ -3,6 +3,7 @@
 from treegraft.models.hashing import mix
 from treegraft.models.kernel import Array, Record, tight
 from treegraft.models.page import tags
+from treegraft.models.page.tables import HEADER_CELL
 from treegraft.models.scoring.context import COLONS, Context
 from treegraft.models.scoring.tokens import is_number, is_sign
 
@@ -39,12 +40,16 @@ def caption_of(context: Context, piece: Record, first: int) -> int:
 @tight
 def _captioning_leaf(context: Context, piece: Record) -> int:
     nodes, leaves, totals = context.nodes, context.leaves, context.totals
-    block, column = nodes[nodes[piece.node].block], nodes[context.kin[piece.node].column]
+    block, column = nodes[nodes[piece.node].block], nodes[nodes[piece.node].column_heading]
     earlier, before = int(leaves[piece.leaf].caption), int(leaves[block.first_leaf].previous)
     if earlier >= 0 and totals[earlier + 1].lines == totals[min(piece.leaf + 1, len(totals) - 1)].lines:
         return earlier
     row = nodes[block.parent]
-    if column.tag == tags.TH and column.first_leaf < column.end_leaf and nodes[row.last_child].position > 1:
+    if (
+        column.role == HEADER_CELL
+        and column.first_leaf < column.end_leaf
+        and nodes[row.last_child].position > 1
+    ):
         return int(column.first_leaf)
     if block.before in (tags.DT, tags.TH) or earlier == before:
         return before

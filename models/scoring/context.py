@@ -39,11 +39,8 @@ TOTALS = np.dtype([(name, "i4") for name in ("length", "linked", "blocks", "line
 """Of the leaves before one: characters, those in links, blocks, lines, numbered lines, full stops."""
 
 
-KIN = np.dtype([(name, "i4") for name in ("ordinal", "count", "item", "column")])
-"""A node's place among siblings of its tag and classes. `item` is the nearest block that has such kin.
-
-In a table's cell, `column` is the cell at the same place in the first row.
-"""
+KIN = np.dtype([(name, "i4") for name in ("ordinal", "count", "item")])
+"""A node's place among siblings of its tag and classes. `item` is the nearest block that has such kin."""
 
 
 class Context(NamedTuple):
@@ -85,24 +82,7 @@ def _kin(nodes: Array) -> Array:
     for number, node in enumerate(nodes):
         is_item = node.block == number and kin[number].count > 1 and node.tag not in (tags.TD, tags.TH)
         kin[number].item = number if is_item else kin[node.parent].item
-    _find_columns(nodes, kin, np.zeros(len(nodes), np.int32), np.zeros(len(nodes), np.int32))
     return kin
-
-
-@tight
-def _find_columns(nodes: Array, kin: Array, latest: Array, following: Array) -> None:
-    """`latest` has each row's latest cell. `following` has a cell's neighbour, and a table's first cell."""
-    for number, node in enumerate(nodes):
-        left, table = latest[node.parent], nodes[nodes[node.parent].parent].parent
-        if node.tag not in (tags.TD, tags.TH):
-            kin[number].column = kin[node.parent].column
-        elif left:
-            following[left] = latest[node.parent] = number
-            kin[number].column = following[kin[left].column] if kin[left].column else 0
-        else:
-            latest[node.parent], kin[number].column = number, following[table]
-            if not following[table]:
-                following[table] = number
 
 
 @tight

@@ -9,7 +9,7 @@ import numpy as np
 from treegraft.models.hashing import mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.maxent.weights import find
-from treegraft.models.page import tags
+from treegraft.models.page import marks
 from treegraft.models.scoring.captions import caption_of
 from treegraft.models.scoring.context import Context
 from treegraft.models.scoring.observations import INSIDE, is_cut_after
@@ -41,8 +41,7 @@ def beside_cut(tokens: Array, at: int) -> tuple[int, int]:
 
 @tight
 def is_struck(nodes: Array, number: int) -> bool:
-    node = nodes[number]
-    return node.tag in tags.STRUCK or nodes[node.parent].tag in tags.STRUCK
+    return bool(nodes[number].marks & marks.STRUCK)
 
 
 @tight

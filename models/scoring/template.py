@@ -114,7 +114,7 @@ def _holders(nodes: Array, table: Array) -> Array:
     """For `unwrapped`, or nothing if no node is to go."""
     holders, n_moved = np.arange(len(nodes)), 0
     for number, node in enumerate(nodes):
-        if node.block != number and _is_stress(node, table):
+        if node.block != number and node.marks == nodes[node.parent].marks and _is_stress(node, table):
             plain, own = _paths(nodes[holders[node.parent]], PLAIN), _paths(nodes[node.parent], node.tag)
             for way in range(2):
                 if find(table, plain[way]) >= 0 and find(table, own[way]) < 0:

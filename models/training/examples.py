@@ -22,11 +22,15 @@ Output = TypeVar("Output")
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """The schema, the root that the user asked for, if any, and their ontology, if any."""
+    """The schema, the root that the user asked for, if any, and their ontology, if any.
+
+    `reveals` has those of `marks.UNSEEN` that the pages are read with, or None until that is learned.
+    """
 
     schema: Schema
     root: str | None = None
     ontology: Ontology | None = None
+    reveals: int | None = None
 
     @functools.cached_property
     def validator(self) -> Validator:

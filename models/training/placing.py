@@ -7,7 +7,7 @@ from functools import partial
 from lxml import etree
 
 from treegraft.models.errors import OverLimit, Unreadable, UserError
-from treegraft.models.page import Page, read_page
+from treegraft.models.page import Page, read_page, revealed
 from treegraft.models.schema.documents import parse_example
 from treegraft.models.training.alignment.agreement import Agreement, count_credit
 from treegraft.models.training.alignment.aligner import Alignment, align
@@ -53,7 +53,7 @@ def opened(example: Example, task: Task) -> Opened:
             f"not <{task.root}>. Correct the example, or leave out --root."
         )
     try:
-        page = read_page(example.html)
+        page = revealed(read_page(example.html), task.reveals or 0)
     except (OverLimit, Unreadable) as error:
         raise UserError(f"{example.html_path}: {error}. Replace or remove this example.") from None
     tree = parts_of(root, task.schema, example.xml_path)

@@ -23,6 +23,7 @@ from treegraft.models.training.halves import fit_in_halves
 from treegraft.models.training.leftovers import catch_all, count_leftovers
 from treegraft.models.training.notices import Unfound, check_learnable, list_unfound
 from treegraft.models.training.placing import Placing, learn_placing
+from treegraft.models.training.revealing import with_reveals
 from treegraft.models.training.structure import Fact, by_topic, count_structure, plan_writing, usage_of
 from treegraft.models.training.values import count_values, plan_values
 from treegraft.models.writing.plan import Plan
@@ -52,6 +53,7 @@ def train(task: Task, backend: Backend, negatives: Iterable[bytes] = ()) -> Trai
 
 def study(task: Task, backend: Backend) -> tuple[Lesson, Plan, list[Unfound]]:
     """Align the examples, and count from them the grammar and the plan for writing."""
+    task = with_reveals(task, backend)
     first_placing = learn_placing(task, backend)
     values = plan_values(first_placing, backend.tally(partial(count_values, first_placing)))
     unfound = sorted(backend.tally(partial(list_unfound, first_placing, values)))
@@ -63,7 +65,7 @@ def study(task: Task, backend: Backend) -> tuple[Lesson, Plan, list[Unfound]]:
     check_learnable(task.schema, values, unfound, facts["roots"].total())
     if not usage.found:
         raise UserError("No example has a value that stands on its page, so there is nothing to learn.")
-    plan = plan_writing(task.schema, facts, values, catch_all(facts))
+    plan = replace(plan_writing(task.schema, facts, values, catch_all(facts)), reveals=task.reveals or 0)
     return Lesson(placing, induce(task.schema, usage), plan.slot_keys, facts["roots"].total()), plan, unfound
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from treegraft.models.grammar.symbols import is_text, owner
 from treegraft.models.hashing import name_hash
 from treegraft.models.kernel import Array
+from treegraft.models.page.marks import UNSEEN
 from treegraft.models.values.plan import ValuePlan
 
 CELLS = frozenset(~name_hash(tag) for tag in ("td", "th"))
@@ -49,6 +50,7 @@ class Plan:
     """Elements by key and values by symbol. `records` are the elements that a page's metrics count.
 
     `cells` are the terminals that stand for every cell of a table, so that none may be passed over.
+    `reveals` has those of `marks.UNSEEN` in which the examples have values.
     """
 
     elements: dict[str, ElementPlan]
@@ -56,6 +58,7 @@ class Plan:
     records: tuple[str, ...]
     catch_all: CatchAll | None = None
     cells: tuple[str, ...] = ()
+    reveals: int = sum(UNSEEN)
 
     @cached_property
     def verbatim(self) -> frozenset[str]:

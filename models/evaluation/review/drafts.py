@@ -11,7 +11,7 @@ from treegraft.models.decoder.parsing import Parse
 from treegraft.models.errors import OverLimit
 from treegraft.models.grammar.symbols import DOCUMENT, shown
 from treegraft.models.model import Model
-from treegraft.models.page import Page
+from treegraft.models.page import Page, revealed
 from treegraft.models.result import Result
 from treegraft.models.writing.completion import Completer
 from treegraft.models.writing.document import Writer, Written
@@ -52,6 +52,7 @@ class Attempt:
 
 def attempt(model: Model, page: Page, min_suitability: float | None = None) -> Attempt:
     try:
+        page = revealed(page, model.annotator.plan.reveals)
         examination = model.examine(page, min_suitability)
         result = model.conclude(examination, min_suitability)
         if not result.suitable:

@@ -71,7 +71,7 @@ class Explainer:
         observed = self.scored.observed
         piece, page = observed.observations[at], observed.page
         leaf, slot = observed.context.leaves[piece["leaf"]], observed.tokens.slots[piece["slot"]]
-        column = page.nodes[observed.context.kin["column"][piece["node"]]]
+        column = page.nodes[page.nodes["column_heading"][piece["node"]]]
         neighbours = {
             "LEAF_BEFORE": leaf["previous"],
             "WORD_BEFORE": leaf["previous"],

@@ -224,7 +224,7 @@ def _captions(row: Array, context: Context, piece: Record, first: int, role: int
         caption = mix(wording(tokens, start, end) if end else leaves[earlier].wording, key)
         put(row, Label.CAPTION, caption)
         put(row, Label.CAPTION_AND_TAG, mix3(caption, context.nodes[piece.node].path, role))
-    top = context.nodes[context.kin[piece.node].column]
+    top = context.nodes[context.nodes[piece.node].column_heading]
     if top.depth:
         put(
             row,

@@ -3,7 +3,8 @@ import csv
 import pytest
 
 from treegraft.models.errors import Unreadable
-from treegraft.models.page import read_page
+from treegraft.models.page import read_page, revealed
+from treegraft.models.page.marks import HIDDEN
 from treegraft.models.page.tables import ATTRIBUTE, EMPTY, TEXT
 
 
@@ -93,7 +94,10 @@ def test_real_pages_in_many_encodings(corpus):
     misread = [
         row["note"].partition(":")[0]
         for row in rows
-        if row["phrase"] not in read_page((folder / row["file"]).read_bytes(), None, row["content_type"]).text
+        if row["phrase"]
+        not in revealed(
+            read_page((folder / row["file"]).read_bytes(), None, row["content_type"]), HIDDEN
+        ).text
     ]
     assert (len(rows), misread) == (13, ["wrong meta"])
 
