@@ -1,6 +1,6 @@
 """Features of the gap between two tokens of one slot: does a value run on across it, or is it a cut?"""
 
-from enum import IntEnum, auto
+from enum import IntEnum, unique
 
 import numpy as np
 
@@ -18,30 +18,31 @@ RUNS_ON = 4.0
 SURELY = 12.0
 
 
+@unique
 class Cut(IntEnum):
-    WORD_BEFORE = auto()
-    WORD_AFTER = auto()
-    SHAPES = auto()
-    TWO_BEFORE = auto()
-    TWO_AFTER = auto()
-    PATTERN_BEFORE = auto()
-    PATTERN_AFTER = auto()
-    WORDS_FROM_START = auto()
-    SIGNS_AROUND = auto()
-    MATCH = auto()
-    PATH = auto()
-    PATH_AND_BEFORE = auto()
-    PATH_AND_AFTER = auto()
-    PATH_AND_PATTERN_BEFORE = auto()
-    PATH_AND_PATTERN_AFTER = auto()
-    PATH_AND_WORDS_FROM_START = auto()
-    CLASS = auto()
-    CLASS_AND_SHAPES = auto()
-    CLASS_AND_PATTERN_BEFORE = auto()
-    CLASS_AND_PATTERN_AFTER = auto()
+    WORD_BEFORE = 1
+    WORD_AFTER = 2
+    SHAPES = 3
+    TWO_BEFORE = 4
+    TWO_AFTER = 5
+    PATTERN_BEFORE = 6
+    PATTERN_AFTER = 7
+    WORDS_FROM_START = 8
+    SIGNS_AROUND = 9
+    MATCH = 10
+    PATH = 11
+    PATH_AND_BEFORE = 12
+    PATH_AND_AFTER = 13
+    PATH_AND_PATTERN_BEFORE = 14
+    PATH_AND_PATTERN_AFTER = 15
+    PATH_AND_WORDS_FROM_START = 16
+    CLASS = 17
+    CLASS_AND_SHAPES = 18
+    CLASS_AND_PATTERN_BEFORE = 19
+    CLASS_AND_PATTERN_AFTER = 20
 
 
-WIDTH = len(Cut) + 1
+WIDTH = max(Cut) + 1
 SIDE = np.dtype([("pattern", "i8"), ("sign", "i4"), ("words", "i4")])
 """What lies on one side of a gap: its pattern if that is short, its nearest sign, its number of words."""
 

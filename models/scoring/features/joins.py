@@ -1,6 +1,6 @@
 """Features of the gap between two leaves: does one value run on across it?"""
 
-from enum import IntEnum, auto
+from enum import IntEnum, unique
 
 import numpy as np
 
@@ -14,32 +14,33 @@ from treegraft.models.scoring.relations import dress, meeting
 from treegraft.models.scoring.tokens import coarse
 
 
+@unique
 class Join(IntEnum):
-    GAP = auto()
-    TAGS = auto()
-    ANCESTOR = auto()
-    TAG_LEFT = auto()
-    TAG_ENTERED = auto()
-    BLOCK = auto()
-    BLOCK_PATH = auto()
-    PATHS = auto()
-    SHAPES = auto()
-    LEAF_BEFORE = auto()
-    LEAF_AFTER = auto()
-    LENGTHS = auto()
-    ITEMS = auto()
-    ANCESTOR_SIZE = auto()
-    PATTERN_BEFORE = auto()
-    PATTERN_AFTER = auto()
-    CLASSES = auto()
-    CLASS_LEFT = auto()
-    CLASS_ENTERED = auto()
-    ANCESTOR_CLASS = auto()
-    BLOCK_CLASS = auto()
-    CLASS_PATH = auto()
+    GAP = 1
+    TAGS = 2
+    ANCESTOR = 3
+    TAG_LEFT = 4
+    TAG_ENTERED = 5
+    BLOCK = 6
+    BLOCK_PATH = 7
+    PATHS = 8
+    SHAPES = 9
+    LEAF_BEFORE = 10
+    LEAF_AFTER = 11
+    LENGTHS = 12
+    ITEMS = 13
+    ANCESTOR_SIZE = 14
+    PATTERN_BEFORE = 15
+    PATTERN_AFTER = 16
+    CLASSES = 17
+    CLASS_LEFT = 18
+    CLASS_ENTERED = 19
+    ANCESTOR_CLASS = 20
+    BLOCK_CLASS = 21
+    CLASS_PATH = 22
 
 
-WIDTH = len(Join) + 1
+WIDTH = max(Join) + 1
 
 
 @kernel

@@ -3,7 +3,7 @@
 None of them sees a neighbour's label, which is what keeps the joint decode exact.
 """
 
-from enum import IntEnum, auto
+from enum import IntEnum, unique
 
 import numpy as np
 
@@ -17,82 +17,83 @@ from treegraft.models.scoring.observations import INSIDE
 from treegraft.models.scoring.tokens import coarse, is_number, is_sign, outline, wording
 
 
+@unique
 class Label(IntEnum):
     """The kinds of feature. Reports show these names."""
 
-    KIND_OF_SLOT = auto()
-    WHOLE_TEXT = auto()
-    FIRST_WORD = auto()
-    LAST_WORD = auto()
-    WORD = auto()
-    FIRST_SHAPES = auto()
-    LAST_SHAPE = auto()
-    PATTERN = auto()
-    LENGTH = auto()
-    ONTOLOGY_MATCH = auto()
-    LIKENESS_TO_TITLE = auto()
-    REPEATS_ON_PAGE = auto()
-    PLACE_IN_LEAF = auto()
-    WORD_BEFORE_IN_LEAF = auto()
-    LAST_WORD_BEFORE_IN_LEAF = auto()
-    WORD_AFTER_IN_LEAF = auto()
-    PATTERN_BEFORE_IN_LEAF = auto()
-    PATTERN_AFTER_IN_LEAF = auto()
-    TAG = auto()
-    TAG_AND_PARENT = auto()
-    TAG_AND_GRANDPARENT = auto()
-    TAG_PATH = auto()
-    TAG_PATH_AND_PATTERN = auto()
-    TAG_PATH_AND_POSITION = auto()
-    TAG_PATH_AND_ORDINAL = auto()
-    TAG_PATH_AND_SIGN_BEFORE = auto()
-    TAG_PATH_AND_SIGN_AFTER = auto()
-    BLOCK_TAGS = auto()
-    BLOCK_PATH = auto()
-    ANCESTOR_TAG = auto()
-    STYLE = auto()
-    LINK_OR_HEADING = auto()
-    PLACE_IN_BLOCK = auto()
-    PLACE_ON_PAGE = auto()
-    DISTANCE_FROM_TOP_HEADING = auto()
-    BLOCK_OPENING = auto()
-    BLOCK_LENGTH = auto()
-    KIND_OF_LIST = auto()
-    LIST_ITEM = auto()
-    LIST_OF_ITEMS = auto()
-    PLACE_IN_ITEM = auto()
-    WORD_ABOVE_LIST = auto()
-    WORD_OF_ITEM = auto()
-    ITEM_BEFORE = auto()
-    ITEM_AFTER = auto()
-    LINES_BEFORE = auto()
-    LINES_AFTER = auto()
-    LEAF_BEFORE = auto()
-    LEAF_BEFORE_AND_PATH = auto()
-    WORD_BEFORE = auto()
-    SECOND_LEAF_BEFORE = auto()
-    LEAF_AFTER = auto()
-    MARKUP_BEFORE = auto()
-    MARKUP_AFTER = auto()
-    CAPTION = auto()
-    CAPTION_AND_TAG = auto()
-    COLUMN_HEADING = auto()
-    OPENING_OF_ANCESTOR = auto()
-    HEADING_ABOVE_AND_TAG = auto()
-    WORD_OF_HEADING_ABOVE = auto()
-    CLASS = auto()
-    CLASS_AND_PARENT = auto()
-    CLASS_PATH = auto()
-    CLASS_PATH_AND_ORDINAL = auto()
-    CLASS_BEFORE = auto()
-    CLASS_AFTER = auto()
-    ANCESTOR_CLASS = auto()
-    ANCESTOR_ID = auto()
-    NEAR_CLASS_WORD = auto()
-    FAR_CLASS_WORD = auto()
+    KIND_OF_SLOT = 1
+    WHOLE_TEXT = 2
+    FIRST_WORD = 3
+    LAST_WORD = 4
+    WORD = 5
+    FIRST_SHAPES = 6
+    LAST_SHAPE = 7
+    PATTERN = 8
+    LENGTH = 9
+    ONTOLOGY_MATCH = 10
+    LIKENESS_TO_TITLE = 11
+    REPEATS_ON_PAGE = 12
+    PLACE_IN_LEAF = 13
+    WORD_BEFORE_IN_LEAF = 14
+    LAST_WORD_BEFORE_IN_LEAF = 15
+    WORD_AFTER_IN_LEAF = 16
+    PATTERN_BEFORE_IN_LEAF = 17
+    PATTERN_AFTER_IN_LEAF = 18
+    TAG = 19
+    TAG_AND_PARENT = 20
+    TAG_AND_GRANDPARENT = 21
+    TAG_PATH = 22
+    TAG_PATH_AND_PATTERN = 23
+    TAG_PATH_AND_POSITION = 24
+    TAG_PATH_AND_ORDINAL = 25
+    TAG_PATH_AND_SIGN_BEFORE = 26
+    TAG_PATH_AND_SIGN_AFTER = 27
+    BLOCK_TAGS = 28
+    BLOCK_PATH = 29
+    ANCESTOR_TAG = 30
+    STYLE = 31
+    LINK_OR_HEADING = 32
+    PLACE_IN_BLOCK = 33
+    PLACE_ON_PAGE = 34
+    DISTANCE_FROM_TOP_HEADING = 35
+    BLOCK_OPENING = 36
+    BLOCK_LENGTH = 37
+    KIND_OF_LIST = 38
+    LIST_ITEM = 39
+    LIST_OF_ITEMS = 40
+    PLACE_IN_ITEM = 41
+    WORD_ABOVE_LIST = 42
+    WORD_OF_ITEM = 43
+    ITEM_BEFORE = 44
+    ITEM_AFTER = 45
+    LINES_BEFORE = 46
+    LINES_AFTER = 47
+    LEAF_BEFORE = 48
+    LEAF_BEFORE_AND_PATH = 49
+    WORD_BEFORE = 50
+    SECOND_LEAF_BEFORE = 51
+    LEAF_AFTER = 52
+    MARKUP_BEFORE = 53
+    MARKUP_AFTER = 54
+    CAPTION = 55
+    CAPTION_AND_TAG = 56
+    COLUMN_HEADING = 57
+    OPENING_OF_ANCESTOR = 58
+    HEADING_ABOVE_AND_TAG = 59
+    WORD_OF_HEADING_ABOVE = 60
+    CLASS = 61
+    CLASS_AND_PARENT = 62
+    CLASS_PATH = 63
+    CLASS_PATH_AND_ORDINAL = 64
+    CLASS_BEFORE = 65
+    CLASS_AFTER = 66
+    ANCESTOR_CLASS = 67
+    ANCESTOR_ID = 68
+    NEAR_CLASS_WORD = 69
+    FAR_CLASS_WORD = 70
 
 
-FIXED = len(Label) + 1
+FIXED = max(Label) + 1
 WIDTH = FIXED + 72
 MAX_WORDS, MAX_ANCESTORS = 12, 10
 

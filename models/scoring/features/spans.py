@@ -6,7 +6,7 @@
 A row is written once for k or for (i, k); `for_element` makes each of its keys particular to A.
 """
 
-from enum import IntEnum, auto
+from enum import IntEnum, unique
 
 import numpy as np
 
@@ -20,41 +20,42 @@ from treegraft.models.scoring.relations import dress, meeting
 from treegraft.models.scoring.tokens import coarse
 
 
+@unique
 class Span(IntEnum):
-    BIAS = auto()
-    GAP = auto()
-    TAG = auto()
-    PATH = auto()
-    FIRST_WORD = auto()
-    BEFORE_CUT = auto()
-    LEAF_BEFORE = auto()
-    MARKUP_AROUND = auto()
-    ANCESTOR_TAG = auto()
-    BRANCHES = auto()
-    ANCESTOR_START = auto()
-    HEIGHTS = auto()
-    LIKENESS = auto()
-    HEADING_RANKS = auto()
-    HEADING_ORDER = auto()
-    DISTANCE = auto()
-    BLOCKS_BETWEEN = auto()
-    LEFT_BLOCK = auto()
-    TAG_LEFT = auto()
-    TAG_ENTERED = auto()
-    CLASS = auto()
-    CLASS_BEFORE = auto()
-    ANCESTOR_CLASS = auto()
-    BRANCH_CLASSES = auto()
-    ANCESTOR_CLASS_START = auto()
-    CLASS_LIKENESS = auto()
-    CLASS_LEFT = auto()
-    CLASS_ENTERED = auto()
-    NAME_ENTERED = auto()
-    NAME_LEFT = auto()
-    NAME_AROUND = auto()
+    BIAS = 1
+    GAP = 2
+    TAG = 3
+    PATH = 4
+    FIRST_WORD = 5
+    BEFORE_CUT = 6
+    LEAF_BEFORE = 7
+    MARKUP_AROUND = 8
+    ANCESTOR_TAG = 9
+    BRANCHES = 10
+    ANCESTOR_START = 11
+    HEIGHTS = 12
+    LIKENESS = 13
+    HEADING_RANKS = 14
+    HEADING_ORDER = 15
+    DISTANCE = 16
+    BLOCKS_BETWEEN = 17
+    LEFT_BLOCK = 18
+    TAG_LEFT = 19
+    TAG_ENTERED = 20
+    CLASS = 21
+    CLASS_BEFORE = 22
+    ANCESTOR_CLASS = 23
+    BRANCH_CLASSES = 24
+    ANCESTOR_CLASS_START = 25
+    CLASS_LIKENESS = 26
+    CLASS_LEFT = 27
+    CLASS_ENTERED = 28
+    NAME_ENTERED = 29
+    NAME_LEFT = 30
+    NAME_AROUND = 31
 
 
-FIXED = len(Span) + 1
+FIXED = max(Span) + 1
 WIDTH = FIXED + 44
 OPENS, ENDED = 1, 2
 ELEMENT_SHIFT = 44

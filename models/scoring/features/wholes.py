@@ -5,7 +5,7 @@ or stands in a second copy of a list. The likely values are found without the gr
 still depends on no other choice of the decoder.
 """
 
-from enum import IntEnum, auto
+from enum import IntEnum, unique
 from typing import NamedTuple
 
 import numpy as np
@@ -19,39 +19,40 @@ from treegraft.models.scoring.relations import meeting
 from treegraft.models.scoring.tokens import is_number, is_sign, outline, wording
 
 
+@unique
 class Whole(IntEnum):
-    TERMINAL = auto()
-    SCORE = auto()
-    BEHIND_BEST = auto()
-    LENGTH = auto()
-    LINES = auto()
-    PATTERN = auto()
-    FIRST_WORD = auto()
-    FIRST_SHAPE = auto()
-    FIRST_SHAPES = auto()
-    LAST_SHAPE = auto()
-    FIRST_LEAF = auto()
-    HAS_WORDS = auto()
-    NUMBER_OF_ITEM = auto()
-    LIKENESS_TO_TITLE = auto()
-    FILLS = auto()
-    FILLS_TAG = auto()
-    FILLS_OUTER_TAG = auto()
-    FILLS_BLOCK = auto()
-    FILLS_ITEM = auto()
-    REST_OF_ITEM_BEFORE = auto()
-    REST_OF_ITEM_AFTER = auto()
-    PATTERN_BEFORE_IN_ITEM = auto()
-    SIZE_OF_GROUP = auto()
-    SCORE_OF_GROUP = auto()
-    LIKELY_IN_GROUP = auto()
-    REPEATS = auto()
-    REPEATS_IN_GROUP = auto()
-    ORDER = auto()
-    DISTANCE = auto()
+    TERMINAL = 1
+    SCORE = 2
+    BEHIND_BEST = 3
+    LENGTH = 4
+    LINES = 5
+    PATTERN = 6
+    FIRST_WORD = 7
+    FIRST_SHAPE = 8
+    FIRST_SHAPES = 9
+    LAST_SHAPE = 10
+    FIRST_LEAF = 11
+    HAS_WORDS = 12
+    NUMBER_OF_ITEM = 13
+    LIKENESS_TO_TITLE = 14
+    FILLS = 15
+    FILLS_TAG = 16
+    FILLS_OUTER_TAG = 17
+    FILLS_BLOCK = 18
+    FILLS_ITEM = 19
+    REST_OF_ITEM_BEFORE = 20
+    REST_OF_ITEM_AFTER = 21
+    PATTERN_BEFORE_IN_ITEM = 22
+    SIZE_OF_GROUP = 23
+    SCORE_OF_GROUP = 24
+    LIKELY_IN_GROUP = 25
+    REPEATS = 26
+    REPEATS_IN_GROUP = 27
+    ORDER = 28
+    DISTANCE = 29
 
 
-FIXED = len(Whole) + 1
+FIXED = max(Whole) + 1
 WIDTH = FIXED + 24
 FAR, ONE = 1 << 20, ord("1")
 GROUP = np.dtype([(name, "f8") for name in ("size", "score", "likely", "repeats")])
