@@ -1,7 +1,7 @@
 """A feature's key is a hash whose low byte says which kind of feature it is.
 
-Stored models hold these keys, so a kind keeps its number and its meaning for ever. A new or changed kind takes
-the next number, below 128, and an older model simply has no weights for it.
+Stored models hold these keys, so a kind keeps its number and its meaning for ever. A new or changed kind
+takes the next number, below 128, and an older model simply has no weights for it.
 """
 
 from enum import IntEnum
