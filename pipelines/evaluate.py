@@ -29,10 +29,11 @@ def evaluate(
     methods: bool = False,
     root: str | None = None,
     ontology: str | None = None,
+    catalog: str | None = None,
 ) -> list[Trial] | None:
     """Write the tables, and the report that `render` makes. With fewer pages than `folds`, each is one."""
     check_reach(options, [examples, output])
-    task, pairs = load_task(schema, root, ontology), find_examples(examples)
+    task, pairs = load_task(schema, root, ontology, catalog), find_examples(examples)
     if files.join(files.absolute(output), "").startswith(files.join(files.absolute(examples), "")):
         raise UserError(
             f"{output}: training would take the report there for examples. Name another --output."

@@ -47,13 +47,18 @@ def train(
     *,
     root: str | None = None,
     ontology: str | None = None,
+    catalog: str | None = None,
     negatives: Sequence[str] = (),
     solver: Solver = "auto",
     watch: Callable[[Workspace], AbstractContextManager[object]] = nullcontext,
 ) -> Outcome:
     """Write the model file, or leave an earlier one as it was. `watch` is entered to show progress."""
-    task, pairs, path = load_task(schema, root, ontology), find_examples(examples), files.absolute(model)
-    _check_target(model, [schema, ontology, *negatives], pairs)
+    task, pairs, path = (
+        load_task(schema, root, ontology, catalog),
+        find_examples(examples),
+        files.absolute(model),
+    )
+    _check_target(model, [schema, ontology, catalog, *negatives], pairs)
     check_reach(options, [examples, model, *negatives])
     weight = sum(pair.weight for pair in pairs)
     if solver == "auto":

@@ -34,10 +34,12 @@ class Pair:
         return Example(self.html_path, self.xml_path, html, xml)
 
 
-def load_task(schema: str, root: str | None = None, ontology: str | None = None) -> Task:
-    """Read and check the files of `--schema` and `--ontology`."""
+def load_task(
+    schema: str, root: str | None = None, ontology: str | None = None, catalog: str | None = None
+) -> Task:
+    """Read and check the files of `--schema`, `--catalog` and `--ontology`."""
     return Task(
-        load_schema(files.absolute(schema), files.read_bytes),
+        load_schema(files.absolute(schema), files.read_bytes, catalog and files.absolute(catalog)),
         root,
         None
         if ontology is None

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 from lxml import etree
 
 from treegraft.models.errors import UserError
 from treegraft.models.schema.declarations import SchemaFiles
-from treegraft.models.schema.doctype import PROLOG
+from treegraft.models.schema.doctype import PROLOG, with_dtd
 from treegraft.models.schema.encoding import decode_xml
+from treegraft.models.schema.inlining import RNG, inlined
 from treegraft.models.schema.resolver import PARSING, Resolver, path_of, url_of
 
 _DTD_START = re.compile(r"<!(?:ELEMENT|ATTLIST|ENTITY|NOTATION|\[)|%[\w.:-]+;|\Z")
@@ -20,9 +21,15 @@ def is_dtd(data: bytes, name: str) -> bool:
     return bool(_DTD_START.match(PROLOG.sub("", decode_xml(data, name), count=1)))
 
 
-def holds_dtd(files: SchemaFiles) -> bool:
-    """Whether the schema is a DTD rather than an XSD."""
-    return is_dtd(files.contents[files.main], files.main)
+def language_of(files: SchemaFiles) -> Literal["dtd", "xsd", "relaxng"]:
+    if is_dtd(files.contents[files.main], files.main):
+        return "dtd"
+    resolver, url = Resolver.of(files), url_of(files.main)
+    try:
+        root = resolver.parse(resolver.content(url), url, load_dtd=False)
+    except etree.XMLSyntaxError as error:
+        raise malformed(error, files.main) from None
+    return "relaxng" if root.tag.startswith(RNG) else "xsd"
 
 
 def compile_dtd(main: str, resolver: Resolver, named: Callable[[str], str] = str) -> etree.DTD:
@@ -30,7 +37,7 @@ def compile_dtd(main: str, resolver: Resolver, named: Callable[[str], str] = str
 
     `named` gives the name by which a message calls a path.
     """
-    document = f'<!DOCTYPE any SYSTEM "{url_of(main)}"><any/>'.encode()
+    document = with_dtd("<any/>", url_of(main)).encode()
     try:
         docinfo: Any = resolver.parse(document, url_of(main), load_dtd=True).getroottree().docinfo
     except etree.XMLSyntaxError as error:
@@ -49,9 +56,19 @@ def compile_xsd(files: SchemaFiles) -> etree.XMLSchema:
         raise malformed(error, files.main) from None
 
 
+def compile_relaxng(files: SchemaFiles) -> etree.RelaxNG:
+    try:
+        with PARSING:
+            return etree.RelaxNG(inlined(files))
+    except (etree.XMLSyntaxError, etree.RelaxNGParseError) as error:
+        raise malformed(error, files.main) from None
+
+
 def malformed(error: Any, name: str, named: Callable[[str], str] = str) -> UserError:
     """libxml2's complaint about the file `name` or one that it includes, with the file and the line."""
-    if isinstance(error, etree.XMLSchemaParseError):
+    if isinstance(error, etree.XMLSchemaParseError | etree.RelaxNGParseError) and not error.error_log:
+        url, line, message = None, 1, str(error)
+    elif isinstance(error, etree.XMLSchemaParseError | etree.RelaxNGParseError):
         first = (error.error_log.filter_from_errors() or error.error_log)[0]
         url, line, message = first.filename, first.line, first.message
     else:
@@ -60,4 +77,4 @@ def malformed(error: Any, name: str, named: Callable[[str], str] = str) -> UserE
     if "amplification" in message or "entity reference loop" in message:
         message = "its entities expand to far more text than the file holds"
     where = name if path == url or not path else named(path)
-    return UserError(f"{where}, line {line}: {' '.join(message.split()).rstrip('.')}. Correct the file.")
+    return UserError(f"{where}, line {line or 1}: {' '.join(message.split()).rstrip('.')}. Correct the file.")

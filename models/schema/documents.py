@@ -13,7 +13,10 @@ _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
 
 
 def parse_example(data: bytes, name: str, validator: Validator) -> etree._Element:
-    """The example's root, if it is valid. It can use its own entities and those of the user's DTD."""
+    """The example's root, if it is valid. It can use its own entities and those of the user's DTD.
+
+    It may refer to IDs that it lacks, since they may be on another page.
+    """
     dtd = url_of(validator.files.main) if validator.is_dtd else None
     document = with_dtd(decode_xml(data, name), dtd).encode()
     try:
@@ -24,7 +27,7 @@ def parse_example(data: bytes, name: str, validator: Validator) -> etree._Elemen
         raise UserError(f"{name}: external entities are not read: {error}") from None
     if not validator.is_dtd:
         etree.strip_attributes(root, f"{_XSI}schemaLocation", f"{_XSI}noNamespaceSchemaLocation")
-    if faults := validator.faults(root):
+    if faults := [fault for fault in validator.faults(root) if not fault.is_dangling]:
         more = f" (and {len(faults) - 1} more)" if len(faults) > 1 else ""
         raise UserError(
             f"{name}, line {faults[0].line}: not valid under {validator.files.main}: "

@@ -1,9 +1,12 @@
 """A DTD's declarations, from libxml2's reading of it."""
 
-from collections import deque
+import re
+from collections import Counter, deque
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
+
+from lxml import etree
 
 from treegraft.models.errors import UserError
 from treegraft.models.schema.compiled import compile_dtd
@@ -16,32 +19,49 @@ from treegraft.models.schema.declarations import (
     SchemaFiles,
     ValueType,
 )
+from treegraft.models.schema.doctype import BALLAST
 from treegraft.models.schema.particles import Content, Unusable, child_keys, grouped, repeated
-from treegraft.models.schema.resolver import Resolver
+from treegraft.models.schema.resolver import Resolver, url_of
 
 _COUNTS = {"once": (1, 1), "opt": (0, 1), "mult": (0, None), "plus": (1, None)}
 _KINDS: dict[str, Kind] = {"id": "id", "idref": "idref", "idrefs": "idref"}
+_DECLARATION = re.compile(r"""<!ELEMENT (\S+) ([^>]*)>|<!--.*?-->|"[^"]*"|'[^']*'""", re.DOTALL)
+_NAME = re.compile(r"(?<=[(\s])[^\s()|,?*+#]+")
 
 
 def read_dtd(files: SchemaFiles) -> Schema:
     """The DTD in the common form. A DTD names no root, so any element may be one."""
     dtd: Any = compile_dtd(files.main, Resolver.of(files))
-    declared: dict[str, Any] = {}
-    for declaration in dtd.iterelements():
-        if declared.setdefault(declaration.name, declaration) is not declaration:
-            raise UserError(f"two elements named {declaration.name} differ only by prefix. Rename one.")
+    namesakes = Counter(each.name for each in dtd.iterelements())
+    declared = {
+        f"{each.prefix}:{each.name}" if each.prefix and namesakes[each.name] > 1 else each.name: each
+        for each in dtd.iterelements()
+    }
     prefixes = {"xml": "http://www.w3.org/XML/1998/namespace"}
     prefixes |= {prefix: uri for each in declared.values() for prefix, uri in _namespaces(each) if prefix}
-    elements = {key: _element(each, declared, prefixes) for key, each in declared.items()}
+    spelt = _spelt_models(files) if max(namesakes.values(), default=0) > 1 else {}
+    elements = {key: _element(key, declared, prefixes, spelt) for key in declared}
     return Schema(_in_default_namespaces(elements), tuple(elements), files)
 
 
-def _element(declaration: Any, declared: Mapping[str, Any], prefixes: Mapping[str, str]) -> Element:
-    key = declaration.name
+def _spelt_models(files: SchemaFiles) -> dict[str, list[str]]:
+    """The names in each content model with their prefixes, which lxml gives only when it writes a DTD out."""
+    url = url_of(files.main)
+    document = f'<!DOCTYPE any [{BALLAST}<!ENTITY % treegraft SYSTEM "{url}">%treegraft;]><any/>'
+    root = Resolver.of(files).parse(document.encode(), url, load_dtd=True)
+    written = etree.tostring(root.getroottree(), encoding="unicode")
+    return {name: _NAME.findall(model) for name, model in _DECLARATION.findall(written) if name}
+
+
+def _element(
+    key: str, declared: Mapping[str, Any], prefixes: Mapping[str, str], spelt: Mapping[str, list[str]]
+) -> Element:
+    declaration = declared[key]
+    names = iter(spelt.get(":".join(filter(None, [declaration.prefix, declaration.name])), []))
     if declaration.type == "any":
         content = repeated(grouped("choice", map(Child, declared)), 0, None)
     else:
-        content = _content(declaration.content, declared)
+        content = _content(declaration.content, declared, names)
     if isinstance(content, Unusable):
         raise UserError(f"<{key}> requires {content.what}. Declare it.")
     attributes = [
@@ -59,14 +79,15 @@ def _element(declaration: Any, declared: Mapping[str, Any], prefixes: Mapping[st
     )
 
 
-def _content(node: Any, declared: Mapping[str, Any]) -> Content:
+def _content(node: Any, declared: Mapping[str, Any], names: Iterator[str]) -> Content:
     if node is None or node.type == "pcdata":
         return None
     content: Content
     if node.type == "element":
-        content = Child(node.name) if node.name in declared else Unusable(f"the undeclared <{node.name}>")
+        key = name if (name := next(names, "")) in declared else node.name
+        content = Child(key) if key in declared else Unusable(f"the undeclared <{key}>")
     else:
-        parts = [_content(part, declared) for part in _operands(node) if part.type != "pcdata"]
+        parts = [_content(part, declared, names) for part in _operands(node) if part.type != "pcdata"]
         content = grouped("sequence" if node.type == "seq" else "choice", parts)
     return repeated(content, *_COUNTS[node.occur])
 

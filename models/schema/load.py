@@ -4,17 +4,17 @@ import os
 from collections.abc import Callable
 
 from treegraft.models.errors import UserError
-from treegraft.models.schema.compiled import holds_dtd
 from treegraft.models.schema.declarations import Schema, SchemaFiles
 from treegraft.models.schema.dtd import read_dtd
 from treegraft.models.schema.gather import gather_files
+from treegraft.models.schema.relaxng import read_relaxng
 from treegraft.models.schema.validation import Validator
 
 
-def load_schema(path: str, read: Callable[[str], bytes]) -> Schema:
-    """Reads a DTD or an XSD, and the files that it includes, through `read` alone."""
+def load_schema(path: str, read: Callable[[str], bytes], catalog: str | None = None) -> Schema:
+    """Reads a schema in any of the languages, and the files that it includes, through `read` alone."""
     try:
-        return read_schema(gather_files(path, read))
+        return read_schema(gather_files(path, read, catalog))
     except UserError as error:
         names = (os.path.abspath(path), path, os.path.basename(path))
         own = next((name for name in names if str(error).startswith(f"{name}, line ")), None)
@@ -24,9 +24,11 @@ def load_schema(path: str, read: Callable[[str], bytes]) -> Schema:
 
 def read_schema(files: SchemaFiles) -> Schema:
     """The declarations in a schema's stored files."""
-    Validator(files)  # Refuses, with file and line, whatever could not validate the output later.
-    if holds_dtd(files):
+    language = Validator(files).language  # Refuses whatever could not validate the output later.
+    if language == "dtd":
         schema = read_dtd(files)
+    elif language == "relaxng":
+        schema = read_relaxng(files)
     else:
         from treegraft.models.schema.xsd import read_xsd  # xmlschema is slow to import.
 

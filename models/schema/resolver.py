@@ -16,7 +16,7 @@ from lxml import etree
 
 from treegraft.models.errors import UserError
 from treegraft.models.schema.declarations import SchemaFiles
-from treegraft.models.schema.doctype import with_dtd
+from treegraft.models.schema.doctype import BALLAST_BYTES, BALLAST_URL, with_dtd
 from treegraft.models.schema.encoding import decode_xml
 
 SCHEME = "treegraft"
@@ -83,6 +83,8 @@ class Resolver(etree.Resolver):
         """The file at a URL. The schema of `xml:lang` and its kin is built in, as so many import it."""
         if _XML_NAMESPACE_URL.fullmatch(url):
             return _XML_NAMESPACE_SCHEMA
+        if url == BALLAST_URL:
+            return b"<!--" + b" " * BALLAST_BYTES + b"-->"
         path = path_of(url)
         return with_dtd(decode_xml(self._get(path), path), None).encode()
 

@@ -3,19 +3,25 @@
 import copy
 import re
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from lxml import etree
 
-from treegraft.models.schema.compiled import compile_dtd, compile_xsd, holds_dtd
+from treegraft.models.schema.compiled import compile_dtd, compile_relaxng, compile_xsd, language_of
 from treegraft.models.schema.declarations import SchemaFiles
 from treegraft.models.schema.identifiers import find_identifiers
 from treegraft.models.schema.resolver import Resolver
 
 _STEP = re.compile(r"/([^/\[@(]+)(?:\[(\d+)\])?(?=/|$)")
 _MAX_MESSAGE = 400
+_COMPILERS: dict[str, Callable[[SchemaFiles], Any]] = {
+    "dtd": lambda files: compile_dtd(files.main, Resolver.of(files)),
+    "xsd": compile_xsd,
+    "relaxng": compile_relaxng,
+}
 
 
 @dataclass(frozen=True)
@@ -26,17 +32,21 @@ class Fault:
     line: int
     message: str
 
+    @property
+    def is_dangling(self) -> bool:
+        """Is it a reference to an ID that the document lacks?"""
+        return "unknown ID" in self.message
+
 
 class Validator:
     """A compiled schema, built from its stored bytes alone. Threads may share one."""
 
     def __init__(self, files: SchemaFiles) -> None:
         self.files = files
-        self.is_dtd = holds_dtd(files)
-        self._compiled: Any = (
-            compile_dtd(files.main, Resolver.of(files)) if self.is_dtd else compile_xsd(files)
-        )
-        self._identifiers = None if self.is_dtd else find_identifiers(files)
+        self.language = language_of(files)
+        self.is_dtd = self.language == "dtd"
+        self._compiled: Any = _COMPILERS[self.language](files)
+        self._identifiers = find_identifiers(files) if self.language == "xsd" else None
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[type["Validator"], tuple[SchemaFiles]]:
@@ -44,8 +54,8 @@ class Validator:
 
     def faults(self, root: etree._Element) -> list[Fault]:
         """Every breach of the schema in this tree: none if it is valid."""
-        # An XSD leaves its IDs registered in the tree, which would mislead a later validation.
-        judged = copy.deepcopy(root) if self._identifiers else root
+        # Unlike a DTD, the others leave IDs registered in the tree, which would mislead a later validation.
+        judged = copy.deepcopy(root) if self._identifiers or self.language == "relaxng" else root
         with self._lock:
             log = [] if self._compiled.validate(judged) else list(self._compiled.error_log)
         faults = _located(log, root) if log else []

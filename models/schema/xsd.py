@@ -14,7 +14,7 @@ from xmlschema.validators import XsdAnyElement, XsdGroup
 
 from treegraft.models.errors import UserError
 from treegraft.models.schema.declarations import Child, Element, Schema, SchemaFiles, ValueType
-from treegraft.models.schema.particles import Content, Unusable, grouped, repeated
+from treegraft.models.schema.particles import Content, Unusable, grouped, repeated, writable
 from treegraft.models.schema.resolver import XS, Resolver, url_of
 from treegraft.models.schema.xsd_types import attributes_of, value_type
 
@@ -31,7 +31,7 @@ def read_xsd(files: SchemaFiles) -> Schema:
         keys[identity]: _element(declaration, lambda each: keys[_identity(each)])
         for identity, (declaration, _) in found.items()
     }
-    return Schema(elements, tuple(keys[each] for each, (_, parent) in found.items() if not parent), files)
+    return writable(elements, [keys[each] for each, (_, parent) in found.items() if not parent], files)
 
 
 class _StoredFiles(OpenerDirector):
@@ -102,14 +102,14 @@ def _keys(found: dict[Identity, tuple[Any, str]]) -> dict[Identity, str]:
     return keys
 
 
-def _element(declaration: Any, key_of: Callable[[Any], str]) -> Element:
+def _element(declaration: Any, key_of: Callable[[Any], str]) -> Element | Unusable:
     xsd_type, key = declaration.type, key_of(declaration)
     attributes = attributes_of(xsd_type)
     if xsd_type.model_group is None:
         return Element(key, declaration.name, None, value_type(xsd_type, declaration.fixed), attributes)
     content = _content(xsd_type.model_group, key_of)
     if isinstance(content, Unusable):
-        raise UserError(
+        return Unusable(
             f"<{declaration.local_name}> requires {content.what}, which is not supported. "
             'Put a plainly declared element in its place, or give it minOccurs="0".'
         )

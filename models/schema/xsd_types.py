@@ -6,7 +6,7 @@ from typing import Any
 from treegraft.models.schema.declarations import Attribute, Kind, ValueType
 from treegraft.models.schema.resolver import XS
 
-_KINDS: dict[str, Kind] = {
+KINDS: dict[str, Kind] = {
     f"{{{XS}}}integer": "integer",
     f"{{{XS}}}decimal": "decimal",
     f"{{{XS}}}float": "decimal",
@@ -25,7 +25,7 @@ _KINDS: dict[str, Kind] = {
 def value_type(simple_type: Any, fixed: str | None) -> ValueType:
     """The nearest built-in kind and the nearest enumeration. Lists and unions are strings."""
     lineage = list(_lineage(simple_type))
-    kind: Kind = next((_KINDS[each.name] for each in lineage if each.name in _KINDS), "string")
+    kind: Kind = next((KINDS[each.name] for each in lineage if each.name in KINDS), "string")
     facets = (getattr(each, "facets", {}).get(f"{{{XS}}}enumeration") for each in lineage)
     choices = next((tuple(choice.get("value") for choice in facet) for facet in facets if facet), ())
     return ValueType(kind, choices, fixed)

@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--folds", type=_folds, default=4, metavar="K", help="how many (default: 4)")
     parser.add_argument("--methods", action="store_true", help="also run the annotation paper's five methods")
     parser.add_argument("--root", metavar="NAME", help="as for `train`")
+    parser.add_argument("--catalog", metavar="FILE", help="as for `train`")
     parser.add_argument("--ontology", metavar="FILE", help="as for `train`")
     parser.epilog = "Beam's options, such as --runner and --direct_num_workers, pass through."
 
@@ -42,6 +43,7 @@ def run(args: argparse.Namespace) -> int:
             methods=args.methods,
             root=args.root,
             ontology=args.ontology,
+            catalog=args.catalog,
         )
     if trials is None:
         print("The job was only checked or staged, so there is no report.")

@@ -17,10 +17,11 @@ _MOST_SHOWN, _MOST_PER_FIELD = 20, 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--schema", required=True, metavar="FILE", help="a DTD or an XSD")
+    parser.add_argument("--schema", required=True, metavar="FILE", help="a DTD, an XSD or RELAX NG")
     parser.add_argument("--examples", required=True, metavar="DIR", help="holds NAME.html beside NAME.xml")
     parser.add_argument("--model", required=True, metavar="FILE", help="the file to write")
     parser.add_argument("--root", metavar="NAME", help="the root element that every example must have")
+    parser.add_argument("--catalog", metavar="FILE", help="an XML catalog that finds the schema's files")
     parser.add_argument("--ontology", metavar="FILE", help="patterns and word lists that mark values")
     parser.add_argument(
         "--negatives",
@@ -52,6 +53,7 @@ def run(args: argparse.Namespace) -> int:
         parse_options(args.beam_flags),
         root=args.root,
         ontology=args.ontology,
+        catalog=args.catalog,
         negatives=args.negatives,
         solver=args.solver,
         watch=show_status,

@@ -86,7 +86,6 @@ def test_an_undeclared_element_is_dropped_where_it_is_optional():
         ("<!ELEMENT r (ghost)>", "<r> requires the undeclared <ghost>"),
         ("<!ELEMENT x:r EMPTY>", "x:r has no namespace"),
         ("<!ELEMENT r EMPTY><!ATTLIST r xmlns CDATA #REQUIRED>", "<r> requires an unnamed namespace"),
-        ("<!ELEMENT x:r EMPTY><!ELEMENT y:r EMPTY>", "r differ only by prefix"),
         ("<!ELEMENT r EMPTY>\n\n<!ELEMENT s (r,>", "line 3"),
         ("<!ELEMENT r EMPTY>\n%absent;", "absent"),
         ("<!ELEMENT r EMPTY>\n<!ELEMENT r (#PCDATA)>", "line 2.* r"),

@@ -187,5 +187,5 @@ def test_refusals_name_the_file_and_the_cause(body, message):
 
 
 def test_other_schema_languages_are_refused():
-    with pytest.raises(UserError, match="neither a DTD nor an XSD"):
-        load({"main.rng": '<grammar xmlns="http://relaxng.org/ns/structure/1.0"/>'})
+    with pytest.raises(UserError, match="not a DTD, an XSD or a RELAX NG"):
+        load({"main.sch": '<schema xmlns="http://purl.oclc.org/dsdl/schematron"/>'})
