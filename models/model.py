@@ -7,9 +7,12 @@ from functools import cached_property
 from treegraft.models.annotator import Annotation, Annotator, Scored
 from treegraft.models.collector import collector_paused
 from treegraft.models.errors import OverLimit, Unreadable
+from treegraft.models.grammar.symbols import DOCUMENT
 from treegraft.models.outcome import annotated, measured
 from treegraft.models.page import Page, read_page, revealed
-from treegraft.models.result import Result
+from treegraft.models.records.table import Table, lay_out
+from treegraft.models.result import Fields, Result
+from treegraft.models.schema.load import read_schema
 from treegraft.models.storage import pack, unpack
 from treegraft.models.suitability.gate import CLEARLY, SURELY, Gate, Verdict
 from treegraft.models.suitability.measures import Measures
@@ -55,6 +58,13 @@ class Model:
     @cached_property
     def fingerprint(self) -> str:
         return hashlib.sha256(self._file).hexdigest()[:16]
+
+    @cached_property
+    def table(self) -> Table:
+        annotator = self.annotator
+        roots, plan = tuple(annotator.grammar.rules[DOCUMENT].track_of), annotator.plan
+        files = annotator.validator.files
+        return Table(lambda: lay_out(read_schema(files), roots, plan.records, plan.elements))
 
     @collector_paused()
     def annotate(
@@ -123,7 +133,10 @@ class Model:
             return replace(
                 result, status="no_parse", reason="; ".join([annotation.reason, *examination.scored.doubts])
             )
-        return annotated(result, annotation, examination.scored, self.gate.template.regularity)
+        result = annotated(result, annotation, examination.scored, self.gate.template.regularity)
+        fields = Fields(result.fields)
+        fields.table = self.table
+        return replace(result, fields=fields)
 
     def dismissal(self, page: Page) -> Result:
         """The result of a foreign page, on which nothing is recognised."""

@@ -1,7 +1,10 @@
 """What became of one page."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from treegraft.models.records.table import Table
 
 Status = Literal["annotated", "scored", "unsuitable", "no_parse", "over_limit", "unreadable", "skipped"]
 
@@ -13,6 +16,12 @@ class Field(NamedTuple):
     path: str
     text: str
     confidence: float
+
+
+class Fields(tuple[Field, ...]):
+    """All values of a page, with the table that they fill."""
+
+    table: "Table"
 
 
 @dataclass(frozen=True)
@@ -42,3 +51,7 @@ class Result:
     paper_schema: float | None = None
     paper_grouping: float | None = None
     paper_suitability: float | None = None
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        """One for each record, with typed values, as in the `records` table. None stands for no value."""
+        return self.fields.table.rows(self.xml) if self.xml and isinstance(self.fields, Fields) else []

@@ -1,9 +1,11 @@
 """Learn a model from a schema and example pairs."""
 
 import os
+import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import count
 from typing import Literal
 
 import apache_beam as beam
@@ -13,6 +15,7 @@ from treegraft.models.errors import JobFailed, UserError
 from treegraft.models.storage import is_model
 from treegraft.models.training import trainer
 from treegraft.models.training.examples import Task
+from treegraft.models.training.inferring import is_unedited
 from treegraft.models.training.trainer import Trained
 from treegraft.pipelines.distributed import Distributed
 from treegraft.pipelines.jobs import Jobs, NotAwaited, one_job_server
@@ -20,6 +23,7 @@ from treegraft.pipelines.runner import check_reach, waits_for_job
 from treegraft.transforms import Pair, TrainModel, Workspace, files, find_examples, load_task
 from treegraft.transforms.inputs import find_inputs
 from treegraft.transforms.negatives import sample_negatives
+from treegraft.transforms.training import train_pairs
 
 ONE_WORKER_WEIGHT = 64 << 20
 """Examples of this weight take one worker up to 3 GB."""
@@ -31,16 +35,20 @@ Solver = Literal["auto", "local", "distributed"]
 
 @dataclass(frozen=True)
 class Outcome:
-    """`trained` is None if the job was not awaited. `n_resumed` passes were taken from checkpoints."""
+    """`trained` is None if the job was not awaited. `n_resumed` passes were taken from checkpoints.
+
+    `inferred` is the path of the schema, if none was given.
+    """
 
     solver: Solver
     n_examples: int
     trained: Trained | None = None
     n_resumed: int = 0
+    inferred: str | None = None
 
 
 def train(
-    schema: str,
+    schema: str | None,
     examples: str,
     model: str,
     options: PipelineOptions,
@@ -53,11 +61,8 @@ def train(
     watch: Callable[[Workspace], AbstractContextManager[object]] = nullcontext,
 ) -> Outcome:
     """Write the model file, or leave an earlier one as it was. `watch` is entered to show progress."""
-    task, pairs, path = (
-        load_task(schema, root, ontology, catalog),
-        find_examples(examples),
-        files.absolute(model),
-    )
+    task, pairs = _given(schema, examples, root, ontology, catalog)
+    path = files.absolute(model)
     _check_target(model, [schema, ontology, catalog, *negatives], pairs)
     check_reach(options, [examples, model, *negatives])
     weight = sum(pair.weight for pair in pairs)
@@ -68,8 +73,53 @@ def train(
         if waits_for_job(options):
             stack.enter_context(_occupied(jobs.workspace, model))
             stack.enter_context(watch(jobs.workspace))
-        return (_in_one_worker if solver == "local" else _in_all_workers)(task, pairs, negatives, path, jobs)
+        inferred = keep_schema(task, model) if schema is None else None
+        solve = _in_one_worker if solver == "local" else _in_all_workers
+        return replace(solve(task, pairs, negatives, path, jobs), inferred=inferred)
     return Outcome(solver, len(pairs))
+
+
+def train_here(
+    schema: str | None,
+    examples: str,
+    model: str | None,
+    *,
+    root: str | None,
+    ontology: str | None,
+    catalog: str | None,
+) -> Trained:
+    """The local solver's model, made in this process with no pipeline, and written if it has a path."""
+    task, pairs = _given(schema, examples, root, ontology, catalog)
+    if model is not None:
+        _check_target(model, [schema, ontology, catalog], pairs)
+    trained = train_pairs(pairs, task, (), None)
+    if model is not None:
+        _save(trained, files.absolute(model))
+        if schema is None:
+            keep_schema(task, model)
+    return trained
+
+
+def keep_schema(task: Task, model: str) -> str:
+    """Write an inferred schema beside the model, under the first name that holds nothing of the user's."""
+    stem = posixpath.splitext(model)[0]
+    names = (f"{stem}.xsd" if number == 1 else f"{stem}-{number}.xsd" for number in count(1))
+    name = next(each for each in names if each != model and _is_replaceable(files.absolute(each)))
+    files.write_atomically(files.absolute(name), task.schema.files.contents[task.schema.files.main])
+    return name
+
+
+def _is_replaceable(path: str) -> bool:
+    return is_unedited(files.read_bytes(path)) if files.stat(path) else not os.path.lexists(path)
+
+
+def _given(
+    schema: str | None, examples: str, root: str | None, ontology: str | None, catalog: str | None
+) -> tuple[Task, list[Pair]]:
+    if schema is not None:
+        return load_task(schema, root, ontology, catalog), find_examples(examples)
+    pairs = find_examples(examples)
+    return load_task(pairs, root, ontology), pairs
 
 
 def _in_one_worker(task: Task, pairs: list[Pair], negatives: Sequence[str], path: str, jobs: Jobs) -> Outcome:

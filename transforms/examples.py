@@ -1,15 +1,17 @@
 """Find and read what training learns from: the schema, an ontology and the example pairs."""
 
 import posixpath
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 from treegraft.models.errors import OverLimit, UserError
 from treegraft.models.ontology import Ontology
 from treegraft.models.page.limits import MAX_BYTES
+from treegraft.models.records.json_examples import is_json
 from treegraft.models.schema.load import load_schema
 from treegraft.models.training.examples import Example, Task, pair_up
+from treegraft.models.training.inferring import inferred_schema
 from treegraft.transforms import files
 
 XML_WEIGHT = 8
@@ -35,16 +37,26 @@ class Pair:
 
 
 def load_task(
-    schema: str, root: str | None = None, ontology: str | None = None, catalog: str | None = None
+    schema: str | Sequence[Pair],
+    root: str | None = None,
+    ontology: str | None = None,
+    catalog: str | None = None,
 ) -> Task:
-    """Read and check the files of `--schema`, `--catalog` and `--ontology`."""
+    """Read the files of `--schema`, `--catalog` and `--ontology`. Given examples, infer a schema."""
     return Task(
-        load_schema(files.absolute(schema), files.read_bytes, catalog and files.absolute(catalog)),
+        load_schema(files.absolute(schema), files.read_bytes, catalog and files.absolute(catalog))
+        if isinstance(schema, str)
+        else inferred_schema(map(Pair.read, sorted(schema, key=_precedence))),
         root,
         None
         if ontology is None
         else Ontology.from_bytes(files.read_given(ontology, "the ontology"), ontology),
     )
+
+
+def _precedence(pair: Pair) -> tuple[bool, str]:
+    """XML first, and then by content, so that names do not matter."""
+    return is_json(pair.xml_path), pair.read().digest
 
 
 def find_examples(folder: str) -> list[Pair]:

@@ -36,11 +36,13 @@ class TrainModel(beam.PTransform[Any, Any]):
         return (
             pairs
             | "Gather" >> ToList()
-            | "Train" >> beam.Map(_train, self.task, self.negatives, self.workspace)
+            | "Train" >> beam.Map(train_pairs, self.task, self.negatives, self.workspace)
         )
 
 
-def _train(pairs: list[Pair], task: Task, negatives: Sequence[Input], workspace: Workspace | None) -> Trained:
+def train_pairs(
+    pairs: list[Pair], task: Task, negatives: Sequence[Input], workspace: Workspace | None
+) -> Trained:
     backend = _Noting(map(Pair.read, pairs), workspace.note if workspace else lambda progress: None)
     return train(task, backend, sample_negatives(negatives))
 

@@ -4,6 +4,7 @@ from lxml import etree
 
 from treegraft.models.errors import UserError
 from treegraft.models.schema.compiled import malformed
+from treegraft.models.schema.declarations import SchemaFiles
 from treegraft.models.schema.doctype import with_dtd
 from treegraft.models.schema.encoding import decode_xml
 from treegraft.models.schema.resolver import Resolver, url_of
@@ -18,15 +19,18 @@ def parse_example(data: bytes, name: str, validator: Validator) -> etree._Elemen
     It may refer to IDs that it lacks, since they may be on another page.
     """
     dtd = url_of(validator.files.main) if validator.is_dtd else None
-    document = with_dtd(decode_xml(data, name), dtd).encode()
-    try:
-        root = Resolver.of(validator.files).parse(document, "example", load_dtd=validator.is_dtd)
-    except etree.XMLSyntaxError as error:
-        raise malformed(error, name) from None
-    except UserError as error:
-        raise UserError(f"{name}: external entities are not read: {error}") from None
+    root = _parse(data, name, validator.files, dtd)
     if not validator.is_dtd:
         etree.strip_attributes(root, f"{_XSI}schemaLocation", f"{_XSI}noNamespaceSchemaLocation")
+    return validated(root, name, validator)
+
+
+def parse_unchecked(data: bytes, name: str) -> etree._Element:
+    """The root of an example that has no schema yet."""
+    return _parse(data, name, SchemaFiles("", {}), None)
+
+
+def validated(root: etree._Element, name: str, validator: Validator) -> etree._Element:
     if faults := [fault for fault in validator.faults(root) if not fault.is_dangling]:
         more = f" (and {len(faults) - 1} more)" if len(faults) > 1 else ""
         raise UserError(
@@ -34,3 +38,13 @@ def parse_example(data: bytes, name: str, validator: Validator) -> etree._Elemen
             f"{faults[0].message}{more}. Correct the example or the schema."
         )
     return root
+
+
+def _parse(data: bytes, name: str, files: SchemaFiles, dtd: str | None) -> etree._Element:
+    document = with_dtd(decode_xml(data, name), dtd).encode()
+    try:
+        return Resolver.of(files).parse(document, "example", load_dtd=dtd is not None)
+    except etree.XMLSyntaxError as error:
+        raise malformed(error, name) from None
+    except UserError as error:
+        raise UserError(f"{name}: external entities are not read: {error}") from None

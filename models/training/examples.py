@@ -9,9 +9,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from treegraft.models.errors import UserError
+from lxml import etree
+
+from treegraft.models.errors import OverLimit, Unreadable, UserError
 from treegraft.models.ontology import Ontology
+from treegraft.models.page import Page, read_page, revealed
+from treegraft.models.records.json_examples import is_json, json_to_xml
 from treegraft.models.schema.declarations import Schema
+from treegraft.models.schema.documents import parse_example, validated
 from treegraft.models.schema.validation import Validator
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
@@ -39,7 +44,10 @@ class Task:
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """A page and the XML that it should become, with the paths that messages name."""
+    """A page and the XML that it should become, with the paths that messages name.
+
+    If `xml_path` ends in `.json`, then `xml` is JSON.
+    """
 
     html_path: str
     xml_path: str
@@ -54,6 +62,19 @@ class Example:
     def digest(self) -> str:
         """Examples are taken in the order of this, so that neither their names nor their order matter."""
         return hashlib.sha256(self.xml + self.html).hexdigest()
+
+    def read_page(self, reveals: int = 0) -> Page:
+        try:
+            return revealed(read_page(self.html), reveals)
+        except (OverLimit, Unreadable) as error:
+            raise UserError(f"{self.html_path}: {error}. Replace or remove this example.") from None
+
+    def read_document(self, task: Task) -> etree._Element:
+        """The root of its XML, which is valid."""
+        if not is_json(self.xml_path):
+            return parse_example(self.xml, self.xml_path, task.validator)
+        root = json_to_xml(self.xml, self.xml_path, task.schema, task.root)
+        return validated(root, self.xml_path, task.validator)
 
 
 def remembered(
@@ -73,25 +94,31 @@ def remembered(
 
 
 def pair_up(paths: Iterable[str], folder: str) -> list[tuple[str, str]]:
-    """The (page, XML) pairs among the files of an examples folder. Hidden and other files are ignored."""
-    pages, documents = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+    """The (page, XML or JSON) pairs among the files of an examples folder. Other files are ignored.
+
+    So are hidden ones, and JSON that has no page or stands beside XML.
+    """
+    pages, documents, records = (defaultdict[str, list[str]](list) for _ in range(3))
+    kinds = {".xml": documents, ".json": records} | dict.fromkeys(PAGE_SUFFIXES, pages)
     for path in sorted(paths):
         stem, suffix = posixpath.splitext(path)
-        if not posixpath.basename(path).startswith(".") and suffix.lower() in (*PAGE_SUFFIXES, ".xml"):
-            (documents if suffix.lower() == ".xml" else pages)[stem].append(path)
+        if not posixpath.basename(path).startswith(".") and suffix.lower() in kinds:
+            kinds[suffix.lower()][stem].append(path)
     for stem in [stem for stem in documents if stem not in pages]:
         alike = [other for other in pages if other not in documents and _loosely(other) == _loosely(stem)]
         if len(alike) != 1:
             raise UserError(f"{documents[stem][0]} has no page beside it. Add {stem}.html, or remove it.")
         documents[alike[0]] = documents.pop(stem)
+    spare = {_loosely(stem): found for stem, found in records.items()}
     for stem, found in pages.items():
-        if stem not in documents:
-            raise UserError(f"{found[0]} has no XML beside it. Add {stem}.xml, or remove the page.")
+        if not documents.setdefault(stem, records.get(stem) or spare.get(_loosely(stem), [])):
+            remedy = f"Add {stem}.xml or {stem}.json, or remove the page."
+            raise UserError(f"{found[0]} has no XML beside it. {remedy}")
         for files in (found, documents[stem]):
             if len(files) > 1:
                 raise UserError(f"{' and '.join(files)} claim the same example. Rename or remove one.")
     if not pages:
-        raise UserError(f"{folder} holds no example. An example is NAME.html beside NAME.xml.")
+        raise UserError(f"{folder} holds no example. An example is NAME.html beside NAME.xml or NAME.json.")
     return [(found[0], documents[stem][0]) for stem, found in pages.items()]
 
 

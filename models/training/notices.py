@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from treegraft.models.errors import UserError
 from treegraft.models.grammar.particles import keys_in, restricted
 from treegraft.models.grammar.symbols import attribute_name, is_text, owner, shown
+from treegraft.models.records.json_examples import is_json
 from treegraft.models.schema.declarations import Schema
 from treegraft.models.training.alignment.near import nearest
 from treegraft.models.training.examples import Example
@@ -69,6 +70,7 @@ def check_learnable(
         cases = [each for each in unfound if each.symbol == symbol]
         if cases and not plan.sources and not plan.fill:
             is_regular = is_text(symbol) and len({each.path for each in cases}) >= min(2, n_examples)
+            is_regular &= not is_json(cases[0].path)  # A scraper adds fields of its own, such as the time.
             if is_regular or _is_required(symbol, schema, values):
                 raise UserError(
                     f"{cases[0]} Too few values of <{shown(symbol)}> are on their pages for it to be "

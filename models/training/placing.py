@@ -6,9 +6,8 @@ from functools import partial
 
 from lxml import etree
 
-from treegraft.models.errors import OverLimit, Unreadable, UserError
-from treegraft.models.page import Page, read_page, revealed
-from treegraft.models.schema.documents import parse_example
+from treegraft.models.errors import UserError
+from treegraft.models.page import Page
 from treegraft.models.training.alignment.agreement import Agreement, count_credit
 from treegraft.models.training.alignment.aligner import Alignment, align
 from treegraft.models.training.alignment.candidates import Candidates, find_candidates
@@ -46,16 +45,13 @@ def learn_placing(task: Task, backend: Backend) -> Placing:
 
 @remembered
 def opened(example: Example, task: Task) -> Opened:
-    root = parse_example(example.xml, example.xml_path, task.validator)
+    root = example.read_document(task)
     if task.root and task.root not in (root.tag, etree.QName(root).localname):
         raise UserError(
             f"{example.xml_path}, line {root.sourceline}: the root is <{etree.QName(root).localname}>, "
             f"not <{task.root}>. Correct the example, or leave out --root."
         )
-    try:
-        page = revealed(read_page(example.html), task.reveals or 0)
-    except (OverLimit, Unreadable) as error:
-        raise UserError(f"{example.html_path}: {error}. Replace or remove this example.") from None
+    page = example.read_page(task.reveals or 0)
     tree = parts_of(root, task.schema, example.xml_path)
     return Opened(page, root, tree, find_candidates(page, tree, task.schema))
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from treegraft.models.grammar.induction import Usage
 from treegraft.models.grammar.symbols import DOCUMENT, START, STOP, is_element, owner, text_symbol
+from treegraft.models.records.table import record_elements
 from treegraft.models.schema.declarations import Schema
 from treegraft.models.training.alignment.derivation import Constituent, derive
 from treegraft.models.training.examples import Example, remembered
@@ -53,12 +54,17 @@ def by_topic(counts: Counter[Fact]) -> Facts:
 
 
 def usage_of(facts: Facts, values: Mapping[str, ValuePlan]) -> Usage:
+    """What can neither be found nor filled in is never taken for required, however regular it is."""
+    lost = {symbol for symbol, value in values.items() if not value.sources and not value.fill}
+    while more := {key for key, symbol in facts["has"] if symbol in lost} - facts["found"].keys() - lost:
+        lost |= more
+    always = {pair for pair, count in facts["has"].items() if count == facts["written"][pair[0]]}
     return Usage(
         roots=tuple(sorted(facts["roots"])),
         written=set(facts["written"]),
         found=set(facts["found"]) - {DOCUMENT},
         filled={symbol for symbol, value in values.items() if value.fill},
-        always={pair for pair, count in facts["has"].items() if count == facts["written"][pair[0]]},
+        always={pair for pair in always if pair[1] not in lost or not is_element(pair[1])},
         pieced=set(facts["pieced"]),
         neighbours=facts["neighbours"],
         openings=facts["openings"],
@@ -79,7 +85,8 @@ def plan_writing(
         namespaces = dict(sorted(usual, key=str)) | dict(element.namespaces)
         is_mixed = element.text is not None and (key, text_symbol(key)) in facts["has"]
         elements[key] = ElementPlan(element.name, is_mixed, tuple(namespaces.items()))
-    return Plan(elements, values, _records(facts), catch_all, _cells(facts, values))
+    records = record_elements(schema, sorted(facts["roots"]), _records(facts))
+    return Plan(elements, values, records, catch_all, _cells(facts, values))
 
 
 def _cells(facts: Facts, values: Mapping[str, ValuePlan]) -> tuple[str, ...]:

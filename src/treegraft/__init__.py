@@ -1,11 +1,14 @@
 """Learn from a few examples to turn a crawl of HTML pages into schema-valid XML.
 
-    result = treegraft.load("shop.model").annotate(html)
+    treegraft.train("examples", model="shop.model")
+    records = treegraft.load("shop.model").annotate(html).to_dicts()
 
-Nothing here imports Beam. Its transforms are in `treegraft.transforms`.
+Loading and annotating do not import Beam. Its transforms are in `treegraft.transforms`.
 """
 
+import logging
 import os
+import warnings
 from typing import TYPE_CHECKING
 
 from treegraft.models.errors import UserError
@@ -14,10 +17,46 @@ from treegraft.models.result import Field, Result
 if TYPE_CHECKING:
     from treegraft.models.model import Model
 
-__all__ = ["Field", "Result", "UserError", "load"]
+__all__ = ["Field", "Result", "UserError", "load", "train"]
+
+# Beam imports pymongo, which in every worker would warn of the pyOpenSSL that Scrapy installs.
+warnings.filterwarnings("ignore", "DSA is deprecated", module="pymongo")
+
+_Path = str | os.PathLike[str]
 
 
-def load(path: str | os.PathLike[str]) -> "Model":
+def train(
+    examples: _Path,
+    *,
+    schema: _Path | None = None,
+    model: _Path | None = None,
+    root: str | None = None,
+    ontology: _Path | None = None,
+    catalog: _Path | None = None,
+) -> "Model":
+    """Learn in this process what `treegraft train` would, and write the file `model` if one is named.
+
+    Raises `UserError` for a mistake in the files, and warns of values that are not on their pages.
+    """
+    from treegraft.cli.train import unfound_lines
+
+    silenced = logging.root.manager.disable
+    logging.disable(logging.WARNING)  # On import, Beam warns of every optional library that it lacks.
+    try:
+        from treegraft.pipelines.train import train_here
+    finally:
+        logging.disable(silenced)
+
+    schema, model, ontology, catalog = (
+        None if path is None else os.fspath(path) for path in (schema, model, ontology, catalog)
+    )
+    trained = train_here(schema, os.fspath(examples), model, root=root, ontology=ontology, catalog=catalog)
+    for line in unfound_lines(trained.unfound):
+        warnings.warn(line, stacklevel=2)
+    return trained.model
+
+
+def load(path: _Path) -> "Model":
     """Open a local model file. Raises `UserError` if it cannot be read or is not a model."""
     from treegraft.models.model import Model  # Here, so that `treegraft --help` need not wait for numba.
 

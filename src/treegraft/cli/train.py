@@ -1,4 +1,4 @@
-"""Learn a model from a schema and pages with their XML."""
+"""Learn a model from pages with their XML or JSON."""
 
 import argparse
 import sys
@@ -17,8 +17,12 @@ _MOST_SHOWN, _MOST_PER_FIELD = 20, 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--schema", required=True, metavar="FILE", help="a DTD, an XSD or RELAX NG")
-    parser.add_argument("--examples", required=True, metavar="DIR", help="holds NAME.html beside NAME.xml")
+    parser.add_argument(
+        "--schema", metavar="FILE", help="a DTD, an XSD or RELAX NG (default: infer one from the examples)"
+    )
+    parser.add_argument(
+        "--examples", required=True, metavar="DIR", help="holds NAME.html beside NAME.xml or NAME.json"
+    )
     parser.add_argument("--model", required=True, metavar="FILE", help="the file to write")
     parser.add_argument("--root", metavar="NAME", help="the root element that every example must have")
     parser.add_argument("--catalog", metavar="FILE", help="an XML catalog that finds the schema's files")
@@ -61,6 +65,12 @@ def run(args: argparse.Namespace) -> int:
     for line in unfound_lines(outcome.trained.unfound if outcome.trained else []):
         print(printable(f"treegraft: warning: {line}"), file=sys.stderr)
     print(printable(_summary(outcome, args.model, time.monotonic() - began)))
+    if outcome.inferred:
+        print(
+            printable(
+                f"Its schema was inferred, and is in {outcome.inferred}. Edit it, and give it as --schema."
+            )
+        )
     return 0
 
 

@@ -1,0 +1,1 @@
+"""Documents as plain records, and back: JSON examples, a schema inferred from examples, and typed rows."""

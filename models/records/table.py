@@ -1,0 +1,197 @@
+"""A model's documents as rows: one for each record, with the values around it repeated."""
+
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, time
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+from lxml import etree
+
+from treegraft.models.records.members import RECORD, RECORDS, Member, Members
+from treegraft.models.schema.declarations import Schema
+from treegraft.models.schema.resolver import PARSING
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Column:
+    """A member of an element. It has `columns` if it is a struct, and else is one value of its `kind`."""
+
+    key: str
+    member: Member
+    kind: str = "string"
+    columns: tuple["Column", ...] = ()
+
+    def read(self, element: etree._Element) -> Any:
+        member = self.member
+        if not member.element:
+            return self._typed(element.get(member.name) if member.name else _text(element))
+        values = [
+            {each.key: each.read(child) for each in self.columns}
+            if self.columns
+            else self._typed(_text(child))
+            for child in element.iterchildren(member.name)
+        ]
+        return values if member.is_repeated else next(iter(values), None)
+
+    def _typed(self, text: str | None) -> Any:
+        try:
+            return _READERS[self.kind](text.strip()) if text is not None and self.kind in _READERS else text
+        except (ValueError, OverflowError):  # Valid XML can hold a year or an integer that no column does.
+            return None
+
+
+@dataclass(frozen=True)
+class Level:
+    """A record, or an element that holds some. `below` has such children, by lxml's name."""
+
+    is_record: bool
+    columns: tuple[Column, ...]
+    below: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`levels` by their elements' keys, the `roots` among them by name, and all their `columns`."""
+
+    roots: dict[str, str]
+    levels: dict[str, Level]
+    columns: dict[str, Column]
+
+    def rows(self, root: etree._Element) -> Iterator[tuple[etree._Element, Row]]:
+        """Each record's element and its row."""
+        blank = dict.fromkeys(self.columns)
+        return self._rows(root, self.roots[root.tag], blank) if root.tag in self.roots else iter(())
+
+    def _rows(self, element: Any, key: str, around: Row) -> Iterator[tuple[etree._Element, Row]]:
+        level = self.levels[key]
+        row = around | {column.key: column.read(element) for column in level.columns}
+        if level.is_record:
+            yield element, row
+        for child in element:
+            if child.tag in level.below:
+                yield from self._rows(child, level.below[child.tag], around if level.is_record else row)
+
+
+class Table:
+    """The layout of a model's rows. Reading a schema takes time, so it is left until rows are asked for."""
+
+    def __init__(self, lay_out: Callable[[], Layout]) -> None:
+        self._lay_out = lay_out
+
+    def __getstate__(self) -> dict[str, Layout]:
+        return {"layout": self.layout}
+
+    @cached_property
+    def layout(self) -> Layout:
+        return self._lay_out()
+
+    def rows(self, xml: str) -> list[Row]:
+        with PARSING:
+            root = etree.fromstring(xml, etree.XMLParser(huge_tree=True))
+        return [row for _, row in self.layout.rows(root)]
+
+
+def record_elements(schema: Schema, roots: Sequence[str], counted: tuple[str, ...]) -> tuple[str, ...]:
+    """The elements that were `counted` in the examples, unless the schema says better.
+
+    An inferred schema names its records. And a root that is nothing but a list is no record, even if no
+    example has more than one item.
+    """
+    members = Members(schema)
+    only = [members[key][0] for key in roots if len(members[key]) == 1]
+    named = [each for each in only if each.name == RECORD and RECORDS in roots]
+    listed = [each for each in only if each.is_repeated and not each.type and set(counted) <= set(roots)]
+    return tuple(each.element for each in named or listed if each.element) or counted
+
+
+def lay_out(schema: Schema, roots: Sequence[str], records: Sequence[str], written: Container[str]) -> Layout:
+    """Of the elements that hold others, only those that the model has `written` become columns."""
+    members, reached = Members(schema), [*roots]
+    inside = {}
+    for key in reached:
+        inside[key] = [each.element for each in members[key] if each.element and each.element in written]
+        reached += [child for child in dict.fromkeys(inside[key]) if child not in reached]
+    holders = set(records)
+    while more := {key for key in reached if holders.intersection(inside[key])} - holders:
+        holders |= more
+
+    def columns_of(key: str, but: Container[str | None] = ()) -> tuple[Column, ...]:
+        is_prose = schema.elements[key].text is not None
+        wanted = [
+            each
+            for each in members[key]
+            if each.element not in but and (not each.element or not is_prose)
+            if each.type or each.element in written
+        ]
+        return _distinct([column_of(each) for each in wanted], key, ())
+
+    def column_of(member: Member) -> Column:
+        """Prose, and what can hold its own like, is one text."""
+        if member.type or not member.element:
+            return Column(member.key, member, member.type.kind if member.type else "string")
+        element = schema.elements[member.element]
+        is_text = (element.text and element.content) or _holds_itself(member.element, inside)
+        return Column(member.key, member, columns=() if is_text else columns_of(member.element))
+
+    levels, columns = {}, dict[str, Column]()
+    for key in sorted(filter(holders.__contains__, reached), key=lambda key: key not in records):
+        own = columns_of(key, but=holders)
+        rivals = [each for each in columns.values() if key not in records or each not in own]
+        own = _distinct(own, key, [each.key for each in rivals])
+        columns |= {each.key: each for each in own}
+        below = {each.name: each.element for each in members[key] if each.element and each.element in holders}
+        levels[key] = Level(key in records, own, below)
+    return Layout({schema.elements[key].name: key for key in roots if key in levels}, levels, columns)
+
+
+def _holds_itself(key: str, inside: dict[str, list[str]]) -> bool:
+    reached = list(inside[key])
+    for each in reached:
+        reached += [child for child in inside[each] if child not in reached]
+    return key in reached
+
+
+def _distinct(columns: Sequence[Column], owner: str, taken: Sequence[str]) -> tuple[Column, ...]:
+    """A name that is taken gets its element's before it. SQL does not mind their case."""
+    used, renamed = {key.casefold() for key in taken}, []
+    for column in columns:
+        key, longer = column.key, f"{owner.rpartition('/')[2]}_{column.key}"
+        others = (longer if number == 1 else f"{longer}_{number}" for number in count(1))
+        while not key or key.casefold() in used:
+            key = next(others)
+        used.add(key.casefold())
+        renamed.append(replace(column, key=key))
+    return tuple(renamed)
+
+
+def _text(element: Any) -> str:
+    """The text below an element, with one line for each block."""
+    if not len(element):
+        return element.text or ""
+    text = "".join(element.itertext())
+    return "\n".join(filter(None, map(str.strip, text.splitlines())))
+
+
+def _integer(text: str) -> int:
+    if not -(2**63) <= int(text) < 2**63:
+        raise OverflowError
+    return int(text)
+
+
+def _moment(text: str) -> datetime:
+    moment = datetime.fromisoformat(text)
+    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+
+
+_READERS: dict[str, Callable[[str], object]] = {
+    "integer": _integer,
+    "decimal": float,
+    "boolean": lambda text: text in ("true", "1"),
+    "date": lambda text: date.fromisoformat(text[:10]),
+    "datetime": _moment,
+    "time": lambda text: time.fromisoformat(text).replace(tzinfo=None),
+}
