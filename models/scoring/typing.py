@@ -11,16 +11,16 @@ from treegraft.models.kernel import Array, kernel
 from treegraft.models.page.characters import BLANK, CLASSES, SIGN
 from treegraft.models.scoring.observations import INSIDE, is_cut_after
 from treegraft.models.scoring.observer import Observed
+from treegraft.models.values.excerpts import Excerpt
 from treegraft.models.values.plan import ValuePlan
 
-_DIGIT = re.compile(r"\d")
 _INSIDE_NUMBER = re.compile(r"(?<=\d)(?=[.,]\d)|(?<=\d[.,])(?=\d)")
 
 
 def well_typed(
     arcs: Array, observed: Observed, grammar: Grammar, plans: Mapping[str, ValuePlan]
 ) -> tuple[Array, list[str]]:
-    """The arcs that convert, and a remark on each field that has a likely value which is ambiguous."""
+    """The arcs that convert, and a remark on each field that has likely values which cannot be read."""
     page, pieces, doubts = observed.page, observed.observations, []
     has_word = np.array([plans[symbol].has_word for symbol in grammar.terminals])
     keep = _more_than_delimiters(arcs, pieces, page.chars, has_word)
@@ -29,25 +29,23 @@ def well_typed(
         if value.conversion.is_plain(value.type) and not value.has_digit:
             continue
         numbers = np.flatnonzero(arcs["terminal"] == terminal)
-        own, ambiguous = arcs[numbers], ""
+        own, doubtful = arcs[numbers], dict[int, str]()
         columns = numbers, pieces["start"][own["first"]], pieces["end"][own["last"]], own["score"]
         for number, start, end, score in zip(*(column.tolist() for column in columns), strict=True):
             text = page.source[start:end]
             is_fragment = _INSIDE_NUMBER.match(page.source, start) or _INSIDE_NUMBER.match(page.source, end)
-            if (
-                is_fragment
-                or (text and value.has_digit and not _DIGIT.search(text))
-                or (text and value.conversion.convert(text, value.type, page.base_url) is None)
-            ):
+            if is_fragment or (text and value.has_digit and not any(map(str.isnumeric, text))):
                 keep[number] = False
-                if (
-                    score > 0
-                    and not ambiguous
-                    and value.conversion.is_ambiguous(text, value.type, page.base_url)
-                ):
-                    ambiguous = text
-        if ambiguous:
-            doubts.append(f'the examples leave open what "{ambiguous}" means as <{shown(symbol)}>')
+            elif text:
+                excerpt = Excerpt(page, start, end)
+                meanings = value.conversion.read(excerpt, value.type)
+                keep[number] &= len(meanings) == 1
+                if score > 0 and (meanings[1:] or (not meanings and value.conversion.amounts and excerpt.amount)):
+                    doubtful.setdefault(int(pieces["slot"][arcs["first"][number]]), text)
+        if doubtful:
+            more = f" (and {len(doubtful) - 1} more)" if len(doubtful) > 1 else ""
+            first = next(iter(doubtful.values()))
+            doubts.append(f'the examples leave open what "{first}" means as <{shown(symbol)}>{more}')
     return arcs.compress(keep), doubts
 
 

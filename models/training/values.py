@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from treegraft.models.grammar.symbols import attribute_name, is_text, owner, type_of
@@ -13,7 +14,8 @@ from treegraft.models.training.alignment.finder import readings_shown
 from treegraft.models.training.alignment.parts import Part
 from treegraft.models.training.examples import Example
 from treegraft.models.training.placing import Placing, aligned, opened
-from treegraft.models.values.conversion import choose_conversion
+from treegraft.models.values.conversion import Conversion
+from treegraft.models.values.learning import choose_conversion, with_conventions
 from treegraft.models.values.numbers import canonical_number
 from treegraft.models.values.plan import Fill, ValuePlan
 from treegraft.models.writing.counting import counted, descendants
@@ -44,6 +46,7 @@ def count_values(placing: Placing, example: Example) -> Counter[Fact]:
     for value, places in alignment.places.items():
         type = type_of(placing.task.schema, value.symbol)
         facts.update(_of_place(pair.page, value, places[0], type, is_exact=len(places) == 1))
+    facts.update(_of_neighbours(pair.page, pair.tree, alignment))
     values = pair.tree.values()
     facts.update(
         {(value.symbol, "text", " ".join((value.text or "").split())) for value in _two_of_each(values)}
@@ -59,13 +62,22 @@ def plan_values(placing: Placing, counts: Counter[Fact]) -> dict[str, ValuePlan]
     facts: dict[str, Facts] = defaultdict(lambda: defaultdict(Counter))
     for (symbol, topic, case), count in counts.items():
         facts[symbol][topic][case] = count
-    return {symbol: _plan(symbol, facts[symbol], placing) for symbol in sorted(facts)}
+    schema = placing.task.schema
+    conversions = with_conventions({symbol: _conversion(symbol, facts[symbol], schema) for symbol in facts})
+    return {symbol: _plan(symbol, facts[symbol], conversions[symbol], placing) for symbol in sorted(facts)}
 
 
-def _plan(symbol: str, facts: Facts, placing: Placing) -> ValuePlan:
+def _conversion(symbol: str, facts: Facts, schema: Schema) -> Conversion:
+    """What stands around a number is not its own if it is running text, nor its unit if that is a value."""
+    conversion = choose_conversion(facts["readings"], type_of(schema, symbol))
+    if facts["in prose"]:
+        return Conversion(conversion.readings)
+    return replace(conversion, units=()) if facts["before a value"] else conversion
+
+
+def _plan(symbol: str, facts: Facts, conversion: Conversion, placing: Placing) -> ValuePlan:
     schema, layout = placing.task.schema, placing.layout
     type = type_of(schema, symbol)
-    conversion = choose_conversion(facts["readings"], type)
     if symbol in layout.copies:
         return ValuePlan(type, conversion, fill=Fill("copy", layout.copies[symbol]))
     if fill := _fill(symbol, facts, schema):
@@ -139,6 +151,19 @@ def _of_place(page: Page, value: Part, place: Any, type: ValueType, is_exact: bo
         yield symbol, "readings", readings
     if "\n" in page.source[where[0] : where[1]]:
         yield symbol, "lines", "\n" in value.text.strip()
+
+
+def _of_neighbours(page: Page, tree: Part, alignment: Alignment) -> Iterator[Fact]:
+    """Which values are a part of mixed content, and which have another just after them on their line."""
+    for part in tree.walk():
+        has_text = any(is_text(child.symbol) and child.text for child in part.children)
+        if has_text and any(child.text is None for child in part.children):
+            yield from ((value.symbol, "in prose", None) for value in part.values())
+    starts = {int(places["start"][0]) for places in alignment.places.values()}
+    for value, places in alignment.places.items():
+        end = int(places["end"][-1])
+        if end + (page.source[end : end + 1] == " ") in starts:
+            yield value.symbol, "before a value", None
 
 
 def _of_copies(page: Page, tree: Part, alignment: Alignment, symbol: str, placing: Placing) -> Iterator[Fact]:

@@ -1,12 +1,13 @@
-"""Learns from the examples how a field's text becomes its value, and converts without guessing."""
+"""Converts a field's text into its value, without guessing."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 
 from treegraft.models.schema.declarations import ValueType
+from treegraft.models.values.amounts import Amount
+from treegraft.models.values.excerpts import Excerpt
 from treegraft.models.values.numbers import canonical_number
 from treegraft.models.values.readings import (
     MAX_TYPED_CHARS,
@@ -16,12 +17,6 @@ from treegraft.models.values.readings import (
     resolve_link,
 )
 
-STRAY_SHARE = 0.1
-"""Examples that need another reading than the rest are taken for slips up to this share."""
-
-_FAMILIES = {"integer": "number", "decimal": "number"} | {
-    k: k for k in ("date", "datetime", "time", "boolean")
-}
 _DATE, _TIME, _ZONE = r"\d{4}-\d\d-\d\d", r"\d\d:\d\d:\d\d(?:\.\d+)?", r"(?:Z|[+-]\d\d:\d\d)?"
 _NAME = r"[^\W\d][\w.·-]*"
 _LEXICAL = {
@@ -38,114 +33,76 @@ _LEXICAL = {
 
 @dataclass(frozen=True)
 class Conversion:
-    """The names of the readings that a field's examples leave open."""
+    """The names of the readings that a field's examples leave open.
+
+    A field of numbers also has the readings of its `amounts`, which are texts with a modifier that it
+    `heeds` or with a unit, and the `units` that its values may be in.
+    """
 
     readings: tuple[str, ...] = ("verbatim",)
+    amounts: tuple[str, ...] = ()
+    heeds: tuple[str, ...] = ()
+    units: tuple[str, ...] = ()
 
-    def convert(self, text: str, type: ValueType, base_url: str | None) -> str | None:
-        """The value, or None if the text is not of the type, not among its choices, or ambiguous."""
-        values = self._values(text, type, base_url)
-        return values[0] if len(values) == 1 else None
-
-    def is_ambiguous(self, text: str, type: ValueType, base_url: str | None) -> bool:
-        """Whether the open readings disagree on what the text means."""
-        return len(self._values(text, type, base_url)) > 1
+    def read(self, excerpt: Excerpt, type: ValueType) -> list[str]:
+        """All that a part of a page may mean. It is a value only if that is one thing."""
+        if self.amounts and (amount := excerpt.amount):
+            heeded = amount.modifiers & set(self.heeds)
+            if "verbatim" in self.readings and not (amount.has_currency or self.units):
+                heeded -= _written_out(amount, excerpt.text)
+            if heeded or (self.units and amount.has_word):
+                return _distinct(
+                    admitted(read(digits), type)
+                    for unit in self.units or ("",)
+                    for mark, read in _plan(self.amounts)[0][0].items()
+                    if (digits := amount.number(mark, heeded, unit))
+                )
+        return self.meanings(excerpt.text, type, excerpt.page.base_url)
 
     def is_plain(self, type: ValueType) -> bool:
-        """Whether `convert` returns every text unchanged."""
-        return tuple(self.readings) == ("verbatim",) and type.kind not in _LEXICAL and not type.choices
+        """Whether every text is its own value."""
+        return self == Conversion() and type.kind not in _LEXICAL and not type.choices
 
-    def _values(self, text: str, type: ValueType, base_url: str | None) -> list[str]:
-        """The distinct meanings of the text, under the first family of readings that finds any."""
+    def meanings(self, text: str, type: ValueType, base_url: str | None) -> list[str]:
+        """Those of a text on its own, under the first family of readings that finds any."""
         tidy = " ".join(text.split())
         plain = tidy if tidy.isascii() else plain_text(tidy)
-        families, text_readings = _plan(tuple(self.readings))
+        families, text_readings = _plan(self.readings)
         for family in families if len(tidy) <= MAX_TYPED_CHARS else ():
-            values = [value for read in family if (value := _admitted(read(plain), type))]
-            if len(values) > 1:
-                values = list({canonical_number(value) or value: value for value in values}.values())
-            if values:
+            if values := _distinct(admitted(read(plain), type) for read in family.values()):
                 return values
         for name in text_readings:
             keeps_spacing = name in ("plain", "verbatim") and type.kind not in _LEXICAL and not type.choices
             source = text if keeps_spacing else tidy
-            if (value := _admitted(_read_text(name, source, type, base_url), type)) is not None:
+            if (value := admitted(read_text(name, source, type, base_url), type)) is not None:
                 return [value]
         return []
 
 
-def readings_of(text: str, value: str, type: ValueType, base_url: str | None) -> frozenset[str]:
-    """The names of all readings that turn this text of a page into exactly this value."""
-    text, value = " ".join(text.split()), " ".join(value.split())
-    names = {name for name in TEXT_READINGS if _read_text(name, text, type, base_url) == value}
-    if not base_url and ":" not in value:
-        names.discard("link")  # There was nothing to resolve it against, so it shows nothing.
-    if len(text) <= MAX_TYPED_CHARS:
-        names.update(
-            name
-            for name, each in TYPED_READINGS.items()
-            if _admitted(each.read(plain_text(text)), type) == value
-        )
-    return frozenset(names)
+def _written_out(amount: Amount, text: str) -> set[str]:
+    """The modifiers that a text has in it, and that lose nothing if it is copied: 12B may be a flat."""
+    term = amount.terms[0]
+    spellings = {"multiplier": term["word"], "fraction": term["part"] or term["fraction"]}
+    return {name for name, spelling in spellings.items() if spelling and spelling in text}
 
 
-def choose_conversion(shown: Mapping[frozenset[str], int], type: ValueType) -> Conversion:
-    """The readings that explain most examples, and more if too many are left to be slips.
-
-    `shown` counts the results of `readings_of` over a field's examples.
-    """
-    candidates = _candidates(type)
-    left = {names & candidates: 0 for names in shown if names & candidates}
-    for names, count in shown.items():
-        if names & candidates:
-            left[names & candidates] += count
-    allowance = STRAY_SHARE * sum(left.values())
-    chosen: set[str] = set()
-    while sum(left.values()) > allowance:
-        chosen |= _best_readings(left, type, is_first=not chosen)
-        left = {names: n for names, n in left.items() if not names & chosen and names - _REWRITES}
-    if not chosen:
-        chosen = set(candidates if type.kind in _FAMILIES else {"choice"} if type.choices else {"verbatim"})
-    return Conversion(tuple(sorted(chosen)))
-
-
-_REWRITES = frozenset(("link", "lower", "upper", "plain"))
-
-
-def _candidates(type: ValueType) -> frozenset[str]:
-    if type.kind not in _FAMILIES:
-        return frozenset((*TYPED_READINGS, *TEXT_READINGS))
-    family = _FAMILIES[type.kind]
-    return frozenset(name for name, each in TYPED_READINGS.items() if each.family == family) | {"verbatim"}
-
-
-def _best_readings(shown: Mapping[frozenset[str], int], type: ValueType, is_first: bool) -> set[str]:
-    """The readings that explain most of `shown`. One that rewrites any text can only come first."""
-    support: Counter[str] = Counter()
-    for names, count in shown.items():
-        support.update(dict.fromkeys(names if is_first else names - _REWRITES, count))
-    most = max(support.values())
-    best = {name for name, count in support.items() if count == most}
-    if type.kind in _FAMILIES:
-        return best - {"verbatim"} or best
-    if "choice" in best:
-        return {"choice"} if "verbatim" in best else best
-    if "verbatim" in best:
-        return {"link"} if type.kind == "uri" and "link" in best else {"verbatim"}
-    return best
+def _distinct(values: Iterable[str | None]) -> list[str]:
+    found = [value for value in values if value]
+    return list({canonical_number(each) or each: each for each in found}.values()) if found[1:] else found
 
 
 @cache
-def _plan(names: tuple[str, ...]) -> tuple[list[list[Callable[[str], str | None]]], list[str]]:
+def _plan(names: tuple[str, ...]) -> tuple[list[dict[str, Callable[[str], str | None]]], list[str]]:
     """For each family, the preferred reading of each sense; and the readings of plain text."""
     families: dict[str, dict[str, Callable[[str], str | None]]] = {}
     for name, reading in TYPED_READINGS.items():
         if name in names:
             families.setdefault(reading.family, {}).setdefault(reading.sense, reading.read)
-    return [list(senses.values()) for senses in families.values()], [n for n in TEXT_READINGS if n in names]
+    return list(families.values()), [name for name in TEXT_READINGS if name in names]
 
 
-def _read_text(name: str, text: str, type: ValueType, base_url: str | None) -> str | None:
+def read_text(name: str, text: str, type: ValueType, base_url: str | None) -> str | None:
+    """The text under one of the `TEXT_READINGS`."""
     if name == "choice":
         alike = [choice for choice in type.choices if choice.casefold() == text.casefold()]
         return text if text in alike else alike[0] if len(alike) == 1 else None
@@ -156,7 +113,7 @@ def _read_text(name: str, text: str, type: ValueType, base_url: str | None) -> s
     return text.lower() if name == "lower" else text.upper() if name == "upper" else text
 
 
-def _admitted(value: str | None, type: ValueType) -> str | None:
+def admitted(value: str | None, type: ValueType) -> str | None:
     """The value if the type allows it. An integer may have been written as 12.00."""
     if value is None:
         return None

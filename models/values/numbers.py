@@ -12,13 +12,13 @@ MINUS = r"\-−–‒﹣－"
 SPACES = " \u00a0\u2009\u202f"
 DIGITS = rf"(?:\d+(?:[.,'’٫٬．，]\d+|[{SPACES}]\d{{3}}(?!\d))*+|[.,]\d+)"
 
-_CURRENCY = r"[$¢-¥֏؋৳฿៛₠-⃀﷼＄￠￡￥￦]"
-_PREFIX = rf"[A-Za-z]{{0,3}} ?{_CURRENCY}|[A-Z]{{3}}|[#№]|(?:Rs|Rp|RM|R|[Kk]r|S?Fr|No|Nr)\.?|S/\.?"
+CURRENCY = r"[$¢-¥֏؋৳฿៛₠-⃀﷼＄￠￡￥￦]"
+PREFIX = rf"[A-Za-z]{{0,3}} ?{CURRENCY}|[A-Z]{{3}}|[#№]|(?:Rs|Rp|RM|R|[Kk]r|S?Fr|No|Nr)\.?|S/\.?"
 _UNIT = rf"(?:[.,][{MINUS}—]{{1,2}})?\s*(?P<unit>[^\d\s.,:;()+{MINUS}][^\d\s,:;()]{{0,11}})?"
 _AMOUNT = re.compile(
-    rf"(?P<sign>[+{MINUS}])?(?:(?P<prefix>{_PREFIX})\s*(?P<late_sign>[{MINUS}])?)?(?P<digits>{DIGITS}){_UNIT}"
+    rf"(?P<sign>[+{MINUS}])?(?:(?P<prefix>{PREFIX})\s*(?P<late_sign>[{MINUS}])?)?(?P<digits>{DIGITS}){_UNIT}"
 )
-_MULTIPLIER = re.compile(
+MULTIPLIER = re.compile(
     r"(?:[kKMB]|[kKM](?:EUR|USD)|(?i:bn|mn|mio|mrd|mln|mld|mil|tsd|thousand|hundred|lakhs?|crores?|тыс|млн|млрд"
     r"|(?:m|b|tr)ill?[ijó]\w+|milh\w+))(?![\w/])|[十百千万萬亿億兆만천억¼-¾⅐-⅞]"
 )
@@ -37,6 +37,11 @@ def read_number(text: str, mark: str, zeros: str) -> str | None:
     amount = _amount(text)
     parts = amount and split_digits(amount[1], mark)
     return _written(amount[0], *parts, zeros) if amount and parts else None
+
+
+def read_digits(text: str, mark: str) -> str | None:
+    """The number that `text` is, with nothing beside it."""
+    return read_number(text, mark, "padded") if re.fullmatch(f"-?{DIGITS}", text) else None
 
 
 def split_digits(digits: str, mark: str) -> tuple[str, str] | None:
@@ -67,7 +72,7 @@ def _amount(text: str) -> tuple[bool, str] | None:
     if amount is None:
         return None
     unit = amount["unit"]
-    if unit and (_MULTIPLIER.match(unit) or (amount["prefix"] and unit in ("m", "b"))):
+    if unit and (MULTIPLIER.match(unit) or (amount["prefix"] and unit in ("m", "b"))):
         return None
     return (amount["late_sign"] or amount["sign"] or "+") != "+", amount["digits"]
 

@@ -10,13 +10,13 @@ from urllib.parse import urljoin
 
 from treegraft.models.values.booleans import SPELLINGS, read_boolean
 from treegraft.models.values.dates import ORDERS, WINDOWS, read_date, read_datetime
-from treegraft.models.values.numbers import MARKS, ZEROS, ascii_digits, read_number
+from treegraft.models.values.numbers import MARKS, ZEROS, ascii_digits, read_digits, read_number
 from treegraft.models.values.times import TIME, iso_time, without_seconds
 
 MAX_TYPED_CHARS = 80
 """No longer text is a number, a date, a time or a boolean."""
 
-_LAYOUT_HINTS = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]")
+LAYOUT_HINTS = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]")
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def resolve_link(text: str, base_url: str | None) -> str | None:
 
 def plain_text(text: str) -> str:
     """With accents composed, and without the invisible characters that only guide the layout."""
-    return unicodedata.normalize("NFC", _LAYOUT_HINTS.sub("", text))
+    return unicodedata.normalize("NFC", LAYOUT_HINTS.sub("", text))
 
 
 def _read_time(text: str) -> str | None:
@@ -58,6 +58,8 @@ def _to_minutes(read: Callable[[str], str | None], text: str) -> str | None:
 def _typed_readings() -> Iterator[tuple[str, Reading]]:
     for mark, zeros in product(MARKS, ZEROS):
         yield f"number:{mark}:{zeros}", Reading("number", mark, partial(read_number, mark=mark, zeros=zeros))
+    for mark in MARKS:
+        yield f"digits:{mark}", Reading("number", mark, partial(read_digits, mark=mark))
     for order, window in product(ORDERS, WINDOWS):
         sense = f"{order}:{window}"
         with_time = partial(read_datetime, order=order, window=window)

@@ -1,14 +1,19 @@
 """Finds where a page shows a typed value, whichever way it writes it.
 
-Spotting is generous: a text is listed under every value that it could mean. `readings_of` then tells
+Spotting is generous: a text is listed under every value that it could mean. `explanations` then tells
 which readings really lead from the text to a value.
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, product
 
+from treegraft.models.page import Page
+from treegraft.models.values.amounts import RAISED_DIGITS
+from treegraft.models.values.excerpts import Excerpt
+from treegraft.models.values.learning import interpretations
 from treegraft.models.values.booleans import TRUTHS
 from treegraft.models.values.dates import BEFORE_TIME, ORDERS, WINDOWS, find_dates
 from treegraft.models.values.numbers import (
@@ -20,7 +25,7 @@ from treegraft.models.values.numbers import (
     canonical_number,
     read_number,
 )
-from treegraft.models.values.readings import MAX_TYPED_CHARS
+from treegraft.models.values.readings import LAYOUT_HINTS, MAX_TYPED_CHARS
 from treegraft.models.values.times import TIME, iso_time, without_seconds
 
 Spot = tuple[str | None, int, int]
@@ -28,6 +33,7 @@ Spot = tuple[str | None, int, int]
 _NUMBER = re.compile(
     rf"(?:(?<![\w.,])(?P<sign>[{MINUS}](?:[^\w\s.,{MINUS}])?))?(?P<digits>(?<!\w(?=[.,])){DIGITS})"
 )
+_FIGURES = re.compile(rf"\d+[/⁄]\d+|{DIGITS}[{RAISED_DIGITS}]*|[¼-¾⅐-⅞]")
 _PIECE = re.compile(rf"[^{SPACES}]+")
 _LIST_ITEM = re.compile(r"\d+(?:\.\d+)?")
 _TRUTH = re.compile(rf"(?<!\w)(?:{'|'.join(sorted(TRUTHS, key=len, reverse=True))})(?!\w)", re.IGNORECASE)
@@ -47,12 +53,23 @@ def spot_key(value: str) -> str | None:
 
 def spot_values(text: str) -> dict[str, list[tuple[int, int]]]:
     """The character ranges of all numbers, dates, times and booleans, by the key of each meaning."""
-    text = ascii_digits(text)
+    hints = [found.start() - number for number, found in enumerate(LAYOUT_HINTS.finditer(text))]
+    text = ascii_digits(LAYOUT_HINTS.sub("", text))
     ranges = defaultdict(set)
     for value, start, end in chain(_numbers(text), _moments(text), _truths(text)):
         if key := value and spot_key(value):
-            ranges[key].add((start, end))
+            ranges[key].add((start + bisect_right(hints, start), end + bisect_left(hints, end)))
     return {key: sorted(found) for key, found in ranges.items()}
+
+
+def spot_amounts(page: Page) -> dict[str, list[tuple[int, int]]]:
+    """The first number of each amount in a page's text, by what its modifiers or units may make of it."""
+    ranges = defaultdict(list)
+    for found in _FIGURES.finditer(page.source, 0, page.n_chars):
+        if amount := Excerpt(page, *found.span()).amount:
+            for key in {canonical_number(each[-1].replace(",", ".")) for each in interpretations(amount)}:
+                ranges[key or ""].append(found.span())
+    return ranges
 
 
 def _numbers(text: str) -> Iterator[Spot]:

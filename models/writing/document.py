@@ -7,6 +7,7 @@ from lxml import etree
 
 from treegraft.models.grammar.symbols import attribute_name, shown
 from treegraft.models.page import Page
+from treegraft.models.values.excerpts import Excerpt
 from treegraft.models.values.plan import ValuePlan
 from treegraft.models.writing.counting import counted
 from treegraft.models.writing.plan import Plan
@@ -91,11 +92,11 @@ class Writer:
             text = _filled(plan, node, position)
         else:
             text = page.source[value.start : value.end]
+            if text and value.symbol not in self.plan.verbatim:
+                text = "".join(plan.conversion.read(Excerpt(page, value.start, value.end), plan.type)[:1])
             may_be_loose = "\n" in text or value.preformatted or value.end > page.n_chars
             if may_be_loose and not _keeps_lines(plan, value):
                 text = " ".join(text.split())
-            if text and value.symbol not in self.plan.verbatim:
-                text = plan.conversion.convert(text, plan.type, page.base_url) or ""
             if 0 < value.end <= page.n_chars:
                 self._text_end = value.end
         self.written.append(Written(value, element, record, path, text))

@@ -12,8 +12,10 @@ from treegraft.models.page.characters import CLASSES, DIGIT, LETTER, MARK, UPPER
 from treegraft.models.page.tables import ATTRIBUTE
 from treegraft.models.schema.declarations import ValueType
 from treegraft.models.training.alignment.folding import is_invisible, squeezed, squeezed_with_origins
-from treegraft.models.values.conversion import readings_of
-from treegraft.models.values.spotting import spot_key, spot_values
+from treegraft.models.values.excerpts import Excerpt
+from treegraft.models.values.learning import explanations
+from treegraft.models.values.numbers import canonical_number
+from treegraft.models.values.spotting import spot_amounts, spot_key, spot_values
 
 Range = tuple[int, int]
 
@@ -23,7 +25,7 @@ def readings_shown(page: Page, where: Range, value: str, type: ValueType) -> fro
     base_url = (
         page.base_url if page.base_url and "://" in page.base_url else value if "://" in value else None
     )
-    return readings_of(page.source[where[0] : where[1]], value, type, base_url)
+    return explanations(Excerpt(page, *where), value, type, base_url)
 
 
 class Finder:
@@ -43,9 +45,8 @@ class Finder:
             return []
         found = [*self._search(self._exact, needle, 0, self._n_text), *self._attributes.get(needle, ())]
         if (key := spot_key(value)) is not None:
-            found += [
-                where for where in self._spots.get(key, ()) if readings_shown(self.page, where, value, type)
-            ]
+            spots = [*self._spots.get(key, ()), *(self._amounts.get(key, ()) if canonical_number(key) else ())]
+            found += [where for where in spots if readings_shown(self.page, where, value, type)]
         if "://" in value:
             links = self._links.get(_last_segment(value), [])
             found += [where for where in links if readings_shown(self.page, where, value, type)]
@@ -90,6 +91,10 @@ class Finder:
     @cached_property
     def _spots(self) -> dict[str, list[Range]]:
         return spot_values(self.page.source)
+
+    @cached_property
+    def _amounts(self) -> dict[str, list[Range]]:
+        return spot_amounts(self.page)
 
 
 def _folded(text: str) -> str:

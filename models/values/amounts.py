@@ -1,0 +1,170 @@
+"""All that stands around a number and changes its meaning, wherever the value itself was cut.
+
+A *modifier* is a sign, brackets, a multiplier, a fraction or cents that are set apart. A field heeds the
+usual ones unless its examples show that they mean nothing there, as the minus of "-20%" in a discount.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+
+from treegraft.models.values.numbers import CURRENCY, DIGITS, MARKS, MINUS, MULTIPLIER, PREFIX, split_digits
+from treegraft.models.values.units import UNITS, size_in, units_named
+
+USUAL_MODIFIERS = frozenset(("sign", "brackets", "multiplier", "fraction", "cents"))
+MODIFIERS = USUAL_MODIFIERS | {"brackets around a count", "cents after a gap"}
+BREAK = "\0"
+"""Stands where a leaf begins. No page has this character."""
+RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+MAX_DECIMALS = 6
+
+_POWERS = {
+    word: power
+    for power, words in {
+        3: "k thousand tsd tausend тыс tys 千 천",
+        4: "万 萬 만",
+        5: "lakh lakhs",
+        6: "m mn mio mln million millions millionen millones milioni milhões miljoen млн",
+        7: "crore crores",
+        8: "亿 億 억",
+        9: "b bn billion mrd mld milliard milliards milliarden miliardi млрд",
+    }.items()
+    for word in words.split()
+}
+_GAP = rf"[ {BREAK}]{{0,3}}"
+_LETTER = rf"[^\W\d_{RAISED_DIGITS}¼-¾⅐-⅞]"
+_AMOUNT = re.compile(
+    rf"(?P<open>\({_GAP})?"
+    # A dash that touches a word joins it, and one between spaces parts two things.
+    rf"(?P<sign>(?:−|(?<![^\n])(?<!\d\n){BREAK}?[{MINUS}]){_GAP}|(?<![\w.,%){MINUS}])[{MINUS}]{BREAK}?)?"
+    rf"(?:(?P<prefix>{PREFIX}){_GAP}(?P<late_sign>(?<![A-Za-z#])[{MINUS}]{_GAP})?)?"
+    rf"(?:(?<![\d/])(?P<part>[¼-¾⅐-⅞]|(?:1[0-5]|[1-9])[/⁄](?:[2-8]|16)(?![\d/]|[.,]\d))|(?P<digits>{DIGITS})"
+    rf"(?:(?:[.,]?{_GAP}{CURRENCY}?{BREAK}?(?=[{RAISED_DIGITS}])|(?:{BREAK}?{CURRENCY})?{BREAK})"
+    rf"(?P<cents>[\d{RAISED_DIGITS}]{{2}})(?![\d{RAISED_DIGITS}]|[.,]\d)"
+    rf"|(?P<note>{BREAK}?[{RAISED_DIGITS}]+)"
+    rf"|{_GAP}(?P<fraction>[¼-¾⅐-⅞]|(?<= )[1-7][/⁄][2-8](?![\d/]))"
+    rf"|(?=\s{BREAK}(?P<far_cents>\d\d)(?![.,]?\d)))?)"
+    rf"(?:(?P<gap>{_GAP})(?P<word>(?:sq\.? |square )?{_LETTER}+[²³]?\.?|[%′″]))?"
+    rf"(?:{_GAP}(?P<suffix>{CURRENCY}))?"
+    rf"(?P<last_sign>[{MINUS}](?![^\n]))?(?P<close>{_GAP}\))?"
+)
+_BETWEEN_TERMS = re.compile(rf"[ ,{BREAK}]*(?:(?:and|und|et|y|e|en|i|и|&) )?{BREAK}?")
+
+
+@dataclass(frozen=True)
+class Amount:
+    """A number with all around it. It has several `terms` if they add up, as in "1 hr 15 min"."""
+
+    terms: tuple[re.Match[str], ...]
+
+    @property
+    def modifiers(self) -> frozenset[str]:
+        first = self.terms[0]
+        is_bracketed = first["open"] and first["close"] and not (first["sign"] or first["late_sign"])
+        is_money = self.has_currency or not (first["digits"] or "").isdigit()
+        present = {
+            "sign": first["sign"] or first["late_sign"] or first["last_sign"],
+            "brackets" if is_money else "brackets around a count": is_bracketed,
+            "multiplier": self._has_multiplier(),
+            "fraction": any(term["part"] or term["fraction"] for term in self.terms),
+            "cents": first["cents"] or first["note"],
+            "cents after a gap": first["far_cents"],
+        }
+        return frozenset(name for name, found in present.items() if found)
+
+    @property
+    def has_currency(self) -> bool:
+        return bool(self.terms[0]["prefix"] or self.terms[0]["suffix"])
+
+    @property
+    def has_word(self) -> bool:
+        return bool(self.terms[0]["word"])
+
+    def units(self) -> set[str]:
+        """All that it could be given in."""
+        word = "" if self.has_currency else self.terms[0]["word"]
+        return {unit for named in units_named(word) for unit in UNITS[named]} if word else set()
+
+    def number(self, mark: str, heeded: Set[str], unit: str = "") -> str | None:
+        """Its digits with this decimal mark and no grouping, or None if it cannot be given exactly."""
+        heeded, first = heeded & self.modifiers, self.terms[0]
+        text = _digits(first, mark, heeded)
+        if unit and first["word"]:
+            parts = [(_digits(term, mark, heeded), size_in(term["word"] or "", unit)) for term in self.terms]
+            if len(parts) > 1 or parts[0][1] != 1:
+                sizes = [Fraction(digits) * size for digits, size in parts if digits and size]
+                text = _exactly(Fraction(sum(sizes))) if len(sizes) == len(parts) else None
+        elif text and "multiplier" in heeded:
+            power = _POWERS.get(first["word"].casefold().rstrip("."))
+            is_label = first["word"] == "B" and text.isdigit() and not self.has_currency  # As a flat's 12B.
+            text = _exactly(Fraction(text) * 10**power) if power and not is_label else None
+        is_negative = heeded & {"sign", "brackets", "brackets around a count"}
+        return text and ("-" if is_negative else "") + text.replace(".", "," if mark == "comma" else ".")
+
+    def _has_multiplier(self) -> bool:
+        word = (self.terms[0]["word"] or "").rstrip(".")
+        if len(word) == 1 and word.isascii():
+            return word in "kKmMbB" if self.has_currency else word in "kKMB" and " " not in self.terms[0]["gap"]
+        return word.casefold() in _POWERS or bool(MULTIPLIER.match(word))
+
+
+def find_amount(before: str, text: str, after: str) -> Amount | None:
+    """The amount that `text` is, or is a part of."""
+    line, start, end = before + text + after, len(before), len(before) + len(text)
+    start += len(text) - len(text.lstrip(BREAK))
+    for terms in _sums(line):
+        if terms[0].start() <= start and end <= terms[-1].end():
+            return Amount(terms) if any(map(str.isnumeric, text)) else None
+    return None
+
+
+def _sums(line: str) -> Iterator[tuple[re.Match[str], ...]]:
+    terms: list[re.Match[str]] = []
+    for term in _AMOUNT.finditer(line):
+        if terms and not _goes_on(terms[-1], term):
+            yield tuple(terms)
+            terms = []
+        terms.append(term)
+    if terms:
+        yield tuple(terms)
+
+
+def _goes_on(last: re.Match[str], term: re.Match[str]) -> bool:
+    """Is the term in a smaller unit of the same kind, or does it touch the last with none, as in "1h15"?"""
+    if not last["word"] or term["open"] or not _BETWEEN_TERMS.fullmatch(last.string, last.end(), term.start()):
+        return False
+    if not term["word"]:
+        return last.end() == term.start()
+    return any(0 < (size_in(term["word"], unit) or 0) < 1 for unit in units_named(last["word"]))
+
+
+def _digits(term: re.Match[str], mark: str, heeded: Set[str]) -> str | None:
+    """One term's number in ASCII, with a point. Raised digits that are no cents refer to a footnote."""
+    if term["part"]:
+        return _exactly(_fraction(term["part"]))
+    cents = term["far_cents"] if "cents after a gap" in heeded else term["cents"]
+    if cents and heeded & {"cents", "cents after a gap"}:
+        for whole, fraction in filter(None, (split_digits(term["digits"], each) for each in MARKS)):
+            if not fraction:
+                return f"{whole}.{''.join(str(unicodedata.digit(digit)) for digit in cents)}"
+    parts = split_digits(term["digits"], mark)
+    if parts is None or (term["note"] and term["digits"] in ("2", "10")):  # It may be a power.
+        return None
+    text = ".".join(filter(None, (parts[0] or "0", parts[1])))
+    if term["fraction"] and "fraction" in heeded:
+        return _exactly(Fraction(text) + _fraction(term["fraction"]))
+    return text
+
+
+def _fraction(text: str) -> Fraction:
+    return Fraction(unicodedata.normalize("NFKC", text).replace("⁄", "/"))
+
+
+def _exactly(number: Fraction) -> str | None:
+    scaled = number * 10**MAX_DECIMALS
+    if scaled.denominator != 1:
+        return None
+    return f"{Decimal(f'{scaled}e-{MAX_DECIMALS}'):f}".rstrip("0").rstrip(".")
