@@ -103,7 +103,7 @@ class Annotator:
 
     def observe(self, page: Page) -> Observed:
         page = self.template.without_new_stress(revealed(page, self.plan.reveals))
-        tokens = read_tokens(page, self.plan.slot_keys, self.ontology)
+        tokens = read_tokens(page, self.plan.slot_keys, self.ontology, self.plan.joins_dates)
         return observe_page(page, tokens, self.classifiers.cuts, self.template)
 
     def score(self, observed: Observed, margin: float = MARGIN) -> Scored:

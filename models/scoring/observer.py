@@ -9,6 +9,7 @@ from treegraft.models.maxent.weights import Weights
 from treegraft.models.ontology import Ontology
 from treegraft.models.page import Page
 from treegraft.models.scoring.context import Context, surroundings
+from treegraft.models.scoring.dates import with_whole_dates
 from treegraft.models.scoring.features.cuts import cut_scores
 from treegraft.models.scoring.observations import observe, possible_cuts
 from treegraft.models.scoring.template import NO_TEMPLATE, Template
@@ -30,9 +31,11 @@ class Observed:
         return self.page.source[self.observations["start"][first] : self.observations["end"][last]]
 
 
-def read_tokens(page: Page, slot_keys: Array, ontology: Ontology | None) -> Tokens:
+def read_tokens(page: Page, slot_keys: Array, ontology: Ontology | None, joins_dates: bool = False) -> Tokens:
     """The tokens of the leaves and other slots that a model reads, marked with an ontology's matches."""
     tokens = tokenise(page, slot_keys)
+    if joins_dates:
+        tokens = with_whole_dates(tokens, page)
     if ontology:
         numbers = {attribute.name: number for number, attribute in enumerate(ontology.attributes)}
         found = [match for match in ontology.matches(page.text) if not match.keyword]

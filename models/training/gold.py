@@ -28,6 +28,7 @@ class Lesson:
     grammar: Grammar
     slot_keys: Array
     n_examples: int
+    joins_dates: bool
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Gold:
 @remembered
 def gold_tokens(example: Example, lesson: Lesson) -> GoldTokens:
     page = opened(example, lesson.placing.task).page
-    tokens = read_tokens(page, lesson.slot_keys, lesson.placing.task.ontology)
+    tokens = read_tokens(page, lesson.slot_keys, lesson.placing.task.ontology, lesson.joins_dates)
     values = [node for node in derived(example, lesson.placing).walk() if not node.children and node.high]
     slots = np.repeat(np.arange(len(tokens.slots)), np.diff(tokens.bounds))
     lows = _lows(page, lesson.slot_keys, slots, tokens.rows["start"])

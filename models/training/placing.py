@@ -72,8 +72,9 @@ def aligned(example: Example, placing: Placing) -> Alignment:
 
 def _credit(task: Task, example: Example) -> Counter[int]:
     pair = opened(example, task)
-    return count_credit(pair.page, pair.candidates)
+    return count_credit(pair.page, pair.tree, pair.candidates)
 
 
 def _habits(task: Task, agreement: Agreement, example: Example) -> Counter[Habit]:
-    return count_habits(opened(example, task).tree, weighed(example, task, agreement))
+    pair = opened(example, task)
+    return count_habits(pair.page, pair.tree, weighed(example, task, agreement))

@@ -66,7 +66,8 @@ def study(task: Task, backend: Backend) -> tuple[Lesson, Plan, list[Unfound]]:
     if not usage.found:
         raise UserError("No example has a value that stands on its page, so there is nothing to learn.")
     plan = replace(plan_writing(task.schema, facts, values, catch_all(facts)), reveals=task.reveals or 0)
-    return Lesson(placing, induce(task.schema, usage), plan.slot_keys, facts["roots"].total()), plan, unfound
+    grammar, n_examples = induce(task.schema, usage), facts["roots"].total()
+    return Lesson(placing, grammar, plan.slot_keys, n_examples, plan.joins_dates), plan, unfound
 
 
 def fit_annotator(lesson: Lesson, plan: Plan, cuts: Weights, census: Census, backend: Backend) -> Annotator:

@@ -9,6 +9,7 @@ from typing import Any
 from treegraft.models.grammar.symbols import attribute_name, is_text, owner, type_of
 from treegraft.models.page import Page
 from treegraft.models.schema.declarations import Schema, ValueType
+from treegraft.models.scoring.dates import date_ranges
 from treegraft.models.training.alignment.aligner import Alignment
 from treegraft.models.training.alignment.finder import readings_shown
 from treegraft.models.training.alignment.parts import Part
@@ -17,6 +18,8 @@ from treegraft.models.training.placing import Placing, aligned, opened
 from treegraft.models.values.conversion import Conversion
 from treegraft.models.values.learning import choose_conversion, with_conventions
 from treegraft.models.values.numbers import canonical_number
+from treegraft.models.values.dates import ORDERS, WINDOWS, read_date
+from treegraft.models.values.readings import MAX_TYPED_CHARS, plain_text
 from treegraft.models.values.plan import Fill, ValuePlan
 from treegraft.models.writing.counting import counted, descendants
 from treegraft.models.writing.plan import CELLS
@@ -64,7 +67,10 @@ def plan_values(placing: Placing, counts: Counter[Fact]) -> dict[str, ValuePlan]
         facts[symbol][topic][case] = count
     schema = placing.task.schema
     conversions = with_conventions({symbol: _conversion(symbol, facts[symbol], schema) for symbol in facts})
-    return {symbol: _plan(symbol, facts[symbol], conversions[symbol], placing) for symbol in sorted(facts)}
+    plans = {symbol: _plan(symbol, facts[symbol], conversions[symbol], placing) for symbol in sorted(facts)}
+    if any(own["part of a date"][True] > LEAST_SOURCE * own["source"].total() for own in facts.values()):
+        return {symbol: replace(plan, is_date=False) for symbol, plan in plans.items()}
+    return plans
 
 
 def _conversion(symbol: str, facts: Facts, schema: Schema) -> Conversion:
@@ -100,7 +106,8 @@ def _plan(symbol: str, facts: Facts, conversion: Conversion, placing: Placing) -
         fill = Fill("inherit")
     elif facts["blank"].total() > facts["empty"].total():
         fill = Fill("constant", "")  # Where their pages show nothing, the examples leave it empty.
-    return ValuePlan(type, conversion, tuple(sorted(sources)), keeps_lines, fill, has_digit, has_word)
+    is_date = facts["date"][True] > MOSTLY * facts["date"].total()
+    return ValuePlan(type, conversion, tuple(sorted(sources)), keeps_lines, fill, has_digit, has_word, is_date)
 
 
 def _fill(symbol: str, facts: Facts, schema: Schema) -> Fill | None:
@@ -138,6 +145,8 @@ def _of_place(page: Page, value: Part, place: Any, type: ValueType, is_exact: bo
         yield symbol, "empty", int(slot["key"])
         return
     yield symbol, "number", canonical_number(value.text.strip()) is not None
+    text = plain_text(page.source[where[0] : where[1]][: MAX_TYPED_CHARS + 1])
+    yield symbol, "date", any(read_date(text, order, WINDOWS[-1]) for order in ORDERS)
     yield symbol, "word", any(char.isalnum() for char in value.text)
     yield symbol, "source", int(slot["key"])
     yield symbol, "whole", where == (slot["start"], slot["end"])
@@ -154,14 +163,16 @@ def _of_place(page: Page, value: Part, place: Any, type: ValueType, is_exact: bo
 
 
 def _of_neighbours(page: Page, tree: Part, alignment: Alignment) -> Iterator[Fact]:
-    """Which values are a part of mixed content, and which have another just after them on their line."""
+    """Which values are in mixed content, begin or end inside a date, or have another just after them."""
     for part in tree.walk():
         has_text = any(is_text(child.symbol) and child.text for child in part.children)
         if has_text and any(child.text is None for child in part.children):
             yield from ((value.symbol, "in prose", None) for value in part.values())
+    inner = {at for start, end in date_ranges(page.text) for at in range(start + 1, end)}
     starts = {int(places["start"][0]) for places in alignment.places.values()}
     for value, places in alignment.places.items():
-        end = int(places["end"][-1])
+        start, end = int(places["start"][0]), int(places["end"][-1])
+        yield value.symbol, "part of a date", start in inner or end in inner
         if end + (page.source[end : end + 1] == " ") in starts:
             yield value.symbol, "before a value", None
 

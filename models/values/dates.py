@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -57,11 +58,11 @@ class WrittenDate:
             return None
 
 
-def find_dates(text: str) -> Iterator[WrittenDate]:
+def find_dates(text: str, start: int = 0, end: int = sys.maxsize) -> Iterator[WrittenDate]:
     """Everything in `text` that has the form of a date, form by form."""
     for form in _FORMS:
-        position = 0
-        while found := form.search(text, position):
+        position = start
+        while found := form.search(text, position, end):
             position = found.start() + 1
             if parts := _parts(found.groupdict()):
                 yield WrittenDate(found.start(), found.end(), parts)

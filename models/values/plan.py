@@ -31,6 +31,7 @@ class ValuePlan:
     """`sources` are the keys of the slots that it is read from. `keeps_lines` is None if no example tells.
 
     `has_digit` and `has_word` say what all its values have: a digit, or at least more than punctuation.
+    A model with a field that `is_date` sees each date as one token.
     """
 
     type: ValueType
@@ -40,3 +41,4 @@ class ValuePlan:
     fill: Fill | None = None
     has_digit: bool = False
     has_word: bool = False
+    is_date: bool = False

@@ -74,6 +74,10 @@ class Plan:
         return frozenset(map(owner, self.values)) - others - set(self.records)
 
     @cached_property
+    def joins_dates(self) -> bool:
+        return any(each.is_date for each in self.values.values())
+
+    @cached_property
     def ids(self) -> frozenset[str]:
         return frozenset(symbol for symbol, each in self.values.items() if each.type.kind == "id")
 

@@ -5,16 +5,18 @@ earns credit for each value of a field that it can explain, less if it also cove
 """
 
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from rapidfuzz.distance import LCSseq
 
 from treegraft.models.hashing import GOLDEN, name_hash
 from treegraft.models.kernel import Array
 from treegraft.models.page import Page
 from treegraft.models.training.alignment.candidates import Candidates
+from treegraft.models.training.alignment.parts import Part
 
 FULL_CREDIT = 1_000
 """Credit is counted in whole numbers, so that the sum does not depend on the examples' order."""
@@ -46,12 +48,13 @@ class Agreement:
         return credit
 
 
-def count_credit(page: Page, candidates: Candidates) -> Counter[int]:
+def count_credit(page: Page, tree: Part, candidates: Candidates) -> Counter[int]:
     """One example's share of an `Agreement`."""
     credit: Counter[int] = Counter()
     for group in candidates.groups:
         credit[_field(group[0].symbol, bool(group[0].text))] += FULL_CREDIT * len(group)
     signatures, n_alike = _signatures(page, candidates)
+    in_order = _explained_in_order(tree, candidates, signatures)
     groups = np.repeat(candidates.group_of_place, signatures.shape[1])
     signatures, n_alike = signatures.ravel(), n_alike.ravel()
     _, first, n_places = np.unique(_pair(signatures, groups), return_index=True, return_counts=True)
@@ -60,6 +63,8 @@ def count_credit(page: Page, candidates: Candidates) -> Counter[int]:
     )
     keys, example, which = np.unique(signatures[first], return_index=True, return_inverse=True)
     n_explained = np.bincount(which, explained)
+    for key, count in in_order.items():
+        n_explained[keys.searchsorted(key)] = count
     precision = np.minimum(n_explained / n_alike[first][example], 1.0)
     credit.update(
         dict(
@@ -67,6 +72,29 @@ def count_credit(page: Page, candidates: Candidates) -> Counter[int]:
         )
     )
     return credit
+
+
+def _explained_in_order(tree: Part, candidates: Candidates, signatures: Array) -> dict[int, int]:
+    """Any column of Yes and No has all the values of another, but only one has them in the same order.
+
+    So for a field with few distinct values, count those that each signature explains in the XML's order.
+    """
+    group_of = {value: number for number, group in enumerate(candidates.groups) for value in group}
+    columns = defaultdict(list)
+    for value in tree.values():
+        if value.text and value in group_of:
+            columns[value.symbol].append(group_of[value])
+    counts, group_of_place = {}, candidates.group_of_place
+    for column in columns.values():
+        if 2 * len(set(column)) > len(column):
+            continue
+        own = np.flatnonzero(np.isin(group_of_place, column))
+        own = own[np.argsort(candidates.places["low"][own], kind="stable")]
+        for kind in signatures[own].T:
+            keys, n_places = np.unique(kind, return_counts=True)
+            for key in keys[2 * n_places >= len(column)].tolist():
+                counts[key] = LCSseq.similarity(column, group_of_place[own[kind == key]].tolist())
+    return counts
 
 
 def _field(symbol: str, has_text: bool) -> int:
@@ -109,6 +137,7 @@ def _looks(page: Page) -> list[Array]:
         _pair(nodes["tag"], before),
         _pair(_pair(nodes["path"], nodes["position"]), np.minimum(within, 3)),
         _pair(_pair(nodes["path"], blocks["position"]), page.nodes["position"][blocks["parent"]]),
+        _pair(nodes["class_path"], blocks["position"]),
     ]
     return [_pair(look, page.slots["key"]) for look in looks]
 

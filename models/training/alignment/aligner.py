@@ -82,12 +82,13 @@ class _Placer:
     def place_nearly(self, value: Part) -> None:
         for part in (value, self.record[value]):
             leaves = self._free_leaves(*self._window(part))
-            if pieces := in_pieces(self.page, leaves, value.text or ""):
+            pieces, is_exact = in_pieces(self.page, leaves, value.text or "") or ([], False)
+            if not pieces:
+                where, is_alike = nearest(self.page, leaves, value.text or "") or ((0, 0), False)
+                pieces = [where] * is_alike
+            if pieces:
+                self.alignment.misspelt.update([] if is_exact else [value])
                 return self._take_ranges(value, pieces)
-            where, is_alike = nearest(self.page, leaves, value.text or "") or ((0, 0), False)
-            if is_alike:
-                self.alignment.misspelt.add(value)
-                return self._take_ranges(value, [where])
         return None
 
     def _take_ranges(self, value: Part, ranges: list[Range]) -> None:

@@ -11,8 +11,12 @@ from treegraft.models.page import Page, tags
 from treegraft.models.page.tables import ATTRIBUTE, EMPTY, LINE_BREAK
 from treegraft.models.schema.declarations import Schema
 from treegraft.models.training.alignment.finder import Finder
+from treegraft.models.training.alignment.namesakes import is_namesake
 from treegraft.models.training.alignment.parts import Part
 from treegraft.models.training.alignment.places import PLACE, Axis
+
+NAMESAKE, INSIDE_ANOTHER = 3.0, 3.0
+"""What a place gains if the page calls it by its field's name, and loses if a longer value may need it."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,7 @@ def find_candidates(page: Page, tree: Part, schema: Schema) -> Candidates:
         if type_of(schema, value.symbol).fixed is None:
             by_value[value.symbol, " ".join((value.text or "").split())].append(value)
     finder, axis, found, lengths = Finder(page), Axis(page), [np.zeros(0, PLACE)], []
+    named = [np.zeros(0, bool)]
     for symbol, text in by_value:
         if text:
             ranges = np.array(finder.find(text, type_of(schema, symbol)), np.int64).reshape(-1, 2)
@@ -43,9 +48,19 @@ def find_candidates(page: Page, tree: Part, schema: Schema) -> Candidates:
         else:
             found.append(axis.whole(_empty_slots(page, schema, symbol)))
         lengths.append(len(text))
+        named.append(is_namesake(page, found[-1], symbol) if len(found[-1]) > 1 else np.zeros(len(found[-1]), bool))
     bounds, places = np.cumsum([len(part) for part in found]), np.concatenate(found)
     neatness = _neatness(page, places, np.repeat(lengths, np.diff(bounds)))
+    neatness += NAMESAKE * np.concatenate(named) - INSIDE_ANOTHER * _is_inside_another(places)
     return Candidates(list(by_value.values()), bounds, places, neatness)
+
+
+def _is_inside_another(places: Array) -> Array:
+    """Whether each lies in a longer place in the same text, as a brand may in the name of a product."""
+    spans, which = np.unique(np.column_stack([places["start"], -places["end"]]), axis=0, return_inverse=True)
+    reach = np.maximum.accumulate(np.append(0, -spans[:, 1]))[:-1]
+    inside: Array = (reach >= -spans[:, 1])[which] & (places["start"] < places["end"])
+    return inside
 
 
 def _empty_slots(page: Page, schema: Schema, symbol: str) -> Array:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations, groupby
 from statistics import median_low
 
+from treegraft.models.page import Page
 from treegraft.models.training.alignment.choices import Choices, by_path
 from treegraft.models.training.alignment.parts import Part
 
@@ -65,7 +66,7 @@ class Layout:
         return min(pair, key=lambda lane: lanes[lane][0])
 
 
-def count_habits(tree: Part, choices: Choices) -> Counter[Habit]:
+def count_habits(page: Page, tree: Part, choices: Choices) -> Counter[Habit]:
     """One example's share of a `Layout`, from the first guesses."""
     habits: Counter[Habit] = Counter(("values", value.symbol) for value in choices.options)
     positions = _positions(tree, choices)
@@ -89,9 +90,7 @@ def count_habits(tree: Part, choices: Choices) -> Counter[Habit]:
     for run in _runs(tree, choices):
         if len(run) > 1:
             habits["runs", run[0].symbol] += 1
-            habits["heads", run[0].symbol] += run[0] in once and 0 < _n_good_places(run[0], choices) < len(
-                run
-            )
+            habits["heads", run[0].symbol] += run[0] in once and 0 < _n_like_best(page, run[0], choices) < len(run)
     return +habits
 
 
@@ -103,6 +102,14 @@ def _unrepeated(values: list[Part]) -> list[Part]:
 def _n_good_places(value: Part, choices: Choices) -> int:
     support = choices.support[choices.options[value]]
     return int((support >= COMPARABLE_SUPPORT * support.max(initial=0)).sum())
+
+
+def _n_like_best(page: Page, value: Part, choices: Choices) -> int:
+    """How many of a value's places have the markup of its best one."""
+    options = choices.options[value]
+    slots = page.slots[choices.places["first_slot"][options]]
+    looks = page.nodes["path"][slots["node"]] ^ slots["key"]
+    return int((looks == looks[choices.scores[options].argmax()]).sum()) if len(options) else 0
 
 
 def _runs(tree: Part, choices: Choices) -> list[list[Part]]:

@@ -1,7 +1,9 @@
 """Place a value that does not stand on its page word for word."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -15,26 +17,64 @@ from treegraft.models.training.alignment.folding import squeezed
 LENGTHS, ALIKE = (10, 25), (80, 62)
 """The longer a value, the less like it a text is by chance."""
 SHORTEST = 4
-MAX_LEAVES_IN_HOLE = 4
+PIECE = 12
+"""The cost of a piece, in characters of the value that are not found. A leaf twice as long is no chance."""
+MOST_UNFOUND = 0.15
+MAX_LEAVES_APART = 4
+"""Pieces of a few letters belong together only if they are about this close."""
 
 
-def in_pieces(page: Page, leaves: Array, value: str) -> list[Range]:
-    """Runs of whole leaves that spell the value once a few between, such as footnote marks, are skipped."""
-    ranges, wanted = leaves[["start", "end"]].tolist(), squeezed(value)
+class _Trail(NamedTuple):
+    """Leaves that spell the beginning of a value, the last one first."""
+
+    cost: int
+    unfound: int
+    leaf: int
+    earlier: "_Trail | None"
+
+
+def in_pieces(page: Page, leaves: Array, value: str) -> tuple[list[Range], bool] | None:
+    """The fewest runs of whole leaves that spell the value, around insets and marks of footnotes.
+
+    Also says whether they spell all of it: a long value may have a few words that the page lacks.
+    """
+    wanted, ranges = squeezed(value), leaves[["start", "end"]].tolist()
     texts = [squeezed(page.source[start:end]) for start, end in ranges]
-    for first in range(len(texts)):
-        pieces: list[Range] = []
-        done = hole = 0
-        for at in range(first, len(texts)):
-            if wanted.startswith(texts[at], done):
-                start = pieces.pop()[0] if pieces and not hole else ranges[at][0]
-                pieces.append((start, ranges[at][1]))
-                done, hole = done + len(texts[at]), 0
-                if done == len(wanted):
-                    return pieces
-            elif not pieces or (hole := hole + 1) > MAX_LEAVES_IN_HOLE:
-                break
-    return []
+    done, trail = min(_trails(texts, wanted).items(), key=lambda item: item[1].cost - item[0])
+    unfound, pieces, following = trail.unfound + len(wanted) - done, list[Range](), -1
+    while trail.earlier:
+        start, end = ranges[trail.leaf]
+        pieces.append((start, pieces.pop()[1] if following == trail.leaf + 1 else end))
+        following, trail = trail.leaf, trail.earlier
+    if not pieces or unfound > MOST_UNFOUND * len(wanted):
+        return None
+    n_skipped = int(np.ptp(leaves["start"].searchsorted([pieces[-1][0], pieces[0][0]])))
+    is_chance = len(wanted) < 2 * PIECE * len(pieces) and n_skipped > MAX_LEAVES_APART * len(pieces)
+    return None if is_chance else (pieces[::-1], not unfound)
+
+
+def _trails(texts: list[str], wanted: str) -> dict[int, _Trail]:
+    """The cheapest trail to each offset of `wanted`. One that spells all of it is worth any cost."""
+    best, latest = {0: _Trail(0, 0, -2, None)}, dict[int, _Trail]()
+    by_next_char = defaultdict(list, {wanted[:1]: [0]})
+    for leaf, text in enumerate(texts):
+        steps = [(at, best[at]) for at in by_next_char[text[:1]] if wanted.startswith(text, at)]
+        steps += [(at, latest[at]) for at, _ in steps if at in latest]
+        ways = [(at, 0, trail) for at, trail in steps]
+        if not ways and len(text) >= 2 * PIECE and (at := wanted.find(text)) >= 0:
+            ways = [(at, at - done, trail) for done, trail in best.items() if done < at]
+        latest = {}
+        for at, skipped, trail in ways:
+            cost, end = trail.cost + skipped + PIECE * (trail.leaf != leaf - 1), at + len(text)
+            if end not in latest or cost < latest[end].cost:
+                latest[end] = _Trail(cost, trail.unfound + skipped, leaf, trail)
+        for end, trail in latest.items():
+            if end not in best and end < len(wanted):
+                by_next_char[wanted[end]].append(end)
+            if end not in best or trail.cost < best[end].cost + (end < len(wanted)):
+                best[end] = trail
+    whole = best.get(len(wanted))
+    return {len(wanted): whole} if whole and not whole.unfound else best
 
 
 def nearest(page: Page, leaves: Array, value: str) -> tuple[Range, bool] | None:
