@@ -7,9 +7,10 @@ from lxml import etree
 from treegraft.models.annotator import Annotation, Scored
 from treegraft.models.confidence import confidences
 from treegraft.models.page import Page
-from treegraft.models.result import Field, Result
+from treegraft.models.result import Result
 from treegraft.models.suitability.measures import Measures
 from treegraft.models.writing.coverage import count_characters
+from treegraft.models.writing.fields import fields_of
 
 
 def measured(
@@ -35,10 +36,7 @@ def annotated(result: Result, annotation: Annotation, scored: Scored, regularity
     """Add the XML, its values, and what was lost on the way."""
     assert annotation.root is not None and annotation.parse
     sureness, observed = confidences(annotation, regularity).tolist(), scored.observed
-    fields = [
-        Field(each.record, each.path, each.text, confidence)
-        for each, confidence in zip(annotation.written, sureness, strict=True)
-    ]
+    fields = fields_of(annotation.written, sureness)
     losses = [f"{count} left out: {lack}" for lack, count in annotation.left_out.most_common()]
     kept, skipped = count_characters(
         annotation.arcs, annotation.parse.arcs, observed.observations, observed.page.chars

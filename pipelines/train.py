@@ -136,7 +136,7 @@ def _in_all_workers(
 ) -> Outcome:
     sample = sample_negatives(find_inputs(negatives).inputs)
     backend = Distributed(task, pairs, sample, jobs)
-    trained = _save(trainer.train(task, backend, sample), path)
+    trained = _save(trainer.checked(trainer.train(task, backend, sample), task, backend), path)
     return Outcome("distributed", len(pairs), trained, backend.n_resumed)
 
 

@@ -14,7 +14,7 @@ from treegraft.models.maxent.objective import Problem
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.training.backend import InMemory, Key
 from treegraft.models.training.examples import Example, Task
-from treegraft.models.training.trainer import Trained, train
+from treegraft.models.training.trainer import Trained, checked, train
 from treegraft.transforms.crawl.units import Input
 from treegraft.transforms.examples import Pair, within_limits
 from treegraft.transforms.inputs import find_inputs
@@ -44,7 +44,7 @@ def train_pairs(
     pairs: list[Pair], task: Task, negatives: Sequence[Input], workspace: Workspace | None
 ) -> Trained:
     backend = _Noting(map(Pair.read, pairs), workspace.note if workspace else lambda progress: None)
-    return train(task, backend, sample_negatives(negatives))
+    return checked(train(task, backend, sample_negatives(negatives)), task, backend)
 
 
 class _Noting(InMemory):

@@ -7,6 +7,7 @@ import numpy as np
 from treegraft.models.page import Page
 from treegraft.models.scoring.tokens import SIGNS, Tokens
 from treegraft.models.values.dates import ORDERS, WINDOWS, find_dates
+from treegraft.models.values.readings import without_hints
 
 DATE = SIGNS - 1
 """The shape and the word of a date, which counts as a number."""
@@ -31,14 +32,16 @@ def with_whole_dates(tokens: Tokens, page: Page) -> Tokens:
 
 def date_ranges(text: str) -> list[tuple[int, int]]:
     """Only the surroundings of what may be a year are searched."""
-    ranges, done = [], 0
+    (text, original), ranges, done = without_hints(text), [], 0
     for year in _YEAR.finditer(text):
         if year.start() < done:
             continue
-        low = max(text.rfind("\n", max(year.start() - _LONGEST, 0), year.start()) + 1, year.start() - _LONGEST)
+        low = max(
+            text.rfind("\n", max(year.start() - _LONGEST, 0), year.start()) + 1, year.start() - _LONGEST
+        )
         for date in find_dates(text, max(low, done), year.end() + _LONGEST):
             is_real = any(date.iso(order, WINDOWS[-1]) for order in ORDERS)
             if is_real and date.start <= year.start() < date.end:
-                ranges.append((date.start, done := date.end))
+                ranges.append(original(date.start, done := date.end))
                 break
     return ranges

@@ -40,7 +40,7 @@ def well_typed(
                 excerpt = Excerpt(page, start, end)
                 meanings = value.conversion.read(excerpt, value.type)
                 keep[number] &= len(meanings) == 1
-                if score > 0 and (meanings[1:] or (not meanings and value.conversion.amounts and excerpt.amount)):
+                if score > 0 and (meanings[1:] or (not meanings and value.conversion.is_modified(excerpt))):
                     doubtful.setdefault(int(pieces["slot"][arcs["first"][number]]), text)
         if doubtful:
             more = f" (and {len(doubtful) - 1} more)" if len(doubtful) > 1 else ""

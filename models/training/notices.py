@@ -56,7 +56,7 @@ def list_unfound(placing: Placing, values: Mapping[str, ValuePlan], example: Exa
         ):
             listed[value.symbol] += 1
             (start, end), _ = nearest(page, page.leaves, value.text) or ((0, 0), False)
-            texts = _quoted(value.text), _quoted(page.source[start:end])
+            texts = quoted(value.text), quoted(page.source[start:end])
             is_spent = bool(len(choices.options[value]))
             unfound[Unfound(example.xml_path, value.line, value.symbol, *texts, is_spent)] += 1
     return unfound
@@ -66,16 +66,18 @@ def check_learnable(
     schema: Schema, values: Mapping[str, ValuePlan], unfound: list[Unfound], n_examples: int
 ) -> None:
     """A field that is on no page stops training, unless it is an optional attribute or a slip."""
+    failures = []
     for symbol, plan in values.items():
         cases = [each for each in unfound if each.symbol == symbol]
         if cases and not plan.sources and not plan.fill:
             is_regular = is_text(symbol) and len({each.path for each in cases}) >= min(2, n_examples)
             is_regular &= not is_json(cases[0].path)  # A scraper adds fields of its own, such as the time.
             if is_regular or _is_required(symbol, schema, values):
-                raise UserError(
-                    f"{cases[0]} Too few values of <{shown(symbol)}> are on their pages for it to be "
-                    "learned. Write each value as its page shows it."
+                failures.append(
+                    f"{cases[0]} Too few values of <{shown(symbol)}> are on their pages for it to be learned."
                 )
+    if failures:
+        raise UserError("\n".join(failures) + " Write each value as its page shows it.")
 
 
 def _is_required(symbol: str, schema: Schema, values: Mapping[str, ValuePlan]) -> bool:
@@ -91,6 +93,7 @@ def _is_required(symbol: str, schema: Schema, values: Mapping[str, ValuePlan]) -
     return is_bare and all(content and restricted(content, others) is None for content in contents)
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
+    """On one line, and short enough for a message."""
     text = " ".join(text.split())
     return text if len(text) <= MAX_QUOTED else text[: MAX_QUOTED - 1] + "…"

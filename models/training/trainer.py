@@ -1,7 +1,7 @@
 """Training from first round to last. Each round is one pass over the examples."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -16,6 +16,7 @@ from treegraft.models.scoring.allowances import discounted
 from treegraft.models.training.backend import Backend
 from treegraft.models.training.calibration import learn_gate
 from treegraft.models.training.census import Census, take_census
+from treegraft.models.training.checking import Check, check
 from treegraft.models.training.events import cut_events, join_events, label_events, span_events
 from treegraft.models.training.examples import Example, Task
 from treegraft.models.training.gold import Lesson
@@ -36,10 +37,14 @@ MANY_SITES, ENOUGH_FOR_HALVES = 0.3, 16
 
 @dataclass(frozen=True)
 class Trained:
-    """The model, and the values of the examples that were not on their pages."""
+    """The model, and the values of the examples that were not on their pages.
+
+    `checks` says how each field came back, once the model is `checked`.
+    """
 
     model: Model
     unfound: list[Unfound]
+    checks: Sequence[Check] = ()
 
 
 def train(task: Task, backend: Backend, negatives: Iterable[bytes] = ()) -> Trained:
@@ -49,6 +54,11 @@ def train(task: Task, backend: Backend, negatives: Iterable[bytes] = ()) -> Trai
     census = take_census(lesson, cuts, backend)
     annotator = fit_annotator(lesson, plan, cuts, census, backend)
     return Trained(Model(annotator, learn_gate(lesson, census, annotator, backend, negatives)), unfound)
+
+
+def checked(trained: Trained, task: Task, backend: Backend) -> Trained:
+    """The last round for a model that is to be kept. Those of folds and drafts are measured otherwise."""
+    return replace(trained, checks=check(task, backend, trained.model))
 
 
 def study(task: Task, backend: Backend) -> tuple[Lesson, Plan, list[Unfound]]:

@@ -16,11 +16,11 @@ from treegraft.models.training.alignment.parts import Part
 from treegraft.models.training.examples import Example
 from treegraft.models.training.placing import Placing, aligned, opened
 from treegraft.models.values.conversion import Conversion
+from treegraft.models.values.dates import ORDERS, WINDOWS, read_date
 from treegraft.models.values.learning import choose_conversion, with_conventions
 from treegraft.models.values.numbers import canonical_number
-from treegraft.models.values.dates import ORDERS, WINDOWS, read_date
-from treegraft.models.values.readings import MAX_TYPED_CHARS, plain_text
 from treegraft.models.values.plan import Fill, ValuePlan
+from treegraft.models.values.readings import MAX_TYPED_CHARS, plain_text
 from treegraft.models.writing.counting import counted, descendants
 from treegraft.models.writing.plan import CELLS
 from treegraft.models.writing.tree import Node
@@ -107,7 +107,9 @@ def _plan(symbol: str, facts: Facts, conversion: Conversion, placing: Placing) -
     elif facts["blank"].total() > facts["empty"].total():
         fill = Fill("constant", "")  # Where their pages show nothing, the examples leave it empty.
     is_date = facts["date"][True] > MOSTLY * facts["date"].total()
-    return ValuePlan(type, conversion, tuple(sorted(sources)), keeps_lines, fill, has_digit, has_word, is_date)
+    return ValuePlan(
+        type, conversion, tuple(sorted(sources)), keeps_lines, fill, has_digit, has_word, is_date
+    )
 
 
 def _fill(symbol: str, facts: Facts, schema: Schema) -> Fill | None:
@@ -165,8 +167,7 @@ def _of_place(page: Page, value: Part, place: Any, type: ValueType, is_exact: bo
 def _of_neighbours(page: Page, tree: Part, alignment: Alignment) -> Iterator[Fact]:
     """Which values are in mixed content, begin or end inside a date, or have another just after them."""
     for part in tree.walk():
-        has_text = any(is_text(child.symbol) and child.text for child in part.children)
-        if has_text and any(child.text is None for child in part.children):
+        if part.is_mixed:
             yield from ((value.symbol, "in prose", None) for value in part.values())
     inner = {at for start, end in date_ranges(page.text) for at in range(start + 1, end)}
     starts = {int(places["start"][0]) for places in alignment.places.values()}

@@ -39,7 +39,7 @@ _LETTER = rf"[^\W\d_{RAISED_DIGITS}¼-¾⅐-⅞]"
 _AMOUNT = re.compile(
     rf"(?P<open>\({_GAP})?"
     # A dash that touches a word joins it, and one between spaces parts two things.
-    rf"(?P<sign>(?:−|(?<![^\n])(?<!\d\n){BREAK}?[{MINUS}]){_GAP}|(?<![\w.,%){MINUS}])[{MINUS}]{BREAK}?)?"
+    rf"(?P<sign>(?:−|(?<![^\n])(?<!\d\n){BREAK}?[{MINUS}]){_GAP}|(?<![\w.,%){MINUS}])[{MINUS}]{BREAK}?(?! ))?"
     rf"(?:(?P<prefix>{PREFIX}){_GAP}(?P<late_sign>(?<![A-Za-z#])[{MINUS}]{_GAP})?)?"
     rf"(?:(?<![\d/])(?P<part>[¼-¾⅐-⅞]|(?:1[0-5]|[1-9])[/⁄](?:[2-8]|16)(?![\d/]|[.,]\d))|(?P<digits>{DIGITS})"
     rf"(?:(?:[.,]?{_GAP}{CURRENCY}?{BREAK}?(?=[{RAISED_DIGITS}])|(?:{BREAK}?{CURRENCY})?{BREAK})"
@@ -107,7 +107,9 @@ class Amount:
     def _has_multiplier(self) -> bool:
         word = (self.terms[0]["word"] or "").rstrip(".")
         if len(word) == 1 and word.isascii():
-            return word in "kKmMbB" if self.has_currency else word in "kKMB" and " " not in self.terms[0]["gap"]
+            return (
+                word in "kKmMbB" if self.has_currency else word in "kKMB" and " " not in self.terms[0]["gap"]
+            )
         return word.casefold() in _POWERS or bool(MULTIPLIER.match(word))
 
 
@@ -134,7 +136,11 @@ def _sums(line: str) -> Iterator[tuple[re.Match[str], ...]]:
 
 def _goes_on(last: re.Match[str], term: re.Match[str]) -> bool:
     """Is the term in a smaller unit of the same kind, or does it touch the last with none, as in "1h15"?"""
-    if not last["word"] or term["open"] or not _BETWEEN_TERMS.fullmatch(last.string, last.end(), term.start()):
+    if (
+        not last["word"]
+        or term["open"]
+        or not _BETWEEN_TERMS.fullmatch(last.string, last.end(), term.start())
+    ):
         return False
     if not term["word"]:
         return last.end() == term.start()

@@ -16,6 +16,7 @@ from treegraft.models.values.readings import (
     plain_text,
     resolve_link,
 )
+from treegraft.models.values.units import UNITS
 
 _DATE, _TIME, _ZONE = r"\d{4}-\d\d-\d\d", r"\d\d:\d\d:\d\d(?:\.\d+)?", r"(?:Z|[+-]\d\d:\d\d)?"
 _NAME = r"[^\W\d][\w.·-]*"
@@ -58,6 +59,16 @@ class Conversion:
                     if (digits := amount.number(mark, heeded, unit))
                 )
         return self.meanings(excerpt.text, type, excerpt.page.base_url)
+
+    def is_modified(self, excerpt: Excerpt) -> bool:
+        """Whether a part of a page is a number with something beside it that this field must account for."""
+        amount = excerpt.amount if self.amounts else None
+        return bool(amount and (amount.modifiers & set(self.heeds) or (self.units and amount.has_word)))
+
+    def is_known(self) -> bool:
+        """Whether a stored one names only what exists."""
+        numbers = {name for name, each in TYPED_READINGS.items() if each.family == "number"}
+        return numbers.issuperset(self.amounts) and UNITS.keys() >= set(self.units)
 
     def is_plain(self, type: ValueType) -> bool:
         """Whether every text is its own value."""

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from treegraft.models.page import Page
+from treegraft.models.page.marks import RAISED
 from treegraft.models.values.amounts import BREAK, RAISED_DIGITS, Amount, find_amount
+from treegraft.models.values.numbers import MINUS
 from treegraft.models.values.readings import MAX_TYPED_CHARS, plain_text
 
 REACH = 40
@@ -13,7 +15,7 @@ REACH = 40
 
 _RAISE = str.maketrans("0123456789", RAISED_DIGITS)
 _INSIDE_NUMBER = re.compile(r"(?<=\d)(?:[.,]|\d(?!\d)|\d{3})|(?<=\d[.,])\d")
-_QUIET_BEFORE = re.compile(r"(?:^|[\n\w:;,] |[\n:])[$£€]?\Z")
+_LOUD_BEFORE = re.compile(rf"[{MINUS}(\d/][^\n]*\Z")
 _QUIET = re.compile(r"[$£€]?[0-9][0-9.,]*(?: ?[€%])?(?:\Z|\n(?![0-9]))")
 
 
@@ -34,7 +36,7 @@ class Excerpt:
         if end - start > MAX_TYPED_CHARS:
             return None
         low, high = max(start - REACH, 0), min(end + REACH, len(source))
-        if _QUIET.match(source, start) and _QUIET_BEFORE.search(source, max(start - 3, 0), start):
+        if _QUIET.match(source, start) and not _LOUD_BEFORE.search(source, max(start - 9, 0), start):
             first, last = self.page.leaves["start"].searchsorted((start + 1, end + 1))
             if first == last and not source[end : end + 1].isdigit():
                 return None
@@ -42,12 +44,16 @@ class Excerpt:
 
     def _spelled(self, start: int, end: int) -> str:
         """With a BREAK where a leaf begins, unless a number runs on into it, and raised digits as such."""
-        page, pieces = self.page, []
+        page, pieces = self.page, list[str]()
         first, last = page.leaves["end"].searchsorted(start, "right"), page.leaves["start"].searchsorted(end)
         for begins, ends, node in page.leaves[first:last][["start", "end", "node"]].tolist():
             text = page.source[max(begins, start) : min(ends, end)]
-            is_raised = False and node and page.source[begins] not in ".,"
+            is_raised = page.nodes["marks"][node] & RAISED and page.source[begins] not in ".,"
             is_parted = begins >= start and (is_raised or not _INSIDE_NUMBER.match(page.source, begins))
-            pieces += page.source[start:begins], BREAK * is_parted, text.translate(_RAISE) if is_raised else text
+            pieces += (
+                page.source[start:begins],
+                BREAK * bool(is_parted),
+                text.translate(_RAISE) if is_raised else text,
+            )
             start = min(ends, end)
         return plain_text("".join(pieces) + page.source[start:end])

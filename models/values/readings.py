@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -16,7 +17,7 @@ from treegraft.models.values.times import TIME, iso_time, without_seconds
 MAX_TYPED_CHARS = 80
 """No longer text is a number, a date, a time or a boolean."""
 
-LAYOUT_HINTS = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]")
+_LAYOUT_HINTS = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]")
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,17 @@ def resolve_link(text: str, base_url: str | None) -> str | None:
 
 def plain_text(text: str) -> str:
     """With accents composed, and without the invisible characters that only guide the layout."""
-    return unicodedata.normalize("NFC", LAYOUT_HINTS.sub("", text))
+    return unicodedata.normalize("NFC", _LAYOUT_HINTS.sub("", text))
+
+
+def without_hints(text: str) -> tuple[str, Callable[[int, int], tuple[int, int]]]:
+    """The text without marks of direction and their like, and what finds a range of it in the original."""
+    hints = [found.start() - number for number, found in enumerate(_LAYOUT_HINTS.finditer(text))]
+
+    def original(start: int, end: int) -> tuple[int, int]:
+        return start + bisect_right(hints, start), end + bisect_left(hints, end)
+
+    return _LAYOUT_HINTS.sub("", text), original
 
 
 def _read_time(text: str) -> str | None:

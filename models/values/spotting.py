@@ -5,17 +5,16 @@ which readings really lead from the text to a value.
 """
 
 import re
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, product
 
 from treegraft.models.page import Page
 from treegraft.models.values.amounts import RAISED_DIGITS
-from treegraft.models.values.excerpts import Excerpt
-from treegraft.models.values.learning import interpretations
 from treegraft.models.values.booleans import TRUTHS
 from treegraft.models.values.dates import BEFORE_TIME, ORDERS, WINDOWS, find_dates
+from treegraft.models.values.excerpts import Excerpt
+from treegraft.models.values.learning import interpretations
 from treegraft.models.values.numbers import (
     DIGITS,
     MARKS,
@@ -25,7 +24,7 @@ from treegraft.models.values.numbers import (
     canonical_number,
     read_number,
 )
-from treegraft.models.values.readings import LAYOUT_HINTS, MAX_TYPED_CHARS
+from treegraft.models.values.readings import MAX_TYPED_CHARS, without_hints
 from treegraft.models.values.times import TIME, iso_time, without_seconds
 
 Spot = tuple[str | None, int, int]
@@ -53,12 +52,11 @@ def spot_key(value: str) -> str | None:
 
 def spot_values(text: str) -> dict[str, list[tuple[int, int]]]:
     """The character ranges of all numbers, dates, times and booleans, by the key of each meaning."""
-    hints = [found.start() - number for number, found in enumerate(LAYOUT_HINTS.finditer(text))]
-    text = ascii_digits(LAYOUT_HINTS.sub("", text))
+    text, original = without_hints(ascii_digits(text))
     ranges = defaultdict(set)
     for value, start, end in chain(_numbers(text), _moments(text), _truths(text)):
         if key := value and spot_key(value):
-            ranges[key].add((start + bisect_right(hints, start), end + bisect_left(hints, end)))
+            ranges[key].add(original(start, end))
     return {key: sorted(found) for key, found in ranges.items()}
 
 

@@ -1,6 +1,7 @@
 """Units of measure, with their names from the Unicode locale data that Babel carries."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import cache
 from itertools import product
@@ -8,7 +9,7 @@ from itertools import product
 from treegraft.models.values.calendar_words import LANGUAGES
 
 _INCH, _POUND = Fraction("25.4"), Fraction("453592.37")
-_SCALES: tuple[dict[str, Fraction | int], ...] = (
+_SCALES: tuple[Mapping[str, Fraction | int], ...] = (
     {"second": 1, "minute": 60, "hour": 3_600, "day": 86_400, "week": 604_800},
     {"month": 1, "year": 12},
     {"milligram": 1, "gram": 10**3, "kilogram": 10**6, "tonne": 10**9, "ounce": _POUND / 16, "pound": _POUND},
@@ -49,7 +50,7 @@ def _names(languages: tuple[str, ...]) -> dict[str, frozenset[str]]:
 
     meanings = defaultdict(set)
     for locale in map(Locale.parse, languages):
-        for name in locale.unit_display_names:
+        for name in map(str, locale.unit_display_names):
             if (unit := name.partition("-")[2]) in UNITS:
                 for count, length in product((1, 2, 5), ("long", "short", "narrow")):
                     text = format_unit(count, name, length, locale=locale)  # type: ignore[arg-type]

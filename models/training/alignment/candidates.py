@@ -48,7 +48,7 @@ def find_candidates(page: Page, tree: Part, schema: Schema) -> Candidates:
         else:
             found.append(axis.whole(_empty_slots(page, schema, symbol)))
         lengths.append(len(text))
-        named.append(is_namesake(page, found[-1], symbol) if len(found[-1]) > 1 else np.zeros(len(found[-1]), bool))
+        named.append(is_namesake(page, found[-1], symbol))
     bounds, places = np.cumsum([len(part) for part in found]), np.concatenate(found)
     neatness = _neatness(page, places, np.repeat(lengths, np.diff(bounds)))
     neatness += NAMESAKE * np.concatenate(named) - INSIDE_ANOTHER * _is_inside_another(places)

@@ -45,10 +45,13 @@ class Finder:
             return []
         found = [*self._search(self._exact, needle, 0, self._n_text), *self._attributes.get(needle, ())]
         if (key := spot_key(value)) is not None:
-            spots = [*self._spots.get(key, ()), *(self._amounts.get(key, ()) if canonical_number(key) else ())]
+            spots = [
+                *self._spots.get(key, ()),
+                *(self._amounts.get(key, ()) if canonical_number(key) else ()),
+            ]
             found += [where for where in spots if readings_shown(self.page, where, value, type)]
         if "://" in value:
-            links = self._links.get(_last_segment(value), [])
+            links = self._links.get(last_segment(value), [])
             found += [where for where in links if readings_shown(self.page, where, value, type)]
         if not found:
             cased = self._search(self._folded, _folded(needle), 0, len(self._at))
@@ -85,7 +88,7 @@ class Finder:
     def _links(self) -> dict[str, list[Range]]:
         ranges: dict[str, list[Range]] = defaultdict(list)
         for text, places in self._attributes.items():
-            ranges[_last_segment(text)] += places
+            ranges[last_segment(text)] += places
         return ranges
 
     @cached_property
@@ -102,7 +105,7 @@ def _folded(text: str) -> str:
     return text.translate({ord(char): char.lower()[0] for char in set(text)})
 
 
-def _last_segment(link: str) -> str:
+def last_segment(link: str) -> str:
     """The end of a link, which resolving it leaves alone."""
     last = link.rstrip("/").rpartition("/")[2]
     return "".join(filter(str.isalnum, last.rpartition("?")[2].rpartition("#")[2].replace("%20", "")))

@@ -90,7 +90,9 @@ def count_habits(page: Page, tree: Part, choices: Choices) -> Counter[Habit]:
     for run in _runs(tree, choices):
         if len(run) > 1:
             habits["runs", run[0].symbol] += 1
-            habits["heads", run[0].symbol] += run[0] in once and 0 < _n_like_best(page, run[0], choices) < len(run)
+            habits["heads", run[0].symbol] += run[0] in once and 0 < _n_like_best(
+                page, run[0], choices
+            ) < len(run)
     return +habits
 
 

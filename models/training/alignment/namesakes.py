@@ -15,7 +15,9 @@ LONGEST_CAPTION = 30
 
 
 def is_namesake(page: Page, places: Array, symbol: str) -> Array:
-    """By a class close above it, by its attribute's name, or by the words just before it."""
+    """By a class close above it, by its attribute's name, or by the words just before it. One place needs no name."""
+    if len(places) < 2:
+        return np.zeros(len(places), bool)
     name = shown(symbol).rpartition("@")[2]
     slots, nodes = page.slots[places["first_slot"]], page.nodes
     n_before = np.append(0, np.cumsum(page.class_words[: nodes["end_word"].max()] == name_stem(name)))
@@ -24,6 +26,8 @@ def is_namesake(page: Page, places: Array, symbol: str) -> Array:
         found |= n_before[nodes["end_word"][at]] > n_before[nodes["first_word"][at]]
         at = nodes["parent"][at]
     caption = re.compile(rf"\b{re.escape(name)}\W{{1,4}}\Z", re.IGNORECASE)
-    captioned = [caption.search(page.source, max(at - LONGEST_CAPTION, 0), at) for at in places["start"].tolist()]
+    captioned = [
+        caption.search(page.source, max(at - LONGEST_CAPTION, 0), at) for at in places["start"].tolist()
+    ]
     named: Array = found | np.array(captioned, bool)
     return named

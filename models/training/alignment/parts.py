@@ -8,7 +8,7 @@ from lxml import etree
 
 from treegraft.models.errors import UserError
 from treegraft.models.grammar.particles import keys_in, movable_particles
-from treegraft.models.grammar.symbols import attribute_symbol, text_symbol
+from treegraft.models.grammar.symbols import attribute_symbol, is_text, text_symbol
 from treegraft.models.schema.declarations import Element, Schema
 
 
@@ -25,6 +25,12 @@ class Part:
     line: int
     text: str | None = None
     children: tuple["Part", ...] = ()
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether it has both text and elements in it."""
+        has_text = any(is_text(child.symbol) and child.text for child in self.children)
+        return has_text and any(child.text is None for child in self.children)
 
     def walk(self) -> Iterator["Part"]:
         yield self

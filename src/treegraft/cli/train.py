@@ -64,6 +64,8 @@ def run(args: argparse.Namespace) -> int:
     )
     for line in unfound_lines(outcome.trained.unfound if outcome.trained else []):
         print(printable(f"treegraft: warning: {line}"), file=sys.stderr)
+    for check in outcome.trained.checks if outcome.trained else ():
+        print(printable(str(check)))
     print(printable(_summary(outcome, args.model, time.monotonic() - began)))
     if outcome.inferred:
         print(

@@ -6,7 +6,8 @@ from collections import Counter
 import pytest
 
 from treegraft.models.schema.declarations import ValueType
-from treegraft.models.values.conversion import Conversion, choose_conversion, readings_of
+from treegraft.models.values.conversion import Conversion
+from treegraft.models.values.learning import choose_conversion, readings_of
 
 STRING, INTEGER, DECIMAL, DATE = map(ValueType, ("string", "integer", "decimal", "date"))
 BASE = "https://shop.example/tools/list.html"
@@ -61,7 +62,7 @@ def learn(examples, type, base_url=None):
 )
 def test_the_examples_and_the_type_decide(kind, examples, text, value):
     type = ValueType(kind)
-    assert learn(examples, type).convert(text, type, None) == value
+    assert learn(examples, type).meanings(text, type, None) == ([value] if value else [])
 
 
 @pytest.mark.parametrize(
@@ -79,26 +80,25 @@ def test_the_examples_and_the_type_decide(kind, examples, text, value):
 )
 def test_what_the_examples_leave_open_is_not_guessed(type, examples, text):
     conversion = learn(examples, type)
-    assert conversion.convert(text, type, None) is None
-    assert conversion.is_ambiguous(text, type, None)
+    assert len(conversion.meanings(text, type, None)) > 1
 
 
 def test_one_slip_among_many_examples_does_not_reopen_the_order():
     examples = {f"{day}/01/2020": f"2020-01-{day}" for day in range(13, 30)} | {"03/04/2020": "2020-03-04"}
-    assert learn(examples, DATE).convert("01/02/2024", DATE, None) == "2024-02-01"
+    assert learn(examples, DATE).meanings("01/02/2024", DATE, None) == ["2024-02-01"]
 
 
 def test_choices_are_matched_whatever_their_case():
     sizes = ValueType(choices=("small", "large"))
     conversion = learn({"small": "small"}, sizes)
-    assert [conversion.convert(text, sizes, None) for text in ("LARGE", "huge")] == ["large", None]
+    assert [conversion.meanings(text, sizes, None) for text in ("LARGE", "huge")] == [["large"], []]
 
 
 @pytest.mark.parametrize("type", [STRING, ValueType("uri")])
 def test_links_are_resolved_only_if_the_examples_show_them_resolved(type):
     resolved = learn({"saw.html": "https://shop.example/tools/saw.html"}, type, BASE)
-    assert resolved.convert("../axe?x=1", type, BASE) == "https://shop.example/axe?x=1"
-    assert learn({"saw.html": "saw.html"}, type, BASE).convert("../axe?x=1", type, BASE) == "../axe?x=1"
+    assert resolved.meanings("../axe?x=1", type, BASE) == ["https://shop.example/axe?x=1"]
+    assert learn({"saw.html": "saw.html"}, type, BASE).meanings("../axe?x=1", type, BASE) == ["../axe?x=1"]
 
 
 def test_only_verbatim_strings_are_plain():
@@ -114,4 +114,4 @@ def test_any_amount_survives_being_written_in_the_style_of_the_example(group, ma
 
     conversion, rng = learn({written(123456): "1234.56"}, DECIMAL), random.Random(0)
     for cents in (rng.randint(-(10**digits), 10**digits) for digits in range(1, 12) for _ in range(20)):
-        assert conversion.convert(written(cents), DECIMAL, None) == f"{cents / 100:.2f}"
+        assert conversion.meanings(written(cents), DECIMAL, None) == [f"{cents / 100:.2f}"]

@@ -1,0 +1,158 @@
+"""Convert the examples with their own model. That, and not the alignment, says what was learned."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from rapidfuzz.distance import LCSseq
+
+from treegraft.models.errors import UserError
+from treegraft.models.grammar.symbols import shown
+from treegraft.models.model import Model
+from treegraft.models.training.alignment.finder import last_segment
+from treegraft.models.training.alignment.parts import Part, parts_of
+from treegraft.models.training.backend import Backend
+from treegraft.models.training.examples import Example, Task
+from treegraft.models.training.notices import quoted
+from treegraft.models.training.placing import opened
+from treegraft.models.training.whereabouts import Whereabouts
+from treegraft.models.values.numbers import canonical_number
+from treegraft.models.values.readings import resolve_link
+
+Fact = tuple[str, str, Any]
+"""A symbol, what is counted about it, and the case."""
+USUAL = 0.5
+"""A field that fewer examples have than this share may be a slip, or too rare to learn."""
+FILLED_IN = "filled in"
+
+
+@dataclass(frozen=True, order=True)
+class Difference:
+    """A value of an example, and what the model gave in its place."""
+
+    path: str
+    line: int
+    expected: str
+    found: str
+
+    def __str__(self) -> str:
+        given = f'"{self.found}"' if self.found else "nothing"
+        return f'{self.path}, line {self.line} has "{self.expected}" where the page gives {given}'
+
+
+@dataclass(frozen=True)
+class Check:
+    """How one field came back. `place` is where most of its values were read, if any was."""
+
+    symbol: str
+    n_right: int
+    n_values: int
+    place: str
+    difference: Difference | None
+
+    def __str__(self) -> str:
+        count = f"{self.n_right:,} of {self.n_values:,} right"
+        return f"<{shown(self.symbol)}>: " + ", ".join(filter(None, [count, self.place]))
+
+
+def check(task: Task, backend: Backend, model: Model) -> list[Check]:
+    """One for each field. Raises `UserError` if any that the model should have learned is mostly wrong.
+
+    That is not asked of a model of many sites, nor of the markup in a document, which no few examples settle.
+    """
+    facts: dict[str, dict[str, Counter[Any]]] = defaultdict(lambda: defaultdict(Counter))
+    for (symbol, topic, case), count in backend.tally(partial(_facts, task, model)).items():
+        facts[symbol][topic][case] = count
+    n_examples = facts.pop("")["examples"].total()
+    checks = [
+        Check(
+            symbol,
+            own["right"][True],
+            own["right"].total(),
+            min(own["place"], key=lambda place: (-own["place"][place], place), default=""),
+            min(own["difference"], default=None),
+        )
+        for symbol, own in sorted(facts.items())
+        if own["right"]
+    ]
+    is_document = any(own["mixed"] for own in facts.values())
+    failed = [
+        each
+        for each in checks
+        if 2 * each.n_right < each.n_values and facts[each.symbol]["examples"].total() >= USUAL * n_examples
+    ]
+    if failed and not is_document and not len(model.annotator.classifiers.wholes.keys):
+        lines = "".join(f"\n  {each}. {each.difference}." for each in failed)
+        fields = f"{len(failed)} fields come" if failed[1:] else "a field comes"
+        raise UserError(
+            f"{fields} back mostly wrong when the model converts its own examples:{lines}\n"
+            "Write each value as its page shows it, take it from the same place in every example, "
+            "and keep the records in the page's order."
+        )
+    return checks
+
+
+def _facts(task: Task, model: Model, example: Example) -> Counter[Fact]:
+    pair = opened(example, task)
+    examination = model.examine(pair.page, min_suitability=0)
+    annotation, facts = examination.annotation, Counter[Fact]([("", "examples", None)])
+    expected, found = list(_values(pair.tree)), []
+    if annotation and annotation.root is not None:
+        found = list(_values(parts_of(annotation.root, task.schema, example.xml_path)))
+        found = list(_with_links_resolved(found, expected, model))
+        whereabouts = Whereabouts(examination.scored.observed.page)
+        for read in (each.value for each in annotation.written if each.text):
+            facts[read.symbol, "place", whereabouts.of(read.start) if read.arc >= 0 else FILLED_IN] += 1
+    differences: dict[str, Difference] = {}
+    for value, given in _paired(expected, found):
+        is_right = given is not None and _content(given) == _content(value)
+        facts[value.symbol, "right", is_right] += 1
+        if not is_right and value.symbol not in differences:
+            texts = quoted(value.text or ""), quoted(given.text or "") if given else ""
+            differences[value.symbol] = Difference(example.xml_path, value.line, *texts)
+    facts.update((symbol, "difference", each) for symbol, each in differences.items())
+    facts.update({(value.symbol, "examples", None) for value in expected})
+    facts.update({(part.symbol, "mixed", None) for part in pair.tree.walk() if part.is_mixed})
+    return facts
+
+
+def _values(part: Part) -> Iterator[Part]:
+    """Those that are not empty, in an order that is the same wherever the schema allows several."""
+    if part.text:
+        yield part
+    for child in sorted(part.children, key=lambda child: (len(child.lane), child.lane)):
+        yield from _values(child)
+
+
+def _with_links_resolved(found: list[Part], expected: list[Part], model: Model) -> Iterator[Part]:
+    """A saved page has lost its address, so a link is right if it could lead where the example's does."""
+    links = {last_segment(each.text): each.text for each in expected if each.text and "://" in each.text}
+    for value in found:
+        link = links.get(last_segment(value.text or ""))
+        is_link = link and "link" in model.annotator.plan.values[value.symbol].conversion.readings
+        yield replace(value, text=resolve_link(value.text or "", link)) if is_link else value
+
+
+def _paired(expected: list[Part], found: list[Part]) -> Iterator[tuple[Part, Part | None]]:
+    """Each expected value with the one in its place. A right text in another record is not right."""
+    numbers: dict[tuple[str, str], int] = {}
+    sides = [
+        [numbers.setdefault(_content(each), len(numbers)) for each in side] for side in (expected, found)
+    ]
+    at = other = 0
+    for block in LCSseq.editops(*sides).as_matching_blocks():
+        instead = defaultdict(list)
+        for value in reversed(found[other : block.b]):
+            instead[value.symbol].append(value)
+        for value in expected[at : block.a]:
+            yield value, instead[value.symbol].pop() if instead[value.symbol] else None
+        at, other = block.a + block.size, block.b + block.size
+        yield from zip(expected[block.a : at], found[block.b : other], strict=True)
+
+
+def _content(value: Part) -> tuple[str, str]:
+    text = "".join(unicodedata.normalize("NFKC", value.text or "").split())
+    return value.symbol, canonical_number(text) or text
