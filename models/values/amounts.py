@@ -105,11 +105,14 @@ class Amount:
         return text and ("-" if is_negative else "") + text.replace(".", "," if mark == "comma" else ".")
 
     def _has_multiplier(self) -> bool:
-        word = (self.terms[0]["word"] or "").rstrip(".")
+        """A word that opens a phrase of its own is none, nor is a letter that stands apart from a count."""
+        term = self.terms[0]
+        word, following = (term["word"] or "").rstrip("."), term.string[term.end("word") :][:1]
+        is_apart = " " in (term["gap"] or "")
+        if following in ("/", "-") or (is_apart and BREAK in term["gap"] and following == " "):
+            return False
         if len(word) == 1 and word.isascii():
-            return (
-                word in "kKmMbB" if self.has_currency else word in "kKMB" and " " not in self.terms[0]["gap"]
-            )
+            return word in "kKmMbB" if self.has_currency else word in "kKMB" and not is_apart
         return word.casefold() in _POWERS or bool(MULTIPLIER.match(word))
 
 
@@ -119,7 +122,10 @@ def find_amount(before: str, text: str, after: str) -> Amount | None:
     start += len(text) - len(text.lstrip(BREAK))
     for terms in _sums(line):
         if terms[0].start() <= start and end <= terms[-1].end():
-            return Amount(terms) if any(map(str.isnumeric, text)) else None
+            is_cut = any(
+                term.start("digits") < at < term.end("digits") for term in terms for at in (start, end)
+            )
+            return Amount(terms) if any(map(str.isnumeric, text)) and not is_cut else None
     return None
 
 

@@ -82,7 +82,6 @@ def _neatness(page: Page, places: Array, lengths: Array) -> Array:
         1.0 * opens + closes + 0.5 * own_line + 0.5 * (nodes["heading"] > 0) + 0.5 * (nodes["heading"] == 1)
     )
     respelled = places["end"] - places["start"] != lengths
-    neatness: Array = (
-        bonus - 0.5 * respelled - 7.0 * (first["kind"] == ATTRIBUTE) - 5.0 * (nodes["tag"] == tags.TITLE)
-    )
+    unseen = (first["kind"] == ATTRIBUTE) * (9.0 + 3.0 * ~(opens & closes))
+    neatness: Array = bonus - 0.5 * respelled - unseen - 5.0 * (nodes["tag"] == tags.TITLE)
     return neatness

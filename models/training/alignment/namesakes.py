@@ -15,7 +15,7 @@ LONGEST_CAPTION = 30
 
 
 def is_namesake(page: Page, places: Array, symbol: str) -> Array:
-    """By a class close above it, by its attribute's name, or by the words just before it. One place needs no name."""
+    """By a class close above it, by its attribute's name, or by the words just before it."""
     if len(places) < 2:
         return np.zeros(len(places), bool)
     name = shown(symbol).rpartition("@")[2]

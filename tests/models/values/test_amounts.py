@@ -42,6 +42,8 @@ def learn(examples, type=STRING):
         ({"([17])": "-17"}, "([4])", "-4"),
         (COUNT, "Reviews ([4])", "4"),
         (COUNT, "A-[4]", "4"),
+        (COUNT, "[2001] 300M", "2001"),
+        (MONEY, "<b>$[380]</b> <i>Million Dollar Baby</i>", "380"),
         (COUNT, "[7.7]K", "7700"),
         (COUNT, "[12B]", "12B"),
         (COUNT, "[12]B", None),
