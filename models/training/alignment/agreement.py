@@ -137,7 +137,7 @@ def _looks(page: Page) -> list[Array]:
         _pair(nodes["tag"], before),
         _pair(_pair(nodes["path"], nodes["position"]), np.minimum(within, 3)),
         _pair(_pair(nodes["path"], blocks["position"]), page.nodes["position"][blocks["parent"]]),
-        _pair(nodes["class_path"], blocks["position"]),
+        _pair(blocks["class_path"], blocks["position"]),
     ]
     return [_pair(look, page.slots["key"]) for look in looks]
 

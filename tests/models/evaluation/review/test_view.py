@@ -31,7 +31,7 @@ def assert_panes_match(tried, view):
     in_xml = [piece for line in view.xml for piece in line.pieces if piece.kind == "text"]
     for pieces in (view.text, in_xml):
         shown = sorted((number, piece.text.strip()) for piece in pieces for number in piece.values)
-        assert shown == [(number, field.text) for number, field in enumerate(tried.result.fields)]
+        assert shown == [(number, field.text) for number, field in enumerate(tried.draft.written)]
 
 
 def test_both_panes_show_each_value_once_and_an_attribute_stands_at_its_tag(model):
