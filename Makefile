@@ -5,7 +5,7 @@ GCP := .cache/venv-gcp
 PEERS := .cache/venv-peers
 FLINK := .cache/flink
 
-.PHONY: demo test lint accuracy bench bench-pruning bench-pipeline table1 bench-confidence bench-review test-install test-dataflow test-flink test-scale
+.PHONY: demo test lint accuracy bench bench-pruning bench-pipeline table1 bench-confidence bench-review bench-records test-install test-dataflow test-flink test-scale
 
 demo: .venv/.product
 	$(BIN)/treegraft demo
@@ -38,6 +38,9 @@ bench-confidence: .venv/.tools
 
 bench-review: .venv/.tools
 	$(BIN)/python -m benchmarks.review
+
+bench-records: .venv/.tools
+	$(BIN)/python -m benchmarks.few_records
 
 test-install: .venv/.tools
 	$(BIN)/pytest tests/install

@@ -12,6 +12,7 @@ from rapidfuzz.distance import LCSseq
 from treegraft.models.errors import UserError
 from treegraft.models.grammar.symbols import shown
 from treegraft.models.model import Model
+from treegraft.models.records.json_examples import is_json
 from treegraft.models.training.alignment.finder import last_segment
 from treegraft.models.training.alignment.parts import Part, parts_of
 from treegraft.models.training.backend import Backend
@@ -83,6 +84,7 @@ def check(task: Task, backend: Backend, model: Model) -> list[Check]:
         each
         for each in checks
         if 2 * each.n_right < each.n_values and facts[each.symbol]["examples"].total() >= USUAL * n_examples
+        if each.place or not (each.difference and is_json(each.difference.path))  # One that a scraper added.
     ]
     if failed and not is_document and not len(model.annotator.classifiers.wholes.keys):
         lines = "".join(f"\n  {each}. {each.difference}." for each in failed)

@@ -17,7 +17,9 @@ from treegraft.models.page import Page, read_page, revealed
 from treegraft.models.records.json_examples import is_json, json_to_xml
 from treegraft.models.schema.declarations import Schema
 from treegraft.models.schema.documents import parse_example, validated
+from treegraft.models.schema.encoding import decode_xml
 from treegraft.models.schema.validation import Validator
+from treegraft.models.training.pins import Pins, read_pins
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 
@@ -68,6 +70,10 @@ class Example:
             return revealed(read_page(self.html), reveals)
         except (OverLimit, Unreadable) as error:
             raise UserError(f"{self.html_path}: {error}. Replace or remove this example.") from None
+
+    def read_pins(self, page: Page) -> Pins:
+        is_xml = not is_json(self.xml_path)
+        return read_pins(decode_xml(self.xml, self.xml_path), self.xml_path, page) if is_xml else Pins()
 
     def read_document(self, task: Task) -> etree._Element:
         """The root of its XML, which is valid."""

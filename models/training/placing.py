@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 from lxml import etree
 
@@ -16,6 +17,8 @@ from treegraft.models.training.alignment.layout import Habit, Layout, count_habi
 from treegraft.models.training.alignment.parts import Part, parts_of
 from treegraft.models.training.backend import Backend
 from treegraft.models.training.examples import Example, Task, remembered
+from treegraft.models.training.repeats import gathered
+from treegraft.models.training.unlabelled import Unlabelled, open_lists, without_unlabelled
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +33,16 @@ class Placing:
 
 @dataclass(frozen=True)
 class Opened:
-    """An example, parsed, with every place where its values could stand."""
+    """An example, parsed, with every place where its values could stand.
+
+    The records that it leaves `unlabelled` are not on its `page`.
+    """
 
     page: Page
     root: etree._Element
     tree: Part
     candidates: Candidates
+    unlabelled: tuple[Unlabelled, ...] = ()
 
 
 def learn_placing(task: Task, backend: Backend) -> Placing:
@@ -53,7 +60,21 @@ def opened(example: Example, task: Task) -> Opened:
         )
     page = example.read_page(task.reveals or 0)
     tree = parts_of(root, task.schema, example.xml_path)
-    return Opened(page, root, tree, find_candidates(page, tree, task.schema))
+    pins = example.read_pins(page)
+    candidates = pins.narrow(find_candidates(page, tree, task.schema))
+    if pins.is_complete or not (lists := open_lists(tree, task.schema)):
+        return Opened(page, root, tree, candidates)
+    choices = weigh(page, tree, candidates, Agreement.of(count_credit(page, tree, candidates)))
+    alone = align(page, tree, choices, Layout.of(count_habits(page, tree, choices)))
+    places = gathered(page, chain(*lists), choices, alone.places)
+    page, unlabelled = without_unlabelled(page, lists, places, pins.skips, example.xml_path)
+    if unlabelled:
+        candidates = pins.narrow(find_candidates(page, tree, task.schema))
+    return Opened(page, root, tree, candidates, unlabelled)
+
+
+def list_unlabelled(task: Task, example: Example) -> Counter[Unlabelled]:
+    return Counter(opened(example, task).unlabelled)
 
 
 @remembered

@@ -23,9 +23,10 @@ from treegraft.models.training.gold import Lesson
 from treegraft.models.training.halves import fit_in_halves
 from treegraft.models.training.leftovers import catch_all, count_leftovers
 from treegraft.models.training.notices import Unfound, check_learnable, list_unfound
-from treegraft.models.training.placing import Placing, learn_placing
+from treegraft.models.training.placing import Placing, learn_placing, list_unlabelled
 from treegraft.models.training.revealing import with_reveals
 from treegraft.models.training.structure import Fact, by_topic, count_structure, plan_writing, usage_of
+from treegraft.models.training.unlabelled import Unlabelled
 from treegraft.models.training.values import count_values, plan_values
 from treegraft.models.writing.plan import Plan
 
@@ -45,6 +46,7 @@ class Trained:
     model: Model
     unfound: list[Unfound]
     checks: Sequence[Check] = ()
+    unlabelled: Sequence[Unlabelled] = ()
 
 
 def train(task: Task, backend: Backend, negatives: Iterable[bytes] = ()) -> Trained:
@@ -58,7 +60,8 @@ def train(task: Task, backend: Backend, negatives: Iterable[bytes] = ()) -> Trai
 
 def checked(trained: Trained, task: Task, backend: Backend) -> Trained:
     """The last round for a model that is to be kept. Those of folds and drafts are measured otherwise."""
-    return replace(trained, checks=check(task, backend, trained.model))
+    unlabelled = sorted(backend.tally(partial(list_unlabelled, task)))
+    return replace(trained, checks=check(task, backend, trained.model), unlabelled=unlabelled)
 
 
 def study(task: Task, backend: Backend) -> tuple[Lesson, Plan, list[Unfound]]:

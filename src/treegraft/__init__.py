@@ -36,9 +36,10 @@ def train(
 ) -> "Model":
     """Learn in this process what `treegraft train` would, and write the file `model` if one is named.
 
-    Raises `UserError` for a mistake in the files, and warns of values that are not on their pages.
+    Raises `UserError` for a mistake in the files, and warns of values that are not on their pages and of
+    examples that give only some of their records.
     """
-    from treegraft.cli.train import unfound_lines
+    from treegraft.cli.train import unfound_lines, unlabelled_lines
 
     silenced = logging.root.manager.disable
     logging.disable(logging.WARNING)  # On import, Beam warns of every optional library that it lacks.
@@ -51,7 +52,7 @@ def train(
         None if path is None else os.fspath(path) for path in (schema, model, ontology, catalog)
     )
     trained = train_here(schema, os.fspath(examples), model, root=root, ontology=ontology, catalog=catalog)
-    for line in unfound_lines(trained.unfound):
+    for line in (*unfound_lines(trained.unfound), *unlabelled_lines(trained.unlabelled)):
         warnings.warn(line, stacklevel=2)
     return trained.model
 

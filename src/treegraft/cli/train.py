@@ -11,6 +11,7 @@ from treegraft.cli.terminal import printable
 
 if TYPE_CHECKING:
     from treegraft.models.training.notices import Unfound
+    from treegraft.models.training.unlabelled import Unlabelled
     from treegraft.pipelines.train import Outcome
 
 _MOST_SHOWN, _MOST_PER_FIELD = 20, 3
@@ -64,6 +65,8 @@ def run(args: argparse.Namespace) -> int:
     )
     for line in unfound_lines(outcome.trained.unfound if outcome.trained else []):
         print(printable(f"treegraft: warning: {line}"), file=sys.stderr)
+    for line in unlabelled_lines(outcome.trained.unlabelled if outcome.trained else ()):
+        print(printable(line))
     for check in outcome.trained.checks if outcome.trained else ():
         print(printable(str(check)))
     print(printable(_summary(outcome, args.model, time.monotonic() - began)))
@@ -91,6 +94,12 @@ def unfound_lines(unfound: Sequence["Unfound"]) -> Iterator[str]:
     if untold:
         fields = ", ".join(field for field, _ in untold.most_common(_MOST_SHOWN))
         yield f"at least {untold.total():,} more not found on the page, of {fields}."
+
+
+def unlabelled_lines(unlabelled: Sequence["Unlabelled"]) -> Iterator[str]:
+    yield from map(str, unlabelled[:_MOST_PER_FIELD])
+    if n_more := len({each.path for each in unlabelled[_MOST_PER_FIELD:]}):
+        yield f"So it is with {n_more:,} more of the examples."
 
 
 def _summary(outcome: "Outcome", path: str, seconds: float) -> str:

@@ -1,0 +1,99 @@
+"""What an example says beside its XML, in processing instructions, which `treegraft label` writes.
+
+    <?treegraft place ["price", "4.50", 2]?>   a price stands at the second "4.50" of the page
+    <?treegraft skip ["Acme", 1]?>             the record that has the first "Acme" is not wanted
+    <?treegraft complete?>                     nor is any other record that the XML leaves out
+
+A place is named by its text, so that it still holds when the XML is edited or more of the page is read.
+"""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+import msgspec
+import numpy as np
+
+from treegraft.models.errors import UserError
+from treegraft.models.grammar.symbols import shown
+from treegraft.models.page import Page
+from treegraft.models.training.alignment.candidates import Candidates
+
+MAX_QUOTED = 40
+
+_INSTRUCTION = re.compile(r"<\?treegraft\s+(\S*?)(\s.*?)?\?>", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Pins:
+    """Offsets in a page's source: in values, by their field's name, and in unwanted records."""
+
+    places: dict[str, set[int]] = field(default_factory=dict)
+    skips: tuple[int, ...] = ()
+    is_complete: bool = False
+
+    def narrow(self, candidates: Candidates) -> Candidates:
+        """Where all the values of a group have pins, its other places are dropped."""
+        is_kept = np.ones(len(candidates.places), bool)
+        for number, group in enumerate(candidates.groups if self.places else ()):
+            own = slice(*candidates.bounds[number : number + 2])
+            pinned = sorted(self.places.get(shown(group[0].symbol), ()))
+            starts, ends = (np.searchsorted(pinned, candidates.places[end][own]) for end in ("start", "end"))
+            is_pinned = starts < ends
+            if group[0].text and is_pinned.sum() >= len(group):
+                is_kept[own] = is_pinned
+        bounds = np.append(0, np.cumsum(is_kept))[candidates.bounds]
+        return replace(
+            candidates,
+            bounds=bounds,
+            places=candidates.places[is_kept],
+            neatness=candidates.neatness[is_kept],
+        )
+
+    def instructions(self, page: Page) -> Iterator[str]:
+        places = sorted((start, name) for name, starts in self.places.items() for start in starts)
+        yield from (_instruction("place", name, *_quote(page, start)) for start, name in places)
+        yield from (_instruction("skip", *_quote(page, start)) for start in self.skips)
+        if self.is_complete:
+            yield "<?treegraft complete?>"
+
+
+def read_pins(xml: str, name: str, page: Page) -> Pins:
+    """A pin whose text is no longer on the page is ignored."""
+    places, skips, is_complete = defaultdict(set), list[int](), False
+    for found in _INSTRUCTION.finditer(xml):
+        try:
+            if found[1] == "place":
+                own, text, number = msgspec.json.decode(found[2] or "", type=tuple[str, str, int])
+                places[own].update(_locate(page, text, number))
+            elif found[1] == "skip":
+                skips += _locate(page, *msgspec.json.decode(found[2] or "", type=tuple[str, int]))
+            elif not (is_complete := found[1] == "complete"):
+                raise ValueError("it is none of place, skip and complete")
+        except (ValueError, msgspec.DecodeError) as error:
+            line = xml.count("\n", 0, found.start()) + 1
+            raise UserError(f"{name}, line {line}: <?treegraft?>: {error}. Correct or remove it.") from None
+    return Pins(dict(places), tuple(skips), is_complete)
+
+
+def _occurrences(page: Page, text: str) -> Iterator[int]:
+    at = -1
+    while (at := page.source.find(text, at + 1)) >= 0:
+        yield at
+
+
+def _locate(page: Page, text: str, number: int) -> list[int]:
+    return list(islice(_occurrences(page, text), number - 1, number))
+
+
+def _quote(page: Page, start: int) -> tuple[str, int]:
+    text = page.source[start : start + MAX_QUOTED].partition("\n")[0]
+    return text, next(number for number, at in enumerate(_occurrences(page, text), 1) if at == start)
+
+
+def _instruction(kind: str, *arguments: object) -> str:
+    quoted = json.dumps(arguments, ensure_ascii=False).replace(">", r"\u003e")
+    return f"<?treegraft {kind} {quoted}?>"

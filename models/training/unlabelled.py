@@ -1,0 +1,254 @@
+"""Which of the records that an example leaves out are unlabelled, and which are meant to be skipped?
+
+An example is *partial* if it leaves out records that nothing but their place tells from the ones it has.
+Those are hidden from training, so that they teach neither way. A record stays skipped if it is set apart: by
+a *mark* that the given ones lack, or by standing in another list, under a heading of its own.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from treegraft.models.grammar.symbols import is_text, shown
+from treegraft.models.kernel import Array
+from treegraft.models.page import Page
+from treegraft.models.page.masking import masked
+from treegraft.models.page.scanning import name_stem
+from treegraft.models.page.tables import ATTRIBUTE, TEXT
+from treegraft.models.schema.declarations import Child, Particle, Schema
+from treegraft.models.training.alignment.parts import Part
+from treegraft.models.training.repeats import find_repeats, looks_of
+
+RARE = 0.4
+"""A badge or a class on fewer of the records than this sets them apart, even if none was passed over."""
+MAX_BADGE = 30
+SEVERAL = 3
+
+_OF_PLACE = frozenset(map(name_stem, ("first", "last", "odd", "even", "alt", "alternate")))
+_DIGIT = re.compile(r"\d")
+
+Mark = tuple[str, Hashable]
+
+
+@dataclass(frozen=True, order=True)
+class Unlabelled:
+    """An example has `n_given` of an element, leaves `n_taken` unlabelled, and skips `n_skipped`."""
+
+    path: str
+    element: str
+    n_given: int
+    n_taken: int
+    n_skipped: int
+
+    def __str__(self) -> str:
+        skipped = f" It skips {self.n_skipped:,} more that something sets apart." if self.n_skipped else ""
+        share = f"{self.n_given:,} of the page's {self.n_given + self.n_taken:,} <{self.element}> records"
+        return (
+            f"{self.path} has {share}. Nothing but their place tells the others from these, "
+            f"so the model takes them all.{skipped}"
+        )
+
+
+def open_lists(tree: Part, schema: Schema) -> list[list[Part]]:
+    """The records of each kind whose number the schema does not limit. Prose has none."""
+    kinds = defaultdict[str, list[Part]](list)
+    for part in tree.walk():
+        if part.text is None:
+            if part.is_mixed:
+                return []
+            unbounded = set(_unbounded(schema.elements[part.symbol].content))
+            for child in part.children:
+                kinds[child.path] += [child] if child.symbol in unbounded else []
+    lists = [records for records in kinds.values() if records]
+    whole = [each for each in lists if any(not is_text(part.symbol) for one in each for part in one.children)]
+    return whole or [each for each in lists if len(each) == len(tree.children)]
+
+
+def _unbounded(particle: Particle | None, is_inside: bool = False) -> Iterator[str]:
+    if isinstance(particle, Child):
+        yield from [particle.key] if is_inside or particle.most is None else []
+    elif particle:
+        for part in particle.particles:
+            yield from _unbounded(part, is_inside or particle.most is None)
+
+
+def without_unlabelled(
+    page: Page, lists: Sequence[Sequence[Part]], places: Mapping[Part, Array], skips: Sequence[int], path: str
+) -> tuple[Page, tuple[Unlabelled, ...]]:
+    """`places` are those of the example's values, and `skips` are offsets in records that are not wanted."""
+    is_used, is_rejected, is_gone = np.zeros((3, len(page.slots)), bool)
+    is_used[_slots(list(places), places)] = True
+    for offset in skips:
+        is_rejected |= (page.slots["start"] <= offset) & (offset < page.slots["end"])
+    found = []
+    for records in lists:
+        if given := [slots for record in records if len(slots := _slots(record.values(), places))]:
+            listing = _Listing(page, find_repeats(page, given), np.concatenate(given), is_used, is_rejected)
+            if taken := listing.unlabelled():
+                is_gone[np.concatenate(taken)] = True
+                n_skipped = len(listing.others) - len(taken)
+                found.append(Unlabelled(path, shown(records[0].symbol), len(records), len(taken), n_skipped))
+    return (masked(page, is_gone) if found else page), tuple(found)
+
+
+def _slots(values: Sequence[Part], places: Mapping[Part, Array]) -> Array:
+    ends = (places[value][end] for value in values if value in places for end in ("first_slot", "last_slot"))
+    return np.unique(np.concatenate([np.zeros(0, np.int64), *ends]))
+
+
+@dataclass(frozen=True)
+class _Listing:
+    """All `records` of one kind on a page. The given ones have `values` in these slots."""
+
+    page: Page
+    records: list[range]
+    values: Array
+    is_used: Array
+    is_rejected: Array
+
+    def unlabelled(self) -> list[range]:
+        """None, unless one of them is just like the given ones."""
+        if not self.given:
+            return []
+        marks = {each: self._marks(each) for each in self.others if not self.is_rejected[each].any()}
+        apart = self._setting_apart(marks)
+        plain = [each for each in marks if not marks[each] & apart]
+        near = [each for each in plain if each in self.own_lists]
+        twins = [each for each in near if not any(map(self._is_telling, marks[each]))]
+        if not twins or self._is_frame(twins):
+            return []
+        return plain if self._is_grouped() else near
+
+    def _setting_apart(self, marks: Mapping[range, set[Mark]]) -> set[Mark]:
+        """Rare badges, and one mark of each record that was rejected or passed over.
+
+        That records were passed over says nothing if some of them have no mark. Words are a mark by chance
+        unless several such records agree in them.
+        """
+        counts = Counter(mark for own in marks.values() for mark in own)
+        apart = {mark for mark, n in counts.items() if self._is_badge(mark) and n < RARE * len(self.records)}
+        last = self.given[-1].start
+        passed = [marks[each] for each in marks if each in self.own_lists and each.start < last]
+        agreed = set.intersection(*passed) if len(passed) >= SEVERAL else set()
+
+        def weighty(own: set[Mark]) -> set[Mark]:
+            return {mark for mark in own if mark[0] in ("element", "class") or self._is_telling(mark)}
+
+        reasons = [own & agreed or weighty(own) for own in passed]
+        rejected = [weighty(self._marks(each)) for each in self.others if each not in marks]
+        for own in filter(None, [*rejected, *(reasons if all(reasons) else ())]):
+            apart.add(min(own, key=lambda mark: (not self._is_telling(mark), counts[mark], str(mark))))
+        return apart
+
+    @cached_property
+    def looks(self) -> Array:
+        return looks_of(self.page)
+
+    @cached_property
+    def given(self) -> list[range]:
+        is_value = np.isin(np.arange(len(self.page.slots)), self.values)
+        return [each for each in self.records if is_value[each].any()]
+
+    @cached_property
+    def others(self) -> list[range]:
+        """Those that hold no value of the example. A row of headings is no record."""
+        texts = defaultdict(list)
+        for slot in self.values.tolist():
+            texts[self.looks[slot]].append(self._text(slot))
+        numeric = {look for look, own in texts.items() if all(map(_DIGIT.search, own))}
+
+        def is_heading(record: range) -> bool:
+            has_digit = [_DIGIT.search(self._text(slot)) for slot in record if self.looks[slot] in numeric]
+            return record.start < self.values.min() and bool(has_digit) and not any(has_digit)
+
+        return [each for each in self.records if not self.is_used[each].any() and not is_heading(each)]
+
+    @cached_property
+    def lists(self) -> list[list[range]]:
+        """Text between two records starts a new list, unless it stands between most, or is like a value."""
+        is_other = (self.page.slots["kind"] == TEXT) & ~np.isin(self.looks, self.looks[self.is_used])
+        breaks = [bool(is_other[one.stop : other.start].any()) for one, other in pairwise(self.records)]
+        numbers = np.cumsum([False, *breaks]) * (2 * sum(breaks) <= len(breaks))
+        lists = defaultdict(list)
+        for number, record in zip(numbers.tolist(), self.records, strict=False):
+            lists[number].append(record)
+        return list(lists.values())
+
+    @cached_property
+    def own_lists(self) -> set[range]:
+        return {record for each in self.lists if not set(each).isdisjoint(self.given) for record in each}
+
+    def _is_grouped(self) -> bool:
+        """Are the lists one list in groups? Then there are several, or their headings have numbers."""
+        headings = (range(one[-1].stop, other[0].start) for one, other in pairwise(self.lists))
+        texts = (self.page.slots["kind"] == TEXT).tolist()
+        return len(self.lists) >= SEVERAL or all(
+            any(texts[slot] and _DIGIT.search(self._text(slot)) for slot in each) for each in headings
+        )
+
+    def _is_frame(self, twins: list[range]) -> bool:
+        """Whoever writes out all rows but the first or the last means it: those are headings or totals."""
+        n_before = sum(each.start < self.given[0].start for each in twins)
+        n_after = sum(each.start > self.given[-1].start for each in twins)
+        return len(self.given) > 2 and len(twins) == n_before + n_after and max(n_before, n_after) == 1
+
+    def _marks(self, record: range) -> set[Mark]:
+        """What it has and no given record does, and the words that they all have and it lacks."""
+        (some, every), own = self._known, self._traits(record)
+        return own - some | {("lacks", text) for kind, text in every - own if kind == "words"}
+
+    @cached_property
+    def _known(self) -> tuple[set[Mark], set[Mark]]:
+        traits = list(map(self._traits, self.given))
+        return set.union(*traits), set.intersection(*traits) if len(traits) > 1 else set()
+
+    def _traits(self, record: range) -> set[Mark]:
+        page, traits = self.page, set[Mark]()
+        for slot, (kind, number) in zip(record, page.slots[["kind", "node"]][record].tolist(), strict=True):
+            node = page.nodes[number]
+            words = page.class_words[node["first_word"] : node["end_word"]].tolist()
+            if kind == ATTRIBUTE and number == page.slots["node"][record.start]:
+                traits.update(("class", word) for word in words if word not in _OF_PLACE)
+            elif kind != ATTRIBUTE:
+                traits.add(("element", self._element(slot)))
+            if kind == TEXT and not _DIGIT.search(text := self._text(slot)):
+                traits.add(("words", text))
+        return traits
+
+    def _element(self, slot: int) -> tuple[int, int]:
+        node = self.page.nodes[self.page.slots["node"][slot]]
+        words = set(self.page.class_words[node["first_word"] : node["end_word"]].tolist())
+        return int(node["path"]), sum(words - _OF_PLACE)
+
+    def _is_telling(self, mark: Mark) -> bool:
+        """A badge, or other words than the given records have beside their values."""
+        return mark[1] not in self._own_texts if mark[0] == "lacks" else self._is_badge(mark)
+
+    @cached_property
+    def _own_texts(self) -> set[str]:
+        return set(map(self._text, self.values.tolist()))
+
+    def _is_badge(self, mark: Mark) -> bool:
+        """A class of the whole record, or an element that always says the same few words."""
+        if mark[0] != "element":
+            return mark[0] == "class"
+        text, *others = self._texts[mark[1]]
+        return (
+            not others and len(text) <= MAX_BADGE and not _DIGIT.search(text) and any(map(str.isalpha, text))
+        )
+
+    @cached_property
+    def _texts(self) -> dict[Hashable, set[str]]:
+        texts = defaultdict[Hashable, set[str]](set)
+        for slot in (slot for each in self.others for slot in each):
+            if self.page.slots["kind"][slot] != ATTRIBUTE:
+                texts[self._element(slot)].add(self._text(slot))
+        return texts
+
+    def _text(self, slot: int) -> str:
+        return self.page.source[self.page.slots["start"][slot] : self.page.slots["end"][slot]]
