@@ -102,7 +102,7 @@ class Annotator:
         return Allowances(1 - self.template.regularity, np.array(self.template.presence), repeatable)
 
     def observe(self, page: Page) -> Observed:
-        page = self.template.without_new_stress(revealed(page, self.plan.reveals))
+        page = self.template.without_new_stress(revealed(page, self.plan.reveals, self.plan.data))
         tokens = read_tokens(page, self.plan.slot_keys, self.ontology, self.plan.joins_dates)
         return observe_page(page, tokens, self.classifiers.cuts, self.template)
 

@@ -82,8 +82,13 @@ def check_plan(plan: Plan, grammar: Grammar) -> None:
     used = {symbol for rule in grammar.rules.values() for symbol in rule.track_of if not is_element(symbol)}
     _require(plan.values.keys() >= used >= set(grammar.terminals), "a value has no plan, or no element")
     for symbol in used:
-        fill, conversion = plan.values[symbol].fill, plan.values[symbol].conversion
-        _require(conversion.is_known(), f"{symbol!r} is converted in an unknown way")
+        value = plan.values[symbol]
+        for conversion in (value.conversion, *(each.conversion for each in value.witnesses)):
+            _require(conversion.is_known(), f"{symbol!r} is converted in an unknown way")
+            etree.Element("any").text = "".join(
+                [conversion.base, *(conversion.table.values if conversion.table else ())]
+            )
+        fill = value.fill
         _require(fill or grammar.costs[symbol], f"nothing says how to fill in {symbol!r}")
         etree.Element("any").set(attribute_name(symbol) or "any", fill.argument if fill else "")
         _require(

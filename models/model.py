@@ -77,7 +77,7 @@ class Model:
     ) -> Result:
         """Convert a page. `min_suitability` replaces the learned threshold, and 0 turns the gate off."""
         try:
-            page = read_page(html, url, content_type)
+            page = read_page(html, url, content_type, self.annotator.plan.data)
             if self.is_foreign(page, min_suitability):
                 return self.dismissal(page)
             return self.conclude(self.examine(page, min_suitability), min_suitability)
@@ -88,7 +88,7 @@ class Model:
     def score(self, html: bytes | str, *, url: str | None = None, content_type: str | None = None) -> Result:
         """Say how well a page suits the model, without its XML."""
         try:
-            page = read_page(html, url, content_type)
+            page = read_page(html, url, content_type, self.annotator.plan.data)
             if self.is_foreign(page):
                 return replace(self.dismissal(page), status="scored", records=0)
             examination = self.examine(page)

@@ -7,3 +7,9 @@ MAX_LEAVES = 200_000
 MAX_TOKENS = 3_000_000
 MAX_DECODER_STEPS = 40_000_000
 MAX_XML_DEPTH = 200
+
+# Embedded data past these limits is passed over, and the rest of the page is read.
+MAX_DATA_CHARS = 5_000_000
+MAX_DATA_VALUES = 100_000
+MAX_DATA_DEPTH = 40
+MAX_LITERALS = 1_000

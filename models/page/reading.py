@@ -12,6 +12,7 @@ from treegraft.models.errors import OverLimit, Unreadable
 from treegraft.models.kernel import Array, tight
 from treegraft.models.page import tags
 from treegraft.models.page.cells import lay_out_cells
+from treegraft.models.page.data import embed
 from treegraft.models.page.limits import MAX_BYTES, MAX_LEAVES, MAX_NESTING, MAX_NODES
 from treegraft.models.page.nesting import nests_too_deeply
 from treegraft.models.page.scanning import CURSOR, EQUALS, LESS, MAX_CLASS_WORDS, scan
@@ -21,8 +22,10 @@ NOT_SHOWN = ["script", "style", "svg", "template", "iframe", "noembed", "noframe
 CONTROLS = bytes([*range(9), *range(14, 27), *range(28, 32)])
 
 
-def read_page(html: bytes | str, url: str | None = None, content_type: str | None = None) -> Page:
-    """Parse a page as a browser would. Raises `OverLimit` or `Unreadable`."""
+def read_page(
+    html: bytes | str, url: str | None = None, content_type: str | None = None, paths: tuple[int, ...] = ()
+) -> Page:
+    """Parse a page as a browser would, with its data at some paths. Raises `OverLimit` or `Unreadable`."""
     if len(html) > MAX_BYTES:
         raise OverLimit(f"the page is larger than {MAX_BYTES:,} bytes")
     text = html if isinstance(html, str) else html_to_unicode(content_type, html)[1]
@@ -39,19 +42,28 @@ def read_page(html: bytes | str, url: str | None = None, content_type: str | Non
             f"the page nests deeper than {MAX_NESTING:,} elements, leaves too many unclosed, "
             "or has tags with thousands of attributes"
         )
-    return _tabulate(np.frombuffer(_normal_markup(data).encode("utf-32-le"), np.uint32), url, wanted=0)
+    return _parsed(data, url, paths)
 
 
-def revealed(page: Page, wanted: int) -> Page:
-    """The page with those of `marks.UNSEEN` that are wanted. Raises `OverLimit`."""
+def revealed(page: Page, wanted: int, paths: tuple[int, ...] | None = None) -> Page:
+    """The page with the wanted `marks.UNSEEN`, and the data at some paths. Raises `OverLimit`."""
+    if paths is not None and paths != page.data:
+        page = _parsed(page.html, page.url, paths)
     if not page.left_out & wanted:
         return page
-    return replace(_tabulate(page.markup, None, wanted), base_url=page.base_url)
+    return replace(_tabulate(page.markup, page.url, wanted), html=page.html, url=page.url, data=page.data)
 
 
-def _normal_markup(data: bytes) -> str:
+def _parsed(html: bytes, url: str | None, paths: tuple[int, ...]) -> Page:
+    tree = LexborHTMLParser(html)
+    if paths:
+        embed(tree, url, paths)
+    markup = np.frombuffer(_normal_markup(tree).encode("utf-32-le"), np.uint32)
+    return replace(_tabulate(markup, url, wanted=0), html=html, url=url, data=paths)
+
+
+def _normal_markup(tree: LexborHTMLParser) -> str:
     """The parsed tree, serialised, without any element whose text is serialised unescaped."""
-    tree = LexborHTMLParser(data)
     tree.strip_tags(NOT_SHOWN, recursive=True)
     for tag in ("xmp", "plaintext"):
         for node in reversed(tree.tags(tag)):

@@ -71,7 +71,8 @@ SLOT = np.dtype(
 class Page:
     """`source` is the visible text, `n_chars` long, then each attribute's value on a line of its own.
 
-    `left_out` has the marks of what the `markup` holds and the rest does not.
+    `left_out` has the marks of what the `markup` holds and the rest does not. `html` is the page in UTF-8,
+    and `data` has the paths of the embedded data that was read from it.
     """
 
     source: str
@@ -84,6 +85,9 @@ class Page:
     base_url: str | None
     markup: Array
     left_out: int
+    html: bytes = b""
+    url: str | None = None
+    data: tuple[int, ...] = ()
 
     @cached_property
     def text(self) -> str:

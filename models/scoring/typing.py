@@ -29,7 +29,7 @@ def well_typed(
         if value.conversion.is_plain(value.type) and not value.has_digit:
             continue
         numbers = np.flatnonzero(arcs["terminal"] == terminal)
-        own, doubtful = arcs[numbers], dict[int, str]()
+        own, doubtful = arcs[numbers], list[int]()
         columns = numbers, pieces["start"][own["first"]], pieces["end"][own["last"]], own["score"]
         for number, start, end, score in zip(*(column.tolist() for column in columns), strict=True):
             text = page.source[start:end]
@@ -38,15 +38,26 @@ def well_typed(
                 keep[number] = False
             elif text:
                 excerpt = Excerpt(page, start, end)
-                meanings = value.conversion.read(excerpt, value.type)
+                meanings = value.read(excerpt)
                 keep[number] &= len(meanings) == 1
-                if score > 0 and (meanings[1:] or (not meanings and value.conversion.is_modified(excerpt))):
-                    doubtful.setdefault(int(pieces["slot"][arcs["first"][number]]), text)
-        if doubtful:
-            more = f" (and {len(doubtful) - 1} more)" if len(doubtful) > 1 else ""
-            first = next(iter(doubtful.values()))
-            doubts.append(f'the examples leave open what "{first}" means as <{shown(symbol)}>{more}')
+                if score > 0 and (meanings[1:] or (not meanings and value.conversion.leaves_open(excerpt))):
+                    doubtful.append(number)
+        if doubtful and (texts := _unread(arcs[doubtful], own[keep[numbers]], observed)):
+            more = f" (and {len(texts) - 1} more)" if texts[1:] else ""
+            doubts.append(f'the examples leave open what "{texts[0]}" means as <{shown(symbol)}>{more}')
     return arcs.compress(keep), doubts
+
+
+def _unread(doubtful: Array, read: Array, observed: Observed) -> list[str]:
+    """The text of the best doubtful arc in each place where no likely one could be read."""
+    is_taken, texts = np.zeros(len(observed.observations), bool), []
+    for first, last in read[read["score"] > 0][["first", "last"]].tolist():
+        is_taken[first : last + 1] = True
+    for first, last in doubtful[np.argsort(-doubtful["score"], kind="stable")][["first", "last"]].tolist():
+        if not is_taken[first : last + 1].any():
+            is_taken[first : last + 1] = True
+            texts.append(observed.text(first, last))
+    return texts
 
 
 @kernel

@@ -18,7 +18,6 @@ from treegraft.models.training.alignment.parts import Part, parts_of
 from treegraft.models.training.backend import Backend
 from treegraft.models.training.examples import Example, Task
 from treegraft.models.training.notices import quoted
-from treegraft.models.training.placing import opened
 from treegraft.models.training.whereabouts import Whereabouts
 from treegraft.models.values.numbers import canonical_number
 from treegraft.models.values.readings import resolve_link
@@ -98,10 +97,10 @@ def check(task: Task, backend: Backend, model: Model) -> list[Check]:
 
 
 def _facts(task: Task, model: Model, example: Example) -> Counter[Fact]:
-    pair = opened(example, task)
-    examination = model.examine(pair.page, min_suitability=0)
+    tree = parts_of(example.read_document(task), task.schema, example.xml_path)
+    examination = model.examine(example.read_page(paths=model.annotator.plan.data), min_suitability=0)
     annotation, facts = examination.annotation, Counter[Fact]([("", "examples", None)])
-    expected, found = list(_values(pair.tree)), []
+    expected, found = list(_values(tree)), []
     if annotation and annotation.root is not None:
         found = list(_values(parts_of(annotation.root, task.schema, example.xml_path)))
         found = list(_with_links_resolved(found, expected, model))
@@ -117,7 +116,7 @@ def _facts(task: Task, model: Model, example: Example) -> Counter[Fact]:
             differences[value.symbol] = Difference(example.xml_path, value.line, *texts)
     facts.update((symbol, "difference", each) for symbol, each in differences.items())
     facts.update({(value.symbol, "examples", None) for value in expected})
-    facts.update({(part.symbol, "mixed", None) for part in pair.tree.walk() if part.is_mixed})
+    facts.update({(part.symbol, "mixed", None) for part in tree.walk() if part.is_mixed})
     return facts
 
 

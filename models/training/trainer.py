@@ -17,6 +17,7 @@ from treegraft.models.training.backend import Backend
 from treegraft.models.training.calibration import learn_gate
 from treegraft.models.training.census import Census, take_census
 from treegraft.models.training.checking import Check, check
+from treegraft.models.training.deriving import with_derivations
 from treegraft.models.training.events import cut_events, join_events, label_events, span_events
 from treegraft.models.training.examples import Example, Task
 from treegraft.models.training.gold import Lesson
@@ -25,6 +26,7 @@ from treegraft.models.training.leftovers import catch_all, count_leftovers
 from treegraft.models.training.notices import Unfound, check_learnable, list_unfound
 from treegraft.models.training.placing import Placing, learn_placing, list_unlabelled
 from treegraft.models.training.revealing import with_reveals
+from treegraft.models.training.sourcing import with_data
 from treegraft.models.training.structure import Fact, by_topic, count_structure, plan_writing, usage_of
 from treegraft.models.training.unlabelled import Unlabelled
 from treegraft.models.training.values import count_values, plan_values
@@ -66,8 +68,10 @@ def checked(trained: Trained, task: Task, backend: Backend) -> Trained:
 
 def study(task: Task, backend: Backend) -> tuple[Lesson, Plan, list[Unfound]]:
     """Align the examples, and count from them the grammar and the plan for writing."""
-    task = with_reveals(task, backend)
-    first_placing = learn_placing(task, backend)
+    first_placing = with_derivations(
+        learn_placing(with_data(with_reveals(task, backend), backend), backend), backend
+    )
+    task = first_placing.task
     values = plan_values(first_placing, backend.tally(partial(count_values, first_placing)))
     unfound = sorted(backend.tally(partial(list_unfound, first_placing, values)))
     placing = replace(
@@ -78,7 +82,11 @@ def study(task: Task, backend: Backend) -> tuple[Lesson, Plan, list[Unfound]]:
     check_learnable(task.schema, values, unfound, facts["roots"].total())
     if not usage.found:
         raise UserError("No example has a value that stands on its page, so there is nothing to learn.")
-    plan = replace(plan_writing(task.schema, facts, values, catch_all(facts)), reveals=task.reveals or 0)
+    plan = replace(
+        plan_writing(task.schema, facts, values, catch_all(facts)),
+        reveals=task.reveals or 0,
+        data=task.data.paths,
+    )
     grammar, n_examples = induce(task.schema, usage), facts["roots"].total()
     return Lesson(placing, grammar, plan.slot_keys, n_examples, plan.joins_dates), plan, unfound
 

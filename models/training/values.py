@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
+from urllib.parse import urljoin
 
 from treegraft.models.grammar.symbols import attribute_name, is_text, owner, type_of
 from treegraft.models.page import Page
@@ -20,7 +21,7 @@ from treegraft.models.values.dates import ORDERS, WINDOWS, read_date
 from treegraft.models.values.learning import choose_conversion, with_conventions
 from treegraft.models.values.numbers import canonical_number
 from treegraft.models.values.plan import Fill, ValuePlan
-from treegraft.models.values.readings import MAX_TYPED_CHARS, plain_text
+from treegraft.models.values.readings import MAX_TYPED_CHARS, plain_text, resolve_link
 from treegraft.models.writing.counting import counted, descendants
 from treegraft.models.writing.plan import CELLS
 from treegraft.models.writing.tree import Node
@@ -76,14 +77,27 @@ def plan_values(placing: Placing, counts: Counter[Fact]) -> dict[str, ValuePlan]
 def _conversion(symbol: str, facts: Facts, schema: Schema) -> Conversion:
     """What stands around a number is not its own if it is running text, nor its unit if that is a value."""
     conversion = choose_conversion(facts["readings"], type_of(schema, symbol))
+    if "link" in conversion.readings:
+        conversion = replace(conversion, base=_base(facts["base"]))
     if facts["in prose"]:
         return Conversion(conversion.readings)
     return replace(conversion, units=()) if facts["before a value"] else conversion
 
 
+def _base(bases: Counter[str]) -> str:
+    """The folder, or else the site, that nearly all of the examples' relative links were resolved against."""
+    folders = Counter({base: n for base, n in bases.items() if base.endswith("/")})
+    sites = sum((Counter({urljoin(base, "/")[:-1]: n}) for base, n in bases.items()), Counter[str]())
+    usual = [base for counts in (folders, sites) for base, n in counts.items() if n > MOSTLY * counts.total()]
+    return usual[0] if usual else ""
+
+
 def _plan(symbol: str, facts: Facts, conversion: Conversion, placing: Placing) -> ValuePlan:
     schema, layout = placing.task.schema, placing.layout
     type = type_of(schema, symbol)
+    if derived := placing.task.derived.get(symbol):
+        fill = Fill("constant", derived.default) if derived.default else None
+        return ValuePlan(type, Conversion(table=derived.table), (derived.signal.key,), fill=fill)
     if symbol in layout.copies:
         return ValuePlan(type, conversion, fill=Fill("copy", layout.copies[symbol]))
     if fill := _fill(symbol, facts, schema):
@@ -149,6 +163,10 @@ def _of_place(page: Page, value: Part, place: Any, type: ValueType, is_exact: bo
     yield symbol, "number", canonical_number(value.text.strip()) is not None
     text = plain_text(page.source[where[0] : where[1]][: MAX_TYPED_CHARS + 1])
     yield symbol, "date", any(read_date(text, order, WINDOWS[-1]) for order in ORDERS)
+    link, target = page.source[where[0] : where[1]], value.text.strip()
+    if "://" in target and "://" not in link and resolve_link(link, target):
+        is_in_folder = target.endswith(f"/{link}") and not link.startswith("/")
+        yield symbol, "base", target.removesuffix(link) if is_in_folder else urljoin(target, "/")[:-1]
     yield symbol, "word", any(char.isalnum() for char in value.text)
     yield symbol, "source", int(slot["key"])
     yield symbol, "whole", where == (slot["start"], slot["end"])

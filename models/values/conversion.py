@@ -16,6 +16,7 @@ from treegraft.models.values.readings import (
     plain_text,
     resolve_link,
 )
+from treegraft.models.values.tables import Table
 from treegraft.models.values.units import UNITS
 
 _DATE, _TIME, _ZONE = r"\d{4}-\d\d-\d\d", r"\d\d:\d\d:\d\d(?:\.\d+)?", r"(?:Z|[+-]\d\d:\d\d)?"
@@ -37,16 +38,21 @@ class Conversion:
     """The names of the readings that a field's examples leave open.
 
     A field of numbers also has the readings of its `amounts`, which are texts with a modifier that it
-    `heeds` or with a unit, and the `units` that its values may be in.
+    `heeds` or with a unit, and the `units` that its values may be in. A derived field has a `table` instead.
+    Links are resolved against `base` on a page whose own address is unknown.
     """
 
     readings: tuple[str, ...] = ("verbatim",)
     amounts: tuple[str, ...] = ()
     heeds: tuple[str, ...] = ()
     units: tuple[str, ...] = ()
+    table: Table | None = None
+    base: str = ""
 
     def read(self, excerpt: Excerpt, type: ValueType) -> list[str]:
         """All that a part of a page may mean. It is a value only if that is one thing."""
+        if self.table:
+            return self.table.meanings(excerpt.text)
         if self.amounts and (amount := excerpt.amount):
             heeded = amount.modifiers & set(self.heeds)
             if "verbatim" in self.readings and not (amount.has_currency or self.units):
@@ -58,17 +64,20 @@ class Conversion:
                     for mark, read in _plan(self.amounts)[0][0].items()
                     if (digits := amount.number(mark, heeded, unit))
                 )
-        return self.meanings(excerpt.text, type, excerpt.page.base_url)
+        has_base = self.base.endswith("/") or excerpt.text.startswith("/")
+        return self.meanings(excerpt.text, type, excerpt.page.base_url or self.base * has_base)
 
-    def is_modified(self, excerpt: Excerpt) -> bool:
-        """Whether a part of a page is a number with something beside it that this field must account for."""
+    def leaves_open(self, excerpt: Excerpt) -> bool:
+        """Whether a part of a page may well be a value, but with wording or a modifier that must be known."""
         amount = excerpt.amount if self.amounts else None
-        return bool(amount and (amount.modifiers & set(self.heeds) or (self.units and amount.has_word)))
+        is_modified = amount and (amount.modifiers & set(self.heeds) or (self.units and amount.has_word))
+        return bool(self.table or is_modified)
 
     def is_known(self) -> bool:
         """Whether a stored one names only what exists."""
         numbers = {name for name, each in TYPED_READINGS.items() if each.family == "number"}
-        return numbers.issuperset(self.amounts) and UNITS.keys() >= set(self.units)
+        is_paired = self.table is None or len(self.table.cues) == len(self.table.values)
+        return is_paired and numbers.issuperset(self.amounts) and UNITS.keys() >= set(self.units)
 
     def is_plain(self, type: ValueType) -> bool:
         """Whether every text is its own value."""

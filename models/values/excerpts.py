@@ -29,6 +29,14 @@ class Excerpt:
     def text(self) -> str:
         return self.page.source[self.start : self.end]
 
+    @property
+    def key(self) -> int:
+        """That of its slot."""
+        if self.end <= self.page.n_chars:
+            return 0
+        slots = self.page.slots
+        return int(slots["key"][(slots["start"] <= self.start) & (self.start < slots["end"])][0])
+
     @cached_property
     def amount(self) -> Amount | None:
         """The amount that the text is a part of. None also for a number with nothing around it."""

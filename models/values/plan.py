@@ -5,6 +5,7 @@ from typing import Literal
 
 from treegraft.models.schema.declarations import ValueType
 from treegraft.models.values.conversion import Conversion
+from treegraft.models.values.excerpts import Excerpt
 
 FillKind = Literal["constant", "count", "width", "position", "serial", "copy", "inherit"]
 
@@ -27,6 +28,14 @@ class Fill:
 
 
 @dataclass(frozen=True)
+class Witness:
+    """The key of embedded data that had a field's value in the examples, and how it is read."""
+
+    key: int
+    conversion: Conversion
+
+
+@dataclass(frozen=True)
 class ValuePlan:
     """`sources` are the keys of the slots that it is read from. `keeps_lines` is None if no example tells.
 
@@ -42,3 +51,10 @@ class ValuePlan:
     has_digit: bool = False
     has_word: bool = False
     is_date: bool = False
+    witnesses: tuple[Witness, ...] = ()
+
+    def read(self, excerpt: Excerpt) -> list[str]:
+        """All that a part of a page may mean. Data is written for programs, and has its own readings."""
+        key = excerpt.key if self.witnesses else 0
+        own = (each.conversion for each in self.witnesses if each.key == key)
+        return next(own, self.conversion).read(excerpt, self.type)

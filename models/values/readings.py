@@ -11,12 +11,20 @@ from urllib.parse import urljoin
 
 from treegraft.models.values.booleans import SPELLINGS, read_boolean
 from treegraft.models.values.dates import ORDERS, WINDOWS, read_date, read_datetime
-from treegraft.models.values.numbers import MARKS, ZEROS, ascii_digits, read_digits, read_number
+from treegraft.models.values.numbers import (
+    MARKS,
+    ZEROS,
+    ascii_digits,
+    canonical_number,
+    read_digits,
+    read_number,
+)
 from treegraft.models.values.times import TIME, iso_time, without_seconds
 
 MAX_TYPED_CHARS = 80
 """No longer text is a number, a date, a time or a boolean."""
 
+_NO_LETTERS = re.compile(r"[\W_]+")
 _LAYOUT_HINTS = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]")
 
 
@@ -44,6 +52,12 @@ def resolve_link(text: str, base_url: str | None) -> str | None:
 def plain_text(text: str) -> str:
     """With accents composed, and without the invisible characters that only guide the layout."""
     return unicodedata.normalize("NFC", _LAYOUT_HINTS.sub("", text))
+
+
+def gist(text: str) -> str:
+    """What two sources of one value have in common: its number, or its letters and digits in lower case."""
+    text = text.strip()
+    return canonical_number(text) or _NO_LETTERS.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 
 def without_hints(text: str) -> tuple[str, Callable[[int, int], tuple[int, int]]]:

@@ -5,6 +5,7 @@ which readings really lead from the text to a value.
 """
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, product
@@ -33,6 +34,7 @@ _NUMBER = re.compile(
     rf"(?:(?<![\w.,])(?P<sign>[{MINUS}](?:[^\w\s.,{MINUS}])?))?(?P<digits>(?<!\w(?=[.,])){DIGITS})"
 )
 _FIGURES = re.compile(rf"\d+[/⁄]\d+|{DIGITS}[{RAISED_DIGITS}]*|[¼-¾⅐-⅞]")
+_LONG_LINE = re.compile(f"^.{{{MAX_TYPED_CHARS // 2},}}", re.MULTILINE)
 _PIECE = re.compile(rf"[^{SPACES}]+")
 _LIST_ITEM = re.compile(r"\d+(?:\.\d+)?")
 _TRUTH = re.compile(rf"(?<!\w)(?:{'|'.join(sorted(TRUTHS, key=len, reverse=True))})(?!\w)", re.IGNORECASE)
@@ -50,11 +52,15 @@ def spot_key(value: str) -> str | None:
     return _XML_TRUTHS.get(value) or canonical_number(value)
 
 
-def spot_values(text: str) -> dict[str, list[tuple[int, int]]]:
-    """The character ranges of all numbers, dates, times and booleans, by the key of each meaning."""
+def spot_values(text: str, n_shown: int = sys.maxsize) -> dict[str, list[tuple[int, int]]]:
+    """The character ranges of all numbers, dates, times and booleans, by the key of each meaning.
+
+    After the first `n_shown` characters each line is an attribute. A long one is searched only for dates.
+    """
     text, original = without_hints(ascii_digits(text))
     ranges = defaultdict(set)
-    for value, start, end in chain(_numbers(text), _moments(text), _truths(text)):
+    short = text[:n_shown] + _LONG_LINE.sub(lambda line: "\n" * len(line[0]), text[n_shown:])
+    for value, start, end in chain(_numbers(short), _moments(text), _truths(short)):
         if key := value and spot_key(value):
             ranges[key].add(original(start, end))
     return {key: sorted(found) for key, found in ranges.items()}

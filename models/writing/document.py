@@ -93,7 +93,7 @@ class Writer:
         else:
             text = page.source[value.start : value.end]
             if text and value.symbol not in self.plan.verbatim:
-                text = "".join(plan.conversion.read(Excerpt(page, value.start, value.end), plan.type)[:1])
+                text = "".join(plan.read(Excerpt(page, value.start, value.end))[:1])
             may_be_loose = "\n" in text or value.preformatted or value.end > page.n_chars
             if may_be_loose and not _keeps_lines(plan, value):
                 text = " ".join(text.split())

@@ -50,7 +50,8 @@ class Plan:
     """Elements by key and values by symbol. `records` are the elements that a page's metrics count.
 
     `cells` are the terminals that stand for every cell of a table, so that none may be passed over.
-    `reveals` has those of `marks.UNSEEN` in which the examples have values.
+    `reveals` has those of `marks.UNSEEN` in which the examples have values, and `data` the paths
+    of the embedded data that is read.
     """
 
     elements: dict[str, ElementPlan]
@@ -59,6 +60,7 @@ class Plan:
     catch_all: CatchAll | None = None
     cells: tuple[str, ...] = ()
     reveals: int = sum(UNSEEN)
+    data: tuple[int, ...] = ()
 
     @cached_property
     def verbatim(self) -> frozenset[str]:

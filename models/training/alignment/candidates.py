@@ -8,15 +8,21 @@ import numpy as np
 from treegraft.models.grammar.symbols import is_text, owner, type_of
 from treegraft.models.kernel import Array
 from treegraft.models.page import Page, tags
+from treegraft.models.page.data import key_hash
 from treegraft.models.page.tables import ATTRIBUTE, EMPTY, LINE_BREAK
 from treegraft.models.schema.declarations import Schema
 from treegraft.models.training.alignment.finder import Finder
 from treegraft.models.training.alignment.namesakes import is_namesake
 from treegraft.models.training.alignment.parts import Part
 from treegraft.models.training.alignment.places import PLACE, Axis
+from treegraft.models.training.examples import Task
 
 NAMESAKE, INSIDE_ANOTHER = 3.0, 3.0
 """What a place gains if the page calls it by its field's name, and loses if a longer value may need it."""
+BESIDE_ANOTHER = 3.0
+"""What a place gains if another value's touches it, as a price does its currency."""
+IN_DATA = 4.0
+"""What embedded data gains over other attributes."""
 
 
 @dataclass(frozen=True)
@@ -33,17 +39,27 @@ class Candidates:
         return np.repeat(np.arange(len(self.groups)), np.diff(self.bounds))
 
 
-def find_candidates(page: Page, tree: Part, schema: Schema) -> Candidates:
-    by_value = defaultdict(list)
+def find_candidates(page: Page, tree: Part, task: Task) -> Candidates:
+    by_value, schema = defaultdict(list), task.schema
     for value in tree.values():
-        if type_of(schema, value.symbol).fixed is None:
-            by_value[value.symbol, " ".join((value.text or "").split())].append(value)
+        text = " ".join((value.text or "").split())
+        is_default = value.symbol in task.derived and text == task.derived[value.symbol].default
+        if type_of(schema, value.symbol).fixed is None and not is_default:
+            by_value[value.symbol, text].append(value)
+    cues = {symbol: each.ranges(page) for symbol, each in task.derived.items()}
+    sought, unsought = (
+        [*map(key_hash, keys)] for keys in (task.data.sought, task.data.keys - task.data.sought)
+    )
     finder, axis, found, lengths = Finder(page), Axis(page), [np.zeros(0, PLACE)], []
     named = [np.zeros(0, bool)]
     for symbol, text in by_value:
         if text:
-            ranges = np.array(finder.find(text, type_of(schema, symbol)), np.int64).reshape(-1, 2)
-            places = axis.places(ranges[:, 0], ranges[:, 1])
+            ranges = (
+                cues[symbol].get(text, []) if symbol in cues else finder.find(text, type_of(schema, symbol))
+            )
+            places = axis.places(*np.array(ranges, np.int64).reshape(-1, 2).T)
+            if unsought and symbol not in cues:
+                places = places[~np.isin(page.slots["key"][places["first_slot"]], unsought)]
             found.append(places[np.argsort(places["low"], kind="stable")])
         else:
             found.append(axis.whole(_empty_slots(page, schema, symbol)))
@@ -52,7 +68,18 @@ def find_candidates(page: Page, tree: Part, schema: Schema) -> Candidates:
     bounds, places = np.cumsum([len(part) for part in found]), np.concatenate(found)
     neatness = _neatness(page, places, np.repeat(lengths, np.diff(bounds)))
     neatness += NAMESAKE * np.concatenate(named) - INSIDE_ANOTHER * _is_inside_another(places)
+    neatness += BESIDE_ANOTHER * _is_beside_another(page, places)
+    neatness += IN_DATA * np.isin(page.slots["key"][places["first_slot"]], sought)
     return Candidates(list(by_value.values()), bounds, places, neatness)
+
+
+def _is_beside_another(page: Page, places: Array) -> Array:
+    starts, ends = places["start"], places["end"]
+    nexts = ends + (page.chars[np.minimum(ends, len(page.chars) - 1)] == ord(" "))
+    beside: Array = (
+        (np.isin(nexts, starts) | np.isin(starts, nexts)) & (starts < ends) & (ends <= page.n_chars)
+    )
+    return beside
 
 
 def _is_inside_another(places: Array) -> Array:

@@ -93,7 +93,7 @@ class Finder:
 
     @cached_property
     def _spots(self) -> dict[str, list[Range]]:
-        return spot_values(self.page.source)
+        return spot_values(self.page.source, self.page.n_chars)
 
     @cached_property
     def _amounts(self) -> dict[str, list[Range]]:

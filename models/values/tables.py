@@ -1,0 +1,33 @@
+"""Values that are chosen by what a page shows, from those that the examples have."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from treegraft.models.hashing import name_hash
+from treegraft.models.values.readings import plain_text
+
+MAX_CUE = 200
+Part = Literal["text", "wording", "word"]
+"""What decides: all of a text, the same with its numbers alike, or one of its words."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """The hash of each *cue*, and the value that it stands for."""
+
+    part: Part
+    cues: tuple[int, ...]
+    values: tuple[str, ...]
+
+    def meanings(self, text: str) -> list[str]:
+        found = set(cues(text, self.part))
+        return sorted({value for cue, value in zip(self.cues, self.values, strict=True) if cue in found})
+
+
+def cues(text: str, part: Part) -> list[int]:
+    """Whatever their case and spacing."""
+    if len(text) > MAX_CUE:
+        return []
+    words = plain_text(re.sub(r"\d+", "0", text) if part == "wording" else text).casefold().split()
+    return list(map(name_hash, words)) if part == "word" else [name_hash("".join(words).rstrip(".!"))]

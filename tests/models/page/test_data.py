@@ -1,0 +1,82 @@
+"""Embedded data, from each kind of source."""
+
+import json
+
+import pytest
+
+from treegraft.models.page import data, read_page
+from treegraft.models.page.data import list_data, with_prefixes
+from treegraft.models.page.tables import ATTRIBUTE
+
+LD = '<script type="application/ld+json">{}</script>'.format
+
+
+@pytest.mark.parametrize(
+    ("html", "key", "values"),
+    [
+        (LD('{"@type": "Product", "offers": [{"price": 1.50}]}'), "schema.product.offers.price", ["1.50"]),
+        (
+            LD('{"@graph": [{"@type": ["NewsArticle"], "x": "A &amp; <b>B</b>"}]}'),
+            "schema.article.x",
+            ["A & B"],
+        ),
+        (LD('<!-- {"@type": "Book", "name": "Two\nlines",} -->'), "schema.book.name", ["Two lines"]),
+        (
+            '<p itemscope itemtype="https://schema.org/Product"><i itemprop="offers" itemscope>'
+            '<b itemprop="price" content="2">two</b></i>',
+            "schema.product.offers.price",
+            ["2"],
+        ),
+        ('<meta property="og:title" content="Saw">', "meta.og:title", ["Saw"]),
+        ('<script id="s" type="application/json">{"a": {"81234": true}}</script>', "json.s.a._", ["true"]),
+        (
+            "<script>f(); window.state = {list: [{n: 'a'}, {n: 'b'}]}; g({})</script>",
+            "script.state.list.n",
+            ["a", "b"],
+        ),
+        (r"""<script>var s = JSON.parse("{\"n\": 4}");</script>""", "script.s.n", ["4"]),
+        ("<script>layer.push({'sku': 'A1'})</script>", "script.layer.sku", ["A1"]),
+        ("""<p data-item='{"Stock Level": 3}'>x""", "attribute.data-item.stock_level", ["3"]),
+        (
+            '<link rel="canonical" href="https://a.example/?a=1&copy=2">',
+            "page.url",
+            ["https://a.example/?a=1&copy=2"],
+        ),
+        (
+            '<ol start="7"><li>a<li value="20">b<li>c</ol><ol reversed><li>d<li>e',
+            "list.number",
+            ["7", "20", "21", "2", "1"],
+        ),
+    ],
+)
+def test_a_source_gives_its_values_as_attributes_and_leaves_the_text_alone(html, key, values):
+    html += "<p>Text"
+    assert [value for own, value in list_data(html.encode(), None) if own == key] == values
+    page = read_page(html, paths=with_prefixes({key}))
+    slots = page.slots[(page.slots["key"] == data.key_hash(key)) & (page.slots["kind"] == ATTRIBUTE)]
+    assert [page.source[start:end] for start, end in slots[["start", "end"]].tolist()] == values
+    assert page.text == read_page(html).text
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        '{"a": ',
+        "[" * 100_000,
+        '{"a":' * 500 + "1" + "}" * 500,
+        json.dumps({"a": list(range(200))}),
+        '"\\ud800"',
+        "",
+    ],
+    ids=["cut short", "unclosed", "deep", "many", "surrogate", "empty"],
+)
+def test_broken_or_huge_data_costs_only_its_own_values(bad, monkeypatch):
+    monkeypatch.setattr(data, "MAX_DATA_VALUES", 150)
+    html = LD(bad) + f"<script>a = {bad}</script>" + LD('{"@type": "Book", "name": "Emma"}')
+    assert ("schema.book.name", "Emma") in list_data(html.encode(), None)
+
+
+def test_keys_and_values_stay_text():
+    html = LD(json.dumps({'a"><p>x': '"><p>Injected', "b c=d": "e"}).replace("<", "\\u003c")) + "<p>Text"
+    keys = {key for key, _ in list_data(html.encode(), None)}
+    assert len(keys) == 2 and read_page(html, paths=with_prefixes(keys)).text == "Text"
