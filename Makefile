@@ -3,6 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 GCP := .cache/venv-gcp
 PEERS := .cache/venv-peers
+READERS := .cache/venv-readers
 FLINK := .cache/flink
 
 .PHONY: demo test lint accuracy bench bench-pruning bench-pipeline table1 bench-confidence bench-review bench-records test-install test-dataflow test-flink test-scale
@@ -18,7 +19,7 @@ lint: .venv/.tools
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-accuracy: .venv/.tools
+accuracy: .venv/.tools $(READERS)/.tried
 	$(BIN)/python -m benchmarks.accuracy
 
 bench: .venv/.tools $(PEERS)/.tried
@@ -78,6 +79,11 @@ $(PEERS)/.tried:
 	-cd $(PEERS) && bin/pip download --quiet --no-deps --no-build-isolation --no-binary scrapely scrapely \
 	  && tar xf scrapely-*.tar.gz && cd scrapely-*/ && find . -name '*.pyx' -exec ../bin/cython {} + \
 	  && ../bin/pip install --quiet --no-deps --no-build-isolation .
+	touch $@
+
+$(READERS)/.tried:
+	$(PYTHON) -m venv $(READERS)
+	-$(READERS)/bin/pip install --quiet extruct trafilatura
 	touch $@
 
 $(FLINK)/.jars: tests/flink/pom.xml

@@ -14,7 +14,7 @@ from statistics import fmean
 
 import pyarrow.parquet as pq
 
-from benchmarks import suitability
+from benchmarks import readers, suitability
 from benchmarks.corpora import FAMILIES, MODELS, TOOLS, tasks_of
 from benchmarks.processes import measure
 from benchmarks.tables import print_table
@@ -48,6 +48,8 @@ def main() -> None:
         missed = [f"{figure} {goal}" for figure, goal in GOALS[family].items() if means[figure] < goal]
         rows.append((family, *means.values(), ", ".join(missed)))
     print_table(("family", *FIGURES, "goals missed"), rows)
+    if rows := [row for task in every for row in readers.compare(task, MODELS / task.name / "test" / "xml")]:
+        print_table(("measure", "reader", "precision", "recall", "F1"), rows)
     suitability.report([task for family, own in tasks.items() if family != "cases" for task in own])
     if any(score["valid"] not in (1, None) or score["wrongly_written"] for score in scores.values()):
         raise SystemExit("Some XML is invalid, or was written for a page that has no right answer.")

@@ -50,11 +50,12 @@ class Sighting(NamedTuple):
 def with_derivations(placing: Placing, backend: Backend) -> Placing:
     """Align again if any field is derived, and read no more data than that takes."""
     task, derived = placing.task, _derivations(placing, backend)
-    if not (derived or task.data.signals):
+    if not (derived or task.sources.signals):
         return placing
     used = {each.signal.key for each in derived.values()}
-    data = replace(task.data, signals=frozenset(key for key in task.data.signals if key_hash(key) in used))
-    return learn_placing(replace(task, data=data, derived=derived), backend)
+    signals = frozenset(key for key in task.sources.signals if key_hash(key) in used)
+    sources = replace(task.sources, signals=signals, derived=derived)
+    return learn_placing(replace(task, sources=sources), backend)
 
 
 def _derivations(placing: Placing, backend: Backend) -> dict[str, Derivation]:

@@ -5,7 +5,7 @@ import hashlib
 import posixpath
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -14,15 +14,13 @@ from lxml import etree
 from treegraft.models.errors import OverLimit, Unreadable, UserError
 from treegraft.models.ontology import Ontology
 from treegraft.models.page import Page, read_page, revealed
-from treegraft.models.page.data import with_prefixes
 from treegraft.models.records.json_examples import is_json, json_to_xml
 from treegraft.models.schema.declarations import Schema
 from treegraft.models.schema.documents import parse_example, validated
 from treegraft.models.schema.encoding import decode_xml
 from treegraft.models.schema.validation import Validator
-from treegraft.models.training.alignment.signals import Derivation
+from treegraft.models.training.alignment.sources import Sources
 from treegraft.models.training.pins import Pins, read_pins
-from treegraft.models.values.plan import Witness
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 
@@ -31,40 +29,18 @@ Output = TypeVar("Output")
 
 
 @dataclass(frozen=True, eq=False)
-class Data:
-    """The keys of the embedded data that is read.
-
-    Values are `sought` under some. Others are `witnesses`, by symbol and key, or may be `signals` of a
-    derived field.
-    """
-
-    sought: frozenset[str] = frozenset()
-    witnesses: Mapping[tuple[str, str], Witness] = field(default_factory=dict)
-    signals: frozenset[str] = frozenset()
-
-    @functools.cached_property
-    def keys(self) -> set[str]:
-        return {*self.sought, *self.signals, *(key for _, key in self.witnesses)}
-
-    @functools.cached_property
-    def paths(self) -> tuple[int, ...]:
-        return with_prefixes(self.keys)
-
-
-@dataclass(frozen=True, eq=False)
 class Task:
     """The schema, the root that the user asked for, if any, and their ontology, if any.
 
     `reveals` has those of `marks.UNSEEN` that the pages are read with, or None until that is learned.
-    `data` and the `derived` fields are learned too.
+    The `sources` are learned too.
     """
 
     schema: Schema
     root: str | None = None
     ontology: Ontology | None = None
     reveals: int | None = None
-    data: Data = field(default_factory=Data)
-    derived: Mapping[str, Derivation] = field(default_factory=dict)
+    sources: Sources = field(default_factory=Sources)
 
     @functools.cached_property
     def validator(self) -> Validator:

@@ -58,10 +58,10 @@ def opened(example: Example, task: Task) -> Opened:
             f"{example.xml_path}, line {root.sourceline}: the root is <{etree.QName(root).localname}>, "
             f"not <{task.root}>. Correct the example, or leave out --root."
         )
-    page = example.read_page(task.reveals or 0, task.data.paths)
+    page = example.read_page(task.reveals or 0, task.sources.paths)
     tree = parts_of(root, task.schema, example.xml_path)
     pins = example.read_pins(page)
-    candidates = pins.narrow(find_candidates(page, tree, task))
+    candidates = pins.narrow(find_candidates(page, tree, task.schema, task.sources))
     if pins.is_complete or not (lists := open_lists(tree, task.schema)):
         return Opened(page, root, tree, candidates)
     choices = weigh(page, tree, candidates, Agreement.of(count_credit(page, tree, candidates)))
@@ -69,7 +69,7 @@ def opened(example: Example, task: Task) -> Opened:
     places = gathered(page, chain(*lists), choices, alone.places)
     page, unlabelled = without_unlabelled(page, lists, places, pins.skips, example.xml_path)
     if unlabelled:
-        candidates = pins.narrow(find_candidates(page, tree, task))
+        candidates = pins.narrow(find_candidates(page, tree, task.schema, task.sources))
     return Opened(page, root, tree, candidates, unlabelled)
 
 

@@ -37,7 +37,7 @@ def _count_gains(task: Task, example: Example) -> Counter[tuple[int, bool]]:
                 page = revealed(pair.page, mark)
             except OverLimit as error:
                 raise UserError(f"{example.html_path}: {error}. Replace or remove this example.") from None
-            found = find_candidates(page, pair.tree, task)
+            found = find_candidates(page, pair.tree, task.schema, task.sources)
             is_found = np.diff(found.bounds) > 0
             gains.update(
                 (mark, bool(is_found[number]))

@@ -10,8 +10,9 @@ import numpy as np
 from treegraft.models.grammar.symbols import type_of
 from treegraft.models.kernel import Array
 from treegraft.models.page.data import key_hash, list_data
+from treegraft.models.training.alignment.sources import Sources
 from treegraft.models.training.backend import Backend
-from treegraft.models.training.examples import Data, Example, Task
+from treegraft.models.training.examples import Example, Task
 from treegraft.models.training.placing import Opened, opened
 from treegraft.models.values.learning import choose_conversion, readings_of
 from treegraft.models.values.plan import Witness
@@ -56,8 +57,8 @@ def with_data(task: Task, backend: Backend) -> Task:
     signals = sorted(
         (key for key, n in page["has"].items() if n == n_examples), key=lambda key: (len(key), key)
     )
-    data = Data(frozenset(sought), witnesses, frozenset(signals[: MAX_SIGNALS * is_open]))
-    return replace(task, data=data) if data.paths else task
+    sources = Sources(frozenset(sought), witnesses, frozenset(signals[: MAX_SIGNALS * is_open]))
+    return replace(task, sources=sources) if sources.paths else task
 
 
 def _agreeing(own: dict[str, Counter[Any]], page: dict[str, Counter[Any]], n_examples: int) -> list[str]:

@@ -85,7 +85,7 @@ def study(task: Task, backend: Backend) -> tuple[Lesson, Plan, list[Unfound]]:
     plan = replace(
         plan_writing(task.schema, facts, values, catch_all(facts)),
         reveals=task.reveals or 0,
-        data=task.data.paths,
+        data=task.sources.paths,
     )
     grammar, n_examples = induce(task.schema, usage), facts["roots"].total()
     return Lesson(placing, grammar, plan.slot_keys, n_examples, plan.joins_dates), plan, unfound

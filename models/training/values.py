@@ -95,7 +95,7 @@ def _base(bases: Counter[str]) -> str:
 def _plan(symbol: str, facts: Facts, conversion: Conversion, placing: Placing) -> ValuePlan:
     schema, layout = placing.task.schema, placing.layout
     type = type_of(schema, symbol)
-    if derived := placing.task.derived.get(symbol):
+    if derived := placing.task.sources.derived.get(symbol):
         fill = Fill("constant", derived.default) if derived.default else None
         return ValuePlan(type, Conversion(table=derived.table), (derived.signal.key,), fill=fill)
     if symbol in layout.copies:

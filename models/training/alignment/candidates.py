@@ -15,7 +15,7 @@ from treegraft.models.training.alignment.finder import Finder
 from treegraft.models.training.alignment.namesakes import is_namesake
 from treegraft.models.training.alignment.parts import Part
 from treegraft.models.training.alignment.places import PLACE, Axis
-from treegraft.models.training.examples import Task
+from treegraft.models.training.alignment.sources import Sources
 
 NAMESAKE, INSIDE_ANOTHER = 3.0, 3.0
 """What a place gains if the page calls it by its field's name, and loses if a longer value may need it."""
@@ -39,17 +39,15 @@ class Candidates:
         return np.repeat(np.arange(len(self.groups)), np.diff(self.bounds))
 
 
-def find_candidates(page: Page, tree: Part, task: Task) -> Candidates:
-    by_value, schema = defaultdict(list), task.schema
+def find_candidates(page: Page, tree: Part, schema: Schema, sources: Sources) -> Candidates:
+    by_value = defaultdict(list)
     for value in tree.values():
         text = " ".join((value.text or "").split())
-        is_default = value.symbol in task.derived and text == task.derived[value.symbol].default
+        is_default = value.symbol in sources.derived and text == sources.derived[value.symbol].default
         if type_of(schema, value.symbol).fixed is None and not is_default:
             by_value[value.symbol, text].append(value)
-    cues = {symbol: each.ranges(page) for symbol, each in task.derived.items()}
-    sought, unsought = (
-        [*map(key_hash, keys)] for keys in (task.data.sought, task.data.keys - task.data.sought)
-    )
+    cues = {symbol: each.ranges(page) for symbol, each in sources.derived.items()}
+    sought, unsought = ([*map(key_hash, keys)] for keys in (sources.sought, sources.keys - sources.sought))
     finder, axis, found, lengths = Finder(page), Axis(page), [np.zeros(0, PLACE)], []
     named = [np.zeros(0, bool)]
     for symbol, text in by_value:
