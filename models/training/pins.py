@@ -79,6 +79,11 @@ def read_pins(xml: str, name: str, page: Page) -> Pins:
     return Pins(dict(places), tuple(skips), is_complete)
 
 
+def pin_in(page: Page, start: int, end: int) -> int:
+    """The first letter or digit of a value, which is in it whether or not a sign before it is."""
+    return next((at for at in range(start, end) if page.source[at].isalnum()), start)
+
+
 def _occurrences(page: Page, text: str) -> Iterator[int]:
     at = -1
     while (at := page.source.find(text, at + 1)) >= 0:

@@ -16,9 +16,10 @@ from treegraft.models.training.alignment.choices import Choices, weigh
 from treegraft.models.training.alignment.layout import Habit, Layout, count_habits
 from treegraft.models.training.alignment.parts import Part, parts_of
 from treegraft.models.training.backend import Backend
+from treegraft.models.training.completing import complete
 from treegraft.models.training.examples import Example, Task, remembered
 from treegraft.models.training.repeats import gathered
-from treegraft.models.training.unlabelled import Unlabelled, open_lists, without_unlabelled
+from treegraft.models.training.unlabelled import Unlabelled, find_omissions, open_lists
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,7 @@ class Placing:
 class Opened:
     """An example, parsed, with every place where its values could stand.
 
-    The records that it leaves `unlabelled` are not on its `page`.
+    Each record that it leaves `unlabelled` is either added to its XML or taken off its `page`.
     """
 
     page: Page
@@ -67,10 +68,11 @@ def opened(example: Example, task: Task) -> Opened:
     choices = weigh(page, tree, candidates, Agreement.of(count_credit(page, tree, candidates)))
     alone = align(page, tree, choices, Layout.of(count_habits(page, tree, choices)))
     places = gathered(page, chain(*lists), choices, alone.places)
-    page, unlabelled = without_unlabelled(page, lists, places, pins.skips, example.xml_path)
-    if unlabelled:
-        candidates = pins.narrow(find_candidates(page, tree, task.schema, task.sources))
-    return Opened(page, root, tree, candidates, unlabelled)
+    if omissions := find_omissions(page, lists, places, pins.skips):
+        page, more_pins = complete(page, root, tree, places, omissions, task)
+        tree = parts_of(root, task.schema, example.xml_path)
+        candidates = more_pins.narrow(pins.narrow(find_candidates(page, tree, task.schema, task.sources)))
+    return Opened(page, root, tree, candidates, tuple(each.summary(example.xml_path) for each in omissions))
 
 
 def list_unlabelled(task: Task, example: Example) -> Counter[Unlabelled]:

@@ -13,15 +13,26 @@ import numpy as np
 from treegraft.models.hashing import PRIME
 from treegraft.models.kernel import Array
 from treegraft.models.page import Page
+from treegraft.models.page.scanning import name_stem
 from treegraft.models.training.alignment.choices import Choices
 from treegraft.models.training.alignment.parts import Part
 
 Places = Mapping[Part, Array]
 
+OF_PLACE = tuple(map(name_stem, ("first", "last", "odd", "even", "alt", "alternate")))
+
 
 def looks_of(page: Page) -> Array:
     nodes = page.nodes[page.slots["node"]]
     looks: Array = (nodes["path"] * PRIME + page.slots["key"]) * PRIME + nodes["column"]
+    return looks
+
+
+def classed_looks_of(page: Page) -> Array:
+    """With the words of the classes too, but for those that only tell an element's place."""
+    words = page.class_words[: page.nodes["end_word"].max()]
+    sums, nodes = np.append(0, np.cumsum(words * ~np.isin(words, OF_PLACE))), page.nodes[page.slots["node"]]
+    looks: Array = looks_of(page) * PRIME + sums[nodes["end_word"]] - sums[nodes["first_word"]]
     return looks
 
 
@@ -32,8 +43,10 @@ def gathered(page: Page, records: Iterable[Part], choices: Choices, places: Plac
         values = [each for each in record.fields() if each in places and len(choices.options.get(each, ()))]
         if len(values) < 2:
             continue
-        pivot = places[min(values, key=lambda each: len(choices.options[each]))]["first_slot"][0]
-        around = [int(slots["node"][pivot])]
+        fewest = min(len(choices.options[each]) for each in values)
+        surest = [places[each]["first_slot"][0] for each in values if len(choices.options[each]) == fewest]
+        surest = surest[: None if fewest == 1 else 1]
+        around = [int(slots["node"][surest[0]])]
         while around[-1]:
             around.append(int(page.nodes["parent"][around[-1]]))
         firsts, ends = page.nodes["first_leaf"][around], page.nodes["end_leaf"][around]
@@ -42,7 +55,8 @@ def gathered(page: Page, records: Iterable[Part], choices: Choices, places: Plac
             options = options[slots["kind"][options["first_slot"]] == slots["kind"][options["first_slot"][0]]]
             leaves = slots["leaf"][options["first_slot"], None]
             n_steps_up = ((leaves < firsts) | (leaves >= ends)).sum(axis=1)
-            if nearest := np.lexsort((abs(options["first_slot"] - pivot), n_steps_up))[0]:
+            distances = abs(options["first_slot"] - options["first_slot"].clip(min(surest), max(surest)))
+            if nearest := np.lexsort((distances, n_steps_up))[0]:
                 moved[value] = options[[nearest]]
     return moved
 
@@ -51,11 +65,11 @@ def find_repeats(page: Page, given: Sequence[Array]) -> list[range]:
     """The slots of each record in page order, the given ones included. `given` has their values' slots."""
     looks = looks_of(page)
     shared = set.intersection(*(set(looks[slots].tolist()) for slots in given))
-    dressed = looks * PRIME + page.nodes["classes"][page.slots["node"]]
+    classed = classed_looks_of(page)
     best: tuple[tuple[int, int], list[range]] = (0, 0), []
     for look in dict.fromkeys(each for each in looks[given[0]].tolist() if each in shared):
         own = np.array([slots[looks[slots] == look][0] for slots in given])
-        kinds = dressed if len(set(dressed[own].tolist())) == 1 else looks
+        kinds = classed if len(set(classed[own].tolist())) == 1 else looks
         anchors = np.flatnonzero(kinds == kinds[own[0]])
         for depth, units, parents in _cuts(page, int(page.nodes["depth"][page.slots["node"][own[0]]])):
             records = _records(units, parents, anchors, own, given)

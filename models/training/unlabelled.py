@@ -1,7 +1,7 @@
 """Which of the records that an example leaves out are unlabelled, and which are meant to be skipped?
 
 An example is *partial* if it leaves out records that nothing but their place tells from the ones it has.
-Those are hidden from training, so that they teach neither way. A record stays skipped if it is set apart: by
+Those are unlabelled, and must not teach the model to skip. A record stays skipped if it is set apart: by
 a *mark* that the given ones lack, or by standing in another list, under a heading of its own.
 """
 
@@ -17,19 +17,16 @@ import numpy as np
 from treegraft.models.grammar.symbols import is_text, shown
 from treegraft.models.kernel import Array
 from treegraft.models.page import Page
-from treegraft.models.page.masking import masked
-from treegraft.models.page.scanning import name_stem
 from treegraft.models.page.tables import ATTRIBUTE, TEXT
 from treegraft.models.schema.declarations import Child, Particle, Schema
 from treegraft.models.training.alignment.parts import Part
-from treegraft.models.training.repeats import find_repeats, looks_of
+from treegraft.models.training.repeats import OF_PLACE, classed_looks_of, find_repeats, looks_of
 
 RARE = 0.4
 """A badge or a class on fewer of the records than this sets them apart, even if none was passed over."""
 MAX_BADGE = 30
 SEVERAL = 3
 
-_OF_PLACE = frozenset(map(name_stem, ("first", "last", "odd", "even", "alt", "alternate")))
 _DIGIT = re.compile(r"\d")
 
 Mark = tuple[str, Hashable]
@@ -52,6 +49,28 @@ class Unlabelled:
             f"{self.path} has {share}. Nothing but their place tells the others from these, "
             f"so the model takes them all.{skipped}"
         )
+
+
+@dataclass(frozen=True)
+class Omission:
+    """The slots of a list's `given` and `unlabelled` records. `is_used` flags those with any value."""
+
+    given: list[tuple[Part, range]]
+    unlabelled: list[range]
+    n_skipped: int
+    is_used: Array
+
+    def neighbour(self, record: range) -> tuple[Part, range] | None:
+        """A given record with no value between the two, such as the heading of another group."""
+        for part, slots in self.given:
+            between = range(min(slots.stop, record.stop), max(slots.start, record.start))
+            if not self.is_used[between.start : between.stop].any():
+                return part, slots
+        return None
+
+    def summary(self, path: str) -> Unlabelled:
+        element = shown(self.given[0][0].symbol)
+        return Unlabelled(path, element, len(self.given), len(self.unlabelled), self.n_skipped)
 
 
 def open_lists(tree: Part, schema: Schema) -> list[list[Part]]:
@@ -77,23 +96,25 @@ def _unbounded(particle: Particle | None, is_inside: bool = False) -> Iterator[s
             yield from _unbounded(part, is_inside or particle.most is None)
 
 
-def without_unlabelled(
-    page: Page, lists: Sequence[Sequence[Part]], places: Mapping[Part, Array], skips: Sequence[int], path: str
-) -> tuple[Page, tuple[Unlabelled, ...]]:
+def find_omissions(
+    page: Page, lists: Sequence[Sequence[Part]], places: Mapping[Part, Array], skips: Sequence[int]
+) -> list[Omission]:
     """`places` are those of the example's values, and `skips` are offsets in records that are not wanted."""
-    is_used, is_rejected, is_gone = np.zeros((3, len(page.slots)), bool)
+    is_used, is_rejected = np.zeros((2, len(page.slots)), bool)
     is_used[_slots(list(places), places)] = True
     for offset in skips:
         is_rejected |= (page.slots["start"] <= offset) & (offset < page.slots["end"])
-    found = []
+    omissions = []
     for records in lists:
-        if given := [slots for record in records if len(slots := _slots(record.values(), places))]:
-            listing = _Listing(page, find_repeats(page, given), np.concatenate(given), is_used, is_rejected)
-            if taken := listing.unlabelled():
-                is_gone[np.concatenate(taken)] = True
-                n_skipped = len(listing.others) - len(taken)
-                found.append(Unlabelled(path, shown(records[0].symbol), len(records), len(taken), n_skipped))
-    return (masked(page, is_gone) if found else page), tuple(found)
+        if given := {record: slots for record in records if len(slots := _slots(record.values(), places))}:
+            repeats = find_repeats(page, list(given.values()))
+            listing = _Listing(page, repeats, np.concatenate(list(given.values())), is_used, is_rejected)
+            if unlabelled := listing.unlabelled():
+                own = [
+                    (record, each) for record in given for each in listing.given if given[record][-1] in each
+                ]
+                omissions.append(Omission(own, unlabelled, len(listing.others) - len(unlabelled), is_used))
+    return omissions
 
 
 def _slots(values: Sequence[Part], places: Mapping[Part, Array]) -> Array:
@@ -148,6 +169,10 @@ class _Listing:
     @cached_property
     def looks(self) -> Array:
         return looks_of(self.page)
+
+    @cached_property
+    def classed_looks(self) -> list[int]:
+        return list(classed_looks_of(self.page).tolist())
 
     @cached_property
     def given(self) -> list[range]:
@@ -213,17 +238,12 @@ class _Listing:
             node = page.nodes[number]
             words = page.class_words[node["first_word"] : node["end_word"]].tolist()
             if kind == ATTRIBUTE and number == page.slots["node"][record.start]:
-                traits.update(("class", word) for word in words if word not in _OF_PLACE)
+                traits.update(("class", word) for word in words if word not in OF_PLACE)
             elif kind != ATTRIBUTE:
-                traits.add(("element", self._element(slot)))
+                traits.add(("element", self.classed_looks[slot]))
             if kind == TEXT and not _DIGIT.search(text := self._text(slot)):
                 traits.add(("words", text))
         return traits
-
-    def _element(self, slot: int) -> tuple[int, int]:
-        node = self.page.nodes[self.page.slots["node"][slot]]
-        words = set(self.page.class_words[node["first_word"] : node["end_word"]].tolist())
-        return int(node["path"]), sum(words - _OF_PLACE)
 
     def _is_telling(self, mark: Mark) -> bool:
         """A badge, or other words than the given records have beside their values."""
@@ -247,7 +267,7 @@ class _Listing:
         texts = defaultdict[Hashable, set[str]](set)
         for slot in (slot for each in self.others for slot in each):
             if self.page.slots["kind"][slot] != ATTRIBUTE:
-                texts[self._element(slot)].add(self._text(slot))
+                texts[self.classed_looks[slot]].add(self._text(slot))
         return texts
 
     def _text(self, slot: int) -> str:
