@@ -13,5 +13,18 @@ packages = {
 setup(
     package_dir=FOLDERS,
     packages=sorted(packages),
-    package_data={"": ["py.typed", "*.css", "*.html", "*.jinja", "*.js", "*.toml", "demo/*", "demo/*/*"]},
+    package_data={
+        "": [
+            "py.typed",
+            "*.css",
+            "*.html",
+            "*.jinja",
+            "*.js",
+            "*.toml",
+            "static/*",
+            "templates/*",
+            "demo/*",
+            "demo/*/*",
+        ]
+    },
 )

@@ -63,7 +63,7 @@ def train(
     """Write the model file, or leave an earlier one as it was. `watch` is entered to show progress."""
     task, pairs = _given(schema, examples, root, ontology, catalog)
     path = files.absolute(model)
-    _check_target(model, [schema, ontology, catalog, *negatives], pairs)
+    check_target(model, [schema, ontology, catalog, *negatives], pairs)
     check_reach(options, [examples, model, *negatives])
     weight = sum(pair.weight for pair in pairs)
     if solver == "auto":
@@ -91,7 +91,7 @@ def train_here(
     """The local solver's model, made in this process with no pipeline, and written if it has a path."""
     task, pairs = _given(schema, examples, root, ontology, catalog)
     if model is not None:
-        _check_target(model, [schema, ontology, catalog], pairs)
+        check_target(model, [schema, ontology, catalog], pairs)
     trained = train_pairs(pairs, task, (), None)
     if model is not None:
         _save(trained, files.absolute(model))
@@ -145,7 +145,7 @@ def _save(trained: Trained, path: str) -> Trained:
     return trained
 
 
-def _check_target(model: str, given: Sequence[str | None], pairs: Sequence[Pair]) -> None:
+def check_target(model: str, given: Sequence[str | None], pairs: Sequence[Pair]) -> None:
     """The model must not replace a folder, a device, an input or any other local file but a model."""
     path = files.absolute(model)
     if model.endswith("/") or (files.is_local(path) and os.path.exists(path) and not os.path.isfile(path)):

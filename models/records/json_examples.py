@@ -103,7 +103,7 @@ def _tidied(value: Any, lines: Iterator[int], depth: int) -> Json | None:
 def json_to_xml(data: bytes, name: str, schema: Schema, root: str | None = None) -> etree._Element:
     """The records go to the element that has most of their keys, below the root that is nearest to it."""
     content, members = read_json(data, name), Members(schema)
-    roots = [key for key in schema.roots if root in (key, schema.elements[key].name)] or schema.roots
+    roots = [key for key in schema.roots if root in (key, schema.elements[key].name)] or members.roots()
     records = list(map(as_record, content if isinstance(content, list) else [content]))
     keys = {key for record in records for key in record}
 
@@ -113,7 +113,7 @@ def json_to_xml(data: bytes, name: str, schema: Schema, root: str | None = None)
         names = [schema.elements[key].name for key in path]
         return n_known, names == [RECORDS, RECORD], is_listed or len(records) < 2, -len(path)
 
-    *above, own = max(_paths(members, _outermost(members, roots)), key=fit)
+    *above, own = max(_paths(members, roots), key=fit)
     if not above and len(records) > 1:
         raise UserError(f"{name}: the schema has no place for several such records. Correct either file.")
     top = parent = etree.Element(schema.elements[(*above, own)[0]].name)
@@ -126,16 +126,10 @@ def json_to_xml(data: bytes, name: str, schema: Schema, root: str | None = None)
     return top
 
 
-def _outermost(members: Members, roots: Any) -> list[str]:
-    """A DTD lets any element be the root, and means those that no other holds."""
-    held = {each.element for key in members.schema.elements for each in members[key] if each.element != key}
-    return [key for key in roots if key not in held] or list(roots)
-
-
 def _paths(members: Members, roots: list[str]) -> list[tuple[str, ...]]:
     """The shortest way from a root to each element."""
-    paths, seen = [(key,) for key in roots], set(roots)
-    queue: list[tuple[str, ...]] = list(paths)
+    queue: list[tuple[str, ...]] = [(key,) for key in roots]
+    seen = set(roots)
     for path in queue:
         for member in members[path[-1]]:
             if member.element and member.element not in seen:

@@ -61,6 +61,11 @@ class Members:
             ]
         return self._known[key]
 
+    def roots(self) -> list[str]:
+        """A DTD lets any element be the root, and means those that no other holds."""
+        held = {each.element for key in self.schema.elements for each in self[key] if each.element != key}
+        return [key for key in self.schema.roots if key not in held] or list(self.schema.roots)
+
     def key_of(self, name: str) -> str:
         local = name.rpartition("}")[2]
         return self._keys.get(local, local)

@@ -109,11 +109,14 @@ def pair_up(paths: Iterable[str], folder: str) -> list[tuple[str, str]]:
     """
     pages, documents, records = (defaultdict[str, list[str]](list) for _ in range(3))
     kinds = {".xml": documents, ".json": records} | dict.fromkeys(PAGE_SUFFIXES, pages)
-    for path in sorted(paths):
+    for path in sorted(listed := set(paths)):
         stem, suffix = posixpath.splitext(path)
         if not posixpath.basename(path).startswith(".") and suffix.lower() in kinds:
             kinds[suffix.lower()][stem].append(path)
     for stem in [stem for stem in documents if stem not in pages]:
+        if staged(f"{stem}.html") in listed:
+            pages[stem].append(staged(f"{stem}.html"))
+            continue
         alike = [other for other in pages if other not in documents and _loosely(other) == _loosely(stem)]
         if len(alike) != 1:
             raise UserError(f"{documents[stem][0]} has no page beside it. Add {stem}.html, or remove it.")
@@ -129,6 +132,17 @@ def pair_up(paths: Iterable[str], folder: str) -> list[tuple[str, str]]:
     if not pages:
         raise UserError(f"{folder} holds no example. An example is NAME.html beside NAME.xml or NAME.json.")
     return [(found[0], documents[stem][0]) for stem, found in pages.items()]
+
+
+def staged(path: str) -> str:
+    """The hidden name that a page has while its example is being saved, and keeps if that is cut off."""
+    folder, name = posixpath.split(path)
+    return posixpath.join(folder, f".{name}")
+
+
+def unstaged(path: str) -> str:
+    folder, name = posixpath.split(path)
+    return posixpath.join(folder, name.removeprefix("."))
 
 
 def _loosely(name: str) -> str:

@@ -32,13 +32,15 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def standalone(page: Page, base_url: str | None, plan: Plan) -> bytes:
+def standalone(page: Page, base_url: str | None, plan: Plan | None) -> bytes:
     """The page's own bytes, unless it needs its HTTP charset, or its URL to resolve links against.
 
     A byte order mark overrules any `<meta charset>`, and the first `<base>` any later one.
+    With no `plan`, links may yet be wanted.
     """
     text = html_to_unicode(page.content_type, page.html)[1]
-    if page.url and base_url and any("link" in value.conversion.readings for value in plan.values.values()):
+    has_links = plan is None or any("link" in value.conversion.readings for value in plan.values.values())
+    if page.url and base_url and has_links:
         text = _PROLOGUE.sub(lambda match: f'{match[0]}<base href="{html.escape(base_url)}">', text, count=1)
     if text == html_to_unicode(None, page.html)[1]:
         return page.html

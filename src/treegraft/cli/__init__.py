@@ -17,6 +17,7 @@ from treegraft.cli.terminal import printable
 from treegraft.models.errors import JobFailed, UserError
 
 COMMANDS: tuple[str, ...] = (
+    "label",
     "train",
     "annotate",
     "score",

@@ -1,0 +1,77 @@
+"""The folder of examples, and a sample of the crawl to take more from."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from treegraft.models.crawled import Page
+from treegraft.models.errors import OverLimit, Unreadable, UserError
+from treegraft.models.evaluation.review.saving import folded, name_for, standalone
+from treegraft.models.page import read_page
+from treegraft.models.training.examples import PAGE_SUFFIXES, Example, staged
+from treegraft.transforms import files, find_examples
+from treegraft.transforms.crawl.layout import assign_names
+from treegraft.transforms.crawl.units import Span, Unit
+from treegraft.transforms.inputs import find_inputs
+from treegraft.transforms.reading import UnitReader
+
+MAX_PAGES, MAX_BYTES = 200, 100_000_000
+
+
+def read_examples(folder: str) -> list[Example]:
+    """Oldest first. A folder that is empty or absent has none."""
+    if not files.is_local(folder):
+        raise UserError(f"{folder}: examples are labelled in a local folder. Copy them to one.")
+    names = (os.path.basename(name).lower() for name in files.list_files(files.absolute(folder)))
+    if not os.path.isfile(folder) and not any(
+        name.endswith((*PAGE_SUFFIXES, ".xml")) and name[0] != "." for name in names
+    ):
+        return []
+    pairs = sorted(find_examples(folder), key=lambda pair: os.path.getmtime(pair.xml_path))
+    return [pair.read() for pair in pairs]
+
+
+def save(example: Example, is_new: bool) -> None:
+    """The XML appears in one step. Until its page follows, training reads that under its `staged` name."""
+    if is_new:
+        files.write_atomically(staged(example.html_path), example.html)
+    files.write_atomically(example.xml_path, example.xml)
+    if os.path.exists(staged(example.html_path)) and not os.path.exists(example.html_path):
+        os.rename(staged(example.html_path), example.html_path)
+
+
+def free_stem(folder: str, page: Page) -> str:
+    """A path for a new example's files that no file in the folder has, whatever its suffix."""
+    top = files.absolute(folder)
+    taken = {folded(os.path.splitext(name)[0]) for name in files.list_files(top)}
+    return files.join(top, name_for(page, taken))
+
+
+def sample_pages(inputs: Sequence[str]) -> list[Page]:
+    """Readable pages with distinct bytes, evenly spread over the files, each as it would be saved."""
+    found = assign_names(find_inputs(inputs).inputs, named=(), present=())
+    chosen = (
+        [found[number * len(found) // MAX_PAGES] for number in range(MAX_PAGES)]
+        if len(found) > MAX_PAGES
+        else found
+    )
+    pages, room = dict[str | None, Page](), MAX_BYTES
+    for file in chosen:
+        unit = Unit((file,), Span(0, 0, file.size, exact=True) if file.is_archive else None, "")
+        for page in islice(_readable(unit), MAX_PAGES // len(chosen)):
+            if (room := room - len(page.html)) > 0:
+                pages.setdefault(page.sha256, page)
+    if not pages:
+        raise UserError(f"{inputs[0]}: there is no readable HTML page in the input. Give other paths.")
+    return list(pages.values())
+
+
+def _readable(unit: Unit) -> Iterator[Page]:
+    for page in UnitReader(unit):
+        if isinstance(page, Page) and not page.refusal:
+            try:
+                base_url = read_page(page.html, page.url, page.content_type).base_url
+            except (OverLimit, Unreadable):
+                continue
+            yield replace(page, content_type=None).holding(standalone(page, base_url, None))

@@ -1,0 +1,129 @@
+"""The fields that an example may have, by the user's schema or by the examples so far."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from treegraft.label.items import TEXT, Item, Path
+from treegraft.models.grammar.particles import keys_in, movable_particles
+from treegraft.models.records.members import RECORD, RECORDS, Member, Members
+from treegraft.models.schema.declarations import Schema
+
+MAX_DEPTH = 6
+
+
+@dataclass(frozen=True)
+class Field:
+    """`path` ends in a value. `kind` is that of its type, or None while no schema has the field."""
+
+    path: Path
+    label: str
+    kind: str | None = None
+
+
+@dataclass(frozen=True)
+class Form:
+    """With no schema of the user's it `is_open` to new fields, and `schema` is inferred from any examples."""
+
+    schema: Schema | None
+    root: str
+    is_open: bool
+    is_document: bool
+
+    @staticmethod
+    def of(schema: Schema | None, root: str | None, is_open: bool, is_document: bool | None) -> "Form":
+        """`root` and `is_document` are what the examples say, if there are any."""
+        if schema is None:
+            return Form(None, RECORDS, is_open=True, is_document=False)
+        if is_document is None:
+            is_document = any(each.text and each.content for each in schema.elements.values())
+        return Form(schema, root or schema.elements[Members(schema).roots()[0]].name, is_open, is_document)
+
+    @cached_property
+    def record(self) -> Path:
+        """The outermost repeated element with several fields, or else with any, or else the root."""
+        if self.root == RECORDS and self.is_open:
+            return RECORDS, RECORD
+        lists = [(path, each) for path, each in self._members.items() if each.is_repeated and not each.type]
+        for least in (2, 1):
+            for path, _ in sorted(lists, key=lambda pair: len(pair[0])):
+                if sum(bool(each.type) for each in self.children(path)) >= least:
+                    return path
+        return (self.root,)
+
+    @cached_property
+    def fields(self) -> list[Field]:
+        return [
+            Field((*path, TEXT) if each.element else path, self.label(path), each.type.kind)
+            for path, each in self._members.items()
+            if each.type and each.type.fixed is None
+        ]
+
+    def label(self, path: Path) -> str:
+        """The names below the record, or below the root."""
+        below = len(self.record) if path[: len(self.record)] == self.record else 1
+        names = [name.lstrip("@") for name in path[below:] if name] or [path[-2]]
+        return ".".join(self.members.key_of(name) if self.members else name for name in names)
+
+    def is_repeated(self, path: Path) -> bool:
+        return self._members[path].is_repeated if path in self._members else path == self.record
+
+    @cached_property
+    def members(self) -> Members | None:
+        return Members(self.schema) if self.schema else None
+
+    def children(self, path: Path) -> list[Member]:
+        """The members of the element at a path."""
+        if not self.members or not self.schema:
+            return []
+        keys = [key for key in self.schema.roots if self.schema.elements[key].name == path[0]]
+        for name in path[1:]:
+            keys = [
+                each.element
+                for key in keys
+                for each in self.members[key]
+                if each.element and each.name == name
+            ]
+        return self.members[keys[0]] if keys else []
+
+    def ordered(self, item: Item, later: tuple[Path, ...], above: Path = ()) -> Item:
+        """The tree in the schema's order, then that of `later` fields, and else in the page's."""
+        path = (*above, item.name)
+        ranks = dict(self._ranks.get(path, {}))
+        for each in later:
+            if each[: len(path)] == path and len(each) > len(path):
+                ranks.setdefault(each[len(path)], len(self._members) + len(ranks))
+        children = [child if child.is_value else self.ordered(child, later, path) for child in item.children]
+        if any(not child.slots() for child in children):
+            return item.holding(sorted(children, key=lambda child: ranks.get(child.name, -1)))
+        return item.holding(sorted(children, key=lambda child: (ranks.get(child.name, -1), child.slots()[0])))
+
+    @cached_property
+    def _members(self) -> dict[Path, Member]:
+        """Of a document's, there are too many to list."""
+
+        def below(path: Path, keys: frozenset[str]) -> Iterator[tuple[Path, Member]]:
+            for member in self.children(path):
+                own = (*path, member.name if member.element or not member.name else f"@{member.name}")
+                if member.element not in keys:
+                    yield own, member
+                    if member.element and not member.type and len(own) < MAX_DEPTH:
+                        yield from below(own, keys | {member.element})
+
+        return {} if self.is_document else dict(below((self.root,), frozenset()))
+
+    @cached_property
+    def _ranks(self) -> dict[Path, dict[str, int]]:
+        if not self.schema:
+            return {}
+        elements = self.schema.elements
+        keys: dict[Path, str] = {(elements[key].name,): key for key in self.schema.roots}
+        keys |= {path: each.element for path, each in self._members.items() if each.element}
+        return {
+            path: {
+                elements[child].name: rank
+                for rank, particle in enumerate(movable_particles(elements[key]))
+                for child in keys_in(particle)
+            }
+            for path, key in keys.items()
+        }

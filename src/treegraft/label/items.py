@@ -1,0 +1,178 @@
+"""An example's XML as an immutable tree, in which each value knows its place on the page."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from lxml import etree
+
+from treegraft.models.grammar.symbols import attribute_name
+from treegraft.models.page import Page
+from treegraft.models.page.tables import ATTRIBUTE, EMPTY
+from treegraft.models.training.alignment.aligner import Alignment
+from treegraft.models.training.alignment.parts import Part
+from treegraft.models.writing.document import Written
+
+Address = tuple[int, ...]
+"""The number of each child on the way down from the root."""
+Path = tuple[str, ...]
+"""The name of each item on the way down, the root's included."""
+
+TEXT = ""
+
+
+@dataclass(frozen=True)
+class Item:
+    """An element by lxml's name, an attribute as `@name`, or a stretch of `TEXT`. The last two are *values*.
+
+    A value that is on the page has a range of its source, which begins in its `slot`. An element `is_given`
+    once the user has touched it; the others are the model's.
+    """
+
+    name: str
+    text: str = ""
+    children: tuple["Item", ...] = ()
+    start: int = 0
+    end: int = 0
+    slot: int = -1
+    is_given: bool = False
+    prefixes: tuple[tuple[str | None, str], ...] = ()
+
+    @property
+    def is_value(self) -> bool:
+        return self.name[:1] in (TEXT, "@")
+
+    def walk(self, address: Address = (), above: Path = ()) -> Iterator[tuple[Address, Path, "Item"]]:
+        yield address, (path := (*above, self.name)), self
+        for number, child in enumerate(self.children):
+            yield from child.walk((*address, number), path)
+
+    def values(self) -> list["Item"]:
+        return [item for _, _, item in self.walk() if item.is_value]
+
+    def slots(self) -> list[int]:
+        return sorted(value.slot for value in self.values() if value.slot >= 0)
+
+    def at(self, address: Address) -> "Item":
+        return self.children[address[0]].at(address[1:]) if address else self
+
+    def path_to(self, address: Address) -> Path:
+        return tuple(self.at(address[:depth]).name for depth in range(len(address) + 1))
+
+    def holding(self, children: Iterable["Item"]) -> "Item":
+        return replace(self, children=tuple(children))
+
+    def spliced(self, address: Address, instead: Sequence["Item"]) -> "Item":
+        """The tree with any number of items in the place of one. Its ancestors become given."""
+        number, below = address[0], address[1:]
+        own = [self.children[number].spliced(below, instead)] if below else instead
+        return replace(
+            self, children=(*self.children[:number], *own, *self.children[number + 1 :]), is_given=True
+        )
+
+    def to_xml(self, parent: Any = None) -> Any:
+        prefixes: Any = dict(self.prefixes)
+        element = (
+            etree.Element(self.name, None, prefixes)
+            if parent is None
+            else etree.SubElement(parent, self.name, None, prefixes)
+        )
+        last = None
+        for child in self.children:
+            if not child.is_value:
+                last = child.to_xml(element)
+            elif child.name:
+                element.set(child.name[1:], child.text)
+            elif last is None:
+                element.text = (element.text or "") + child.text
+            else:
+                last.tail = (last.tail or "") + child.text
+        return element
+
+
+def placed(page: Page, text: str, start: int, end: int) -> Item:
+    """A text with its range of the page's source."""
+    holds = (page.slots["start"] <= start) & (page.slots["kind"] != EMPTY)
+    if start >= end or not holds.any():
+        return Item(TEXT, text)
+    return Item(TEXT, text, (), start, end, int(np.argmax(np.where(holds, page.slots["start"], -1))))
+
+
+Found = dict[tuple[Any, str | None], deque[tuple[str, int, int]]]
+"""For each element and attribute name, the texts of its values with their ranges."""
+
+
+def from_draft(page: Page, read: Page, root: Any, written: Sequence[Written], is_document: bool) -> Item:
+    """What a model wrote. It `read` the page with other embedded data, so attributes have other ranges."""
+    found: Found = defaultdict(deque)
+    for each in written:
+        found[each.element, attribute_name(each.value.symbol)].append(
+            (each.text, each.value.start, each.value.end)
+        )
+    return _converted(root, found, _translator(read, page), is_document)
+
+
+def from_example(
+    page: Page, read: Page, root: Any, tree: Part, aligned: Alignment, is_document: bool
+) -> Item:
+    """An example's XML, with the places that training finds for its values."""
+    found: Found = defaultdict(deque)
+    parts = (part for part in tree.walk() if part.text is None)
+    for element, part in zip(root.iter(), parts, strict=True):
+        for value in (child for child in part.children if child.text is not None):
+            places = aligned.places.get(value)
+            start, end = (0, 0) if places is None else (int(places["start"][0]), int(places["end"][-1]))
+            found[element, attribute_name(value.symbol)].append((value.text or "", start, end))
+    return _converted(root, found, _translator(read, page), is_document, is_given=True)
+
+
+def _translator(read: Page, page: Page) -> Callable[[str, int, int], Item]:
+    def attributes(of: Page) -> Iterator[tuple[tuple[int, str], int]]:
+        for key, start, end in of.slots[of.slots["kind"] == ATTRIBUTE][["key", "start", "end"]].tolist():
+            yield (key, of.source[start:end]), start
+
+    alike = defaultdict[tuple[int, str], deque[int]](deque)
+    for attribute, start in attributes(page):
+        alike[attribute].append(start)
+    shifts = {start: alike[each].popleft() - start for each, start in attributes(read) if alike[each]}
+
+    def translate(text: str, start: int, end: int) -> Item:
+        if end <= read.n_chars or len(read.source) == len(page.source):
+            return placed(page, text, start, end)
+        slot = placed(read, text, start, end).slot
+        shift = shifts.get(int(read.slots["start"][slot])) if slot >= 0 else None
+        return Item(TEXT, text) if shift is None else placed(page, text, start + shift, end + shift)
+
+    return translate
+
+
+def _converted(
+    root: Any,
+    found: Found,
+    translate: Callable[[str, int, int], Item],
+    keeps_blanks: bool,
+    is_given: bool = False,
+) -> Item:
+    def stretch(element: Any, name: str | None, text: str | None) -> Iterator[Item]:
+        """One stretch of text may have been written in several pieces."""
+        queue, n_left, ranges = found[element, name], len("".join((text or "").split())), []
+        while n_left > 0 and queue:
+            piece, start, end = queue.popleft()
+            n_left -= len("".join(piece.split()))
+            ranges += [(start, end)] * (start < end)
+        if text and (keeps_blanks or text.strip()) or name:
+            start, end = (ranges[0][0], ranges[-1][1]) if ranges else (0, 0)
+            yield replace(translate(text or "", start, end), name=f"@{name}" if name else TEXT)
+
+    def convert(element: Any, inherited: dict[str | None, str]) -> Item:
+        children = [item for name, text in element.items() for item in stretch(element, name, text)]
+        children += stretch(element, None, element.text)
+        for child in element:
+            children += [convert(child, element.nsmap)] if isinstance(child.tag, str) else []
+            children += stretch(element, None, child.tail)
+        prefixes = tuple(pair for pair in element.nsmap.items() if pair not in inherited.items())
+        return Item(element.tag, children=tuple(children), is_given=is_given, prefixes=prefixes)
+
+    return convert(root, {})

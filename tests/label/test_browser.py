@@ -1,0 +1,151 @@
+"""`treegraft label` in headless Chromium, from an empty folder to a model."""
+
+import json
+import socket
+from datetime import date
+
+import pytest
+from lxml import etree
+from selenium.webdriver import Keys
+from selenium.webdriver.support.select import Select
+
+import treegraft
+from tests.browser import BROWSER, open_browser
+from tests.crawls import write
+from tests.label.hands import Hands, serving
+from tests.models.sites import Dice, canonical, page, texts
+
+pytestmark = pytest.mark.skipif(not BROWSER, reason="Chromium is not installed")
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    browser = open_browser(tmp_path_factory.mktemp("profile"))
+    yield browser
+    browser.quit()
+
+
+def shop(seed, paid=()):
+    dice = Dice(seed)
+    rows = [(dice.name(), dice.price(), dice.randint(13, 28), f"/{dice.word()}") for _ in range(8)]
+    cards = (
+        f'<div class="card">{"<small>Sponsored</small>" * (at in paid)}<h3><a href="{link}">{name}</a></h3>'
+        f"<p>🌱 Only ${price} each</p><time>{day} May 2024</time></div>"
+        for at, (name, price, day, link) in enumerate(rows)
+    )
+    return page("".join(cards)).encode(), [row for at, row in enumerate(rows) if at not in paid]
+
+
+def test_from_an_empty_folder_to_a_right_table(browser, tmp_path):
+    pages = {f"{seed}.html": shop(seed) for seed in range(3)}
+    crawl = write(tmp_path / "crawl", {name: html for name, (html, _) in pages.items()})
+
+    def shown():
+        return pages[Select(browser.find_element("id", "pages")).first_selected_option.text][1]
+
+    def cells(rows):
+        return [[name, price, f"2024-05-{day}", link] for name, price, day, link in rows]
+
+    with serving(tmp_path / "examples", crawl) as address:
+        hands = Hands(browser, address)
+        name, price, day, _ = (rows := shown())[0]
+        hands.click(name).name("name")
+        assert {row[0] for row in rows} <= {row[0] for row in hands.table()}
+
+        hands.select(f"${rows[1][1]}").name("unit price")
+        hands.click(f"{day} May").name("added").click(name).name("url")
+        assert hands.table() == cells(rows)
+
+        hands.click(rows[3][0]).press("-")
+        assert hands.table() == cells(rows[:3] + rows[4:])
+        assert hands.press("z").table() == cells(rows) and len(hands.press("y").table()) == 7
+        hands.press("z").press("a")
+
+        assert shown() != rows and hands.table() == cells(shown())
+        hands.press("a")
+        assert "2 examples · 100% right unaided" in hands.texts("#progress")[0]
+        hands.press("f")
+        assert hands.texts("#command")[0].startswith(f"treegraft annotate --model {tmp_path}/examples.model")
+
+    html, rows = shop(9)
+    assert treegraft.load(tmp_path / "examples.model").annotate(html).to_dicts() == [
+        {"name": name, "unit_price": float(price), "added": date(2024, 5, day), "url": link}
+        for name, price, day, link in rows
+    ]
+
+
+def test_a_wrong_mark_is_moved_and_data_can_be_taken(browser, tmp_path):
+    data = f'<script type="application/ld+json">{json.dumps({"@type": "Book", "isbn": "X-1234"})}</script>'
+    crawl = write(
+        tmp_path / "crawl", {"a.html": page("<h1>Emma</h1><p>by <i>Jane Austen</i></p>", data).encode()}
+    )
+    with serving(tmp_path / "examples", crawl) as address:
+        hands = Hands(browser, address)
+        hands.click("Jane Austen").name("title").click("Emma").press("1").press("1")
+        hands.press("d").use("#data-rows tr", "X-1234").name("isbn")
+        hands.click("Jane Austen").name("author").click("Jane Austen").press(Keys.DELETE).press("a")
+    (record,) = etree.parse(tmp_path / "examples" / "a.xml").getroot()
+    assert [(each.tag, each.text) for each in record] == [("title", "Emma"), ("isbn", "X-1234")]
+
+
+def test_a_document_is_corrected(browser, tmp_path):
+    schema = (
+        "<!ELEMENT doc (title, (para | warning)*)><!ELEMENT warning (para+)>"
+        "<!ELEMENT para (#PCDATA | em | key)*>"
+    ) + texts("title", "em", "key")
+
+    def guide(seed):
+        dice = Dice(seed)
+        title, one, two, three = dice.name(), dice.sentence(), dice.sentence(), dice.sentence()
+        html = f"<h1>{title}</h1><p>{one} Do <b>not</b> press Escape.</p>"
+        html += f"<p class=hot>{two}</p><p class=hot>{three}</p>"
+        xml = f"<title>{title}</title><para>{one} Do <em>not</em> press Escape.</para>"
+        xml += f"<para>{two}</para><para>{three}</para>"
+        return page(html).encode(), f"<doc>{xml}</doc>", (two, three)
+
+    html, xml, hot = guide(0)
+    write(tmp_path, {"doc.dtd": schema.encode(), "examples/a.html": html, "examples/a.xml": xml.encode()})
+    with serving(
+        tmp_path / "examples", write(tmp_path / "crawl", {"a.html": html}), tmp_path / "doc.dtd"
+    ) as address:
+        hands = Hands(browser, address).click(hot[0][:12])
+        assert hands.texts("#menu .choices button") == ["para", "warning › para1", "leave out2"]
+        hands.press("1").select("Escape").name("key")
+        assert "<key>Escape</key>" in hands.texts("#xml")[0]
+        hands.press("a")
+    for text in hot:
+        xml = xml.replace(f"<para>{text}</para>", f"<warning><para>{text}</para></warning>")
+    xml = xml.replace("Escape", "<key>Escape</key>")
+    assert canonical((tmp_path / "examples" / "a.xml").read_bytes()) == canonical(xml)
+
+
+def test_a_page_keeps_its_styles_but_runs_and_fetches_nothing(browser, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        to = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        head = (
+            f'<meta http-equiv="refresh" content="0;{to}"><link rel=preconnect href="{to}"><base href="{to}">'
+            f'<link rel=stylesheet href="{to}/s"><script>parent.document.title = "ran"</script>'
+            f"<style>@import '{to}/i'; h1 {{ color: rgb(1, 2, 3); background: url({to}/b) }}</style>"
+        )
+        body = (
+            f'<h1><a href="{to}/a" ping="{to}">&lt;img src=x onerror="top.document.title=1"&gt;</a></h1>'
+            f'<img src="{to}/i" srcset="{to}/j 2x" onerror="parent.document.title = 1">'
+            f'<iframe src="{to}"></iframe>'
+            f'<video poster="{to}"></video><object data="{to}"></object>'
+            '<p onclick="parent.document.title = 1">Text'
+            f'<form action="{to}"><button>Send</button></form>'
+        )
+        with serving(
+            tmp_path / "examples", write(tmp_path / "in", {"a.html": page(body, head).encode()})
+        ) as address:
+            hands = Hands(browser, address).click("Send").press(Keys.ESCAPE).click("Text").press(Keys.ESCAPE)
+            hands.click("<img").name("heading")
+            assert hands.table() == [['<img src=x onerror="top.document.title=1">']]
+            style = "getComputedStyle(frames[0].document.querySelector('h1')).color"
+            assert browser.execute_script(f"return [document.title, {style}]") == [
+                "treegraft label",
+                "rgb(1, 2, 3)",
+            ]
+        listener.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
