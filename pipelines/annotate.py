@@ -17,7 +17,9 @@ def annotate(
     *,
     min_suitability: float | None = None,
     fields: bool = False,
+    records: bool = False,
     watch: Watcher = unwatched,
 ) -> Summary | None:
     """Each page goes to the model that suits it best. The crawl is read once, however many there are."""
-    return run_crawl(Judge.of("annotate", models, min_suitability), inputs, output, options, fields, watch)
+    judge = Judge.of("annotate", models, min_suitability)
+    return run_crawl(judge.with_records() if records else judge, inputs, output, options, fields, watch)

@@ -94,6 +94,7 @@ class _Run:
         if self.judge.task != "annotate" and any(path.startswith("xml/") for path in outputs):
             raise UserError(f"{self.folder.path}: scores would replace the XML there. Name another folder.")
         settings = digest((self.judge.task, self.judge.fingerprints, self.judge.min_suitability, self.fields))
+        settings = digest((settings, "records")) if self.judge.records else settings
         return make_plan(self.inputs, self.manifests, present, settings, self.number)
 
     def carry_out(self, plan: Plan, options: PipelineOptions) -> None:

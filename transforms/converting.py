@@ -47,7 +47,9 @@ class _ConvertUnit(beam.DoFn):
         reader, outputs = UnitReader(unit), Outputs(unit.id, self.folder.write, fields=self.fields)
         for item in reader:
             if isinstance(item, Page):
-                outputs.add_page(item, self.result_of(item))
+                outputs.add_page(item, result := self.result_of(item))
+                if self.judge.records:
+                    outputs.add_records(self.judge.records, item, result)
             elif isinstance(item, Revisit):
                 outputs.add_revisit(item)
             else:

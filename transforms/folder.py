@@ -92,7 +92,7 @@ class OutputFolder:
         if not staying:
             self.delete(*manifest.outputs, found)
             return
-        for table in ("metrics", "fields"):
+        for table in ("metrics", "fields", "records"):
             if (path := layout.table_path(table, manifest.part)) in manifest.outputs and self.has(path):
                 with self._decoding(path):
                     self.write(path, without_pages(table, self.read(path), set(map(id_of, retirement.paths))))

@@ -13,6 +13,7 @@ from treegraft.models.ontology import Ontology
 from treegraft.models.result import Result
 from treegraft.models.suitability.ontology_only import score_page
 from treegraft.transforms import files
+from treegraft.transforms.crawl.record_table import RecordTable
 
 Task = Literal["annotate", "score", "score by ontology"]
 
@@ -25,6 +26,7 @@ class Judge:
     paths: tuple[str, ...]
     fingerprints: tuple[str, ...]
     min_suitability: float | None
+    records: RecordTable | None = None
 
     @staticmethod
     def of(task: Task, paths: Sequence[str], min_suitability: float | None = None) -> "Judge":
@@ -40,6 +42,11 @@ class Judge:
         if ontology is not None and model is None:
             return Judge.of("score by ontology", [ontology])
         raise TypeError("give either a model or an ontology")
+
+    def with_records(self) -> "Judge":
+        """One whose results also go to the `records` table."""
+        models = [Model.from_bytes(files.read_given(path, "the model"), path) for path in self.paths]
+        return replace(self, records=RecordTable.of(models))
 
     def load(self) -> Callable[[Page], Result]:
         """The function that judges a page. It raises nothing that is the page's fault."""

@@ -10,7 +10,7 @@ from treegraft.transforms.crawl.units import PAGE_SUFFIX, Input, Span, digest
 
 FORMAT = b"1\n"
 SUMMARY = "summary.json"
-TABLES = ("metrics", "fields", "revisits")
+TABLES = ("metrics", "fields", "records", "revisits")
 RESULTS = ("xml", *TABLES)
 
 BOOKS = "_treegraft"

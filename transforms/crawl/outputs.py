@@ -11,6 +11,7 @@ from treegraft.models.result import Result
 from treegraft.transforms.crawl.codings import GZIP_WINDOW
 from treegraft.transforms.crawl.layout import table_path
 from treegraft.transforms.crawl.pages import Revisit
+from treegraft.transforms.crawl.record_table import RecordTable
 from treegraft.transforms.crawl.tables import Part, field_rows, metrics_row, revisit_row
 from treegraft.transforms.crawl.tally import Tally
 
@@ -42,6 +43,11 @@ class Outputs:
             if page.xml_path not in self._collections:
                 self._collections[page.xml_path] = _Collection()
             self._collections[page.xml_path].add(page, result.xml)
+
+    def add_records(self, table: RecordTable, page: Page, result: Result) -> None:
+        if "records" not in self._tables:
+            self._tables["records"] = Part(table.schema)
+        self._tables["records"].extend(table.rows(page, result))
 
     def add_revisit(self, revisit: Revisit) -> None:
         if "revisits" not in self._tables:

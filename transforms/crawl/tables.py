@@ -75,9 +75,11 @@ def revisit_row(revisit: Revisit) -> Row:
 class Part:
     """One Parquet file in the making. Rows are compressed as they come, so it takes little memory."""
 
-    def __init__(self, table: str) -> None:
+    def __init__(self, table: Any) -> None:
+        """`table` is one of `SCHEMAS` by its name, or a schema."""
+        schema = SCHEMAS[table] if isinstance(table, str) else table
         self._sink = pa.BufferOutputStream()
-        self._writer = pq.ParquetWriter(self._sink, SCHEMAS[table], compression="zstd")
+        self._writer = pq.ParquetWriter(self._sink, schema, compression="zstd")
         self._pending: list[Row] = []
 
     def extend(self, rows: list[Row]) -> None:
@@ -102,7 +104,7 @@ def read_rows(part: bytes) -> list[Row]:
 
 def without_pages(table: str, part: bytes, page_ids: set[str]) -> bytes:
     """A part less the rows of those pages."""
-    rest = Part(table)
+    rest = Part(table if table in SCHEMAS else _read(part).schema)
     for batch in _read(part).to_batches(_ROWS_PER_GROUP):
         rest.extend([row for row in batch.to_pylist() if row["page_id"] not in page_ids])
     return rest.to_bytes()

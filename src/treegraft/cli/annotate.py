@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="write no XML for a page below this (default: the model's own threshold; 0 tries every page)",
     )
     parser.add_argument("--fields", action="store_true", help="also write a table with one row per value")
+    parser.add_argument("--records", action="store_true", help="also write a table with one row per record")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -36,6 +37,7 @@ def run(args: argparse.Namespace) -> int:
         parse_options(args.beam_flags),
         min_suitability=args.min_suitability,
         fields=args.fields,
+        records=args.records,
         watch=show_progress,
     )
     return conclude(summary, args)
