@@ -19,7 +19,7 @@ PARALLEL_WEIGHT = 2 << 20
 
 
 def evaluate(
-    schema: str,
+    schema: str | None,
     examples: str,
     output: str,
     options: PipelineOptions,

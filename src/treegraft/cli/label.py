@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sys
 import threading
 import webbrowser
 
@@ -31,6 +32,7 @@ def run(args: argparse.Namespace) -> int:
     if args.beam_flags:
         raise UserError(f"{args.beam_flags[0]}: no such flag. See `treegraft label --help`.")
     model = args.model or f"{os.path.relpath(os.path.abspath(args.examples) + '.model')}"
+    print("Reading the pages and any examples.", file=sys.stderr)
     session = Session(Arguments(args.examples, args.input, args.schema, model))
     server, address = serve(session, args.port)
     print(f"Open {address}", flush=True)

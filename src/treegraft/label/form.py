@@ -8,8 +8,14 @@ from treegraft.label.items import TEXT, Item, Path
 from treegraft.models.grammar.particles import keys_in, movable_particles
 from treegraft.models.records.members import RECORD, RECORDS, Member, Members
 from treegraft.models.schema.declarations import Schema
+from treegraft.models.training.alignment.parts import Part
 
 MAX_DEPTH = 6
+
+
+def is_prose(part: Part, depth: int = 0) -> bool:
+    """Does an example mix text with elements, or nest too deeply for a table?"""
+    return part.is_mixed or depth >= MAX_DEPTH or any(is_prose(each, depth + 1) for each in part.children)
 
 
 @dataclass(frozen=True)
@@ -35,9 +41,13 @@ class Form:
         """`root` and `is_document` are what the examples say, if there are any."""
         if schema is None:
             return Form(None, RECORDS, is_open=True, is_document=False)
+        members = Members(schema)
         if is_document is None:
-            is_document = any(each.text and each.content for each in schema.elements.values())
-        return Form(schema, root or schema.elements[Members(schema).roots()[0]].name, is_open, is_document)
+            mixed = {key for key, each in schema.elements.items() if each.text and each.content}
+            is_document = any(
+                each.is_repeated and each.element in mixed for key in schema.elements for each in members[key]
+            )
+        return Form(schema, root or schema.elements[members.roots()[0]].name, is_open, is_document)
 
     @cached_property
     def record(self) -> Path:

@@ -8,7 +8,7 @@ from importlib.resources import files
 from statistics import mean
 
 from treegraft.label.folder import free_stem, read_examples, sample_pages, save
-from treegraft.label.form import Form
+from treegraft.label.form import Form, is_prose
 from treegraft.label.items import Item, Path, from_example
 from treegraft.label.lessons import Subject
 from treegraft.label.marking import grafted, with_records
@@ -137,7 +137,7 @@ class Session:
         examples = sorted(self.examples, key=lambda each: (is_json(each.xml_path), each.digest))
         self.task = task = self.given_task or (Task(inferred_schema(examples)) if examples else None)
         trees = [opened(each, task) for each in examples] if task else []
-        is_document = any(part.is_mixed for each in trees for part in each.tree.walk()) if trees else None
+        is_document = any(is_prose(each.tree) for each in trees) if trees else None
         root = str(trees[0].root.tag) if trees else None
         self.form = Form.of(task.schema if task else None, root, self.given_task is None, is_document)
         try:
@@ -162,7 +162,7 @@ class Session:
             ranks = {each.page.sha256: rank for rank, each in enumerate(survey.chosen(len(pages)))}
             if self.form.is_document:  # What a document lacks is much harder to add than a missing field.
                 ranks |= {
-                    each.page.sha256: len(pages) for each in survey.candidates if each.status == "no_parse"
+                    each.page.sha256: len(pages) for each in survey.candidates if each.status != "annotated"
                 }
             self.ranked.sort(key=lambda page: ranks.get(page.sha256, len(pages)))
 

@@ -1,5 +1,6 @@
 """All that the browser shows, as JSON."""
 
+import hashlib
 import os
 from typing import Any
 
@@ -31,7 +32,7 @@ def view_of(session: Session) -> Json:
         "note": label(state.note),
         "problem": sheet.problem(),
         "progress": session.progress(),
-        "page": label(sheet.subject.stem),
+        "page": hashlib.sha256(page.source.encode() + sheet.subject.html).hexdigest(),
         "examples": [_entry(os.path.basename(each.html_path), each is current) for each in session.examples],
         "pages": [
             _entry(each.url or os.path.basename(each.source), each is current) for each in session.ranked

@@ -63,9 +63,8 @@ function pressed(event) {
   const isTyping = event.target.matches("#value, #filter") || (event.target.id === "name" && event.target.value);
   const hasModifier = event.altKey || ((event.ctrlKey || event.metaKey) && !"zZy".includes(event.key));
   if (event.key === "Escape") return closeMenu();
-  if (isTyping || hasModifier || $("end").open) return;
-  const { key } = event;
-  const act = $("menu").hidden ? KEYS[key] && (() => $(KEYS[key]).click()) : menuKeys[key];
+  if (isTyping || hasModifier || $("end").open || document.body.classList.contains("busy")) return;
+  const act = $("menu").hidden ? KEYS[event.key] && (() => $(KEYS[event.key]).click()) : menuKeys[event.key];
   if (act && !event.repeat) {
     event.preventDefault();
     act();
