@@ -12,7 +12,8 @@ from treegraft.models.evaluation.folds import Trial
 from treegraft.models.evaluation.tables import COLUMNS, tables_of
 from treegraft.pipelines.reporting import Files, claim_for_report, fetch, publish
 from treegraft.pipelines.runner import check_reach
-from treegraft.transforms import CrossValidate, files, find_examples, load_task
+from treegraft.pipelines.train import load_given
+from treegraft.transforms import CrossValidate, files
 
 PARALLEL_WEIGHT = 2 << 20
 """Below about this weight of examples, starting workers costs more time than they save."""
@@ -33,7 +34,7 @@ def evaluate(
 ) -> list[Trial] | None:
     """Write the tables, and the report that `render` makes. With fewer pages than `folds`, each is one."""
     check_reach(options, [examples, output])
-    task, pairs = load_task(schema, root, ontology, catalog), find_examples(examples)
+    task, pairs = load_given(schema, examples, root, ontology, catalog)
     if files.join(files.absolute(output), "").startswith(files.join(files.absolute(examples), "")):
         raise UserError(
             f"{output}: training would take the report there for examples. Name another --output."

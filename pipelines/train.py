@@ -61,7 +61,7 @@ def train(
     watch: Callable[[Workspace], AbstractContextManager[object]] = nullcontext,
 ) -> Outcome:
     """Write the model file, or leave an earlier one as it was. `watch` is entered to show progress."""
-    task, pairs = _given(schema, examples, root, ontology, catalog)
+    task, pairs = load_given(schema, examples, root, ontology, catalog)
     path = files.absolute(model)
     check_target(model, [schema, ontology, catalog, *negatives], pairs)
     check_reach(options, [examples, model, *negatives])
@@ -89,7 +89,7 @@ def train_here(
     catalog: str | None,
 ) -> Trained:
     """The local solver's model, made in this process with no pipeline, and written if it has a path."""
-    task, pairs = _given(schema, examples, root, ontology, catalog)
+    task, pairs = load_given(schema, examples, root, ontology, catalog)
     if model is not None:
         check_target(model, [schema, ontology, catalog], pairs)
     trained = train_pairs(pairs, task, (), None)
@@ -113,7 +113,7 @@ def _is_replaceable(path: str) -> bool:
     return is_unedited(files.read_bytes(path)) if files.stat(path) else not os.path.lexists(path)
 
 
-def _given(
+def load_given(
     schema: str | None, examples: str, root: str | None, ontology: str | None, catalog: str | None
 ) -> tuple[Task, list[Pair]]:
     if schema is not None:

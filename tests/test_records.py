@@ -1,6 +1,7 @@
 """From JSON examples and no schema to typed records, by the command, from Python and in a Scrapy spider."""
 
 import json
+import pickle
 import re
 import subprocess
 import sys
@@ -83,6 +84,16 @@ def test_a_field_that_the_scraper_added_is_left_out_with_a_warning(tmp_path):
     html, records = listing(7)
     found = model.annotate(html, url="https://shop.example/").to_dicts()
     assert found == [record | {"job": None} for record in records]
+
+
+def test_json_examples_can_be_cross_validated(folder, tmp_path, capsys):
+    assert run("evaluate", "--examples", folder / "examples", "--output", tmp_path) == 0
+    assert "3 examples in 3 folds: 3 annotated" in capsys.readouterr().out
+
+
+def test_a_result_keeps_its_records_in_another_process(folder):
+    result = treegraft.load(folder / "shop.model").annotate(listing(7)[0], url="https://shop.example/")
+    assert pickle.loads(pickle.dumps(result)).to_dicts() == listing(7)[1]
 
 
 def test_the_guide_s_spider_scrapes_a_site(folder, tmp_path):

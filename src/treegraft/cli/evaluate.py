@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--schema", metavar="FILE", help="a DTD or an XSD")
-    parser.add_argument("--examples", required=True, metavar="DIR", help="holds NAME.html beside NAME.xml")
+    parser.add_argument("--schema", metavar="FILE", help="as for `train`")
+    parser.add_argument("--examples", required=True, metavar="DIR", help="as for `train`")
     parser.add_argument("--output", required=True, metavar="DIR", help="for the tables and the report")
     parser.add_argument("--folds", type=_folds, default=4, metavar="K", help="how many (default: 4)")
     parser.add_argument("--methods", action="store_true", help="also run the annotation paper's five methods")
