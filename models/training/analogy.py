@@ -55,19 +55,21 @@ class _Cut:
 
 
 class Analogy:
-    """`given` has each given record with its slots. It reads nothing if a value is in no single slot."""
+    """`given` has each given record with its slots. Each value must be in one slot, or fill one element."""
 
     def __init__(
         self, page: Page, members: Members, given: Sequence[tuple[Part, range]], places: Places
     ) -> None:
         self.page, self.members, self.looks = page, members, classed_looks_of(page)
         self.cuts: dict[Position, list[_Cut]] = defaultdict(list)
+        self.blocks: dict[tuple[int, int], Route] = {}
         self.skipped: set[int] = set()
         self.base_url = page.base_url
         self.fields = {each.element or each.symbol for each in members[given[0][0].symbol]}
         self._readings: dict[str, Counter[frozenset[str]]] = defaultdict(Counter)
-        if not all(self._study(record, slots, places) for record, slots in given):
-            self.cuts.clear()
+        self.is_known = all(self._study_values(record, slots, places) for record, slots in given)
+        for record, slots in given if self.is_known else ():
+            self._study_slots(record, slots, places)
         self.conversions = {
             symbol: choose_conversion(shown, type_of(members.schema, symbol))
             for symbol, shown in self._readings.items()
@@ -76,6 +78,10 @@ class Analogy:
     def read(self, record: range) -> list[Value] | None:
         """A field may only be absent if the record has no text that could be it."""
         values, looks, has_other_text = list[Value](), {look for look, _, _ in self.cuts}, False
+        for route, start, end in self._blocks_in(record):
+            if any(each.route == route for each in values) or not (value := self._value(route, start, end)):
+                return None
+            values.append(value)
         for slot, position in self._positions(record):
             if cuts := self.cuts.get(position) or self.cuts.get((position[0], ANY, ANY)):
                 readings = (self._read(slot, cut) for cut in sorted(cuts, key=lambda cut: -len(cut.routes)))
@@ -87,22 +93,34 @@ class Analogy:
             elif position[0] not in self.skipped and self.page.slots["kind"][slot] == TEXT:
                 has_other_text = True
         is_whole = {value.route[0] for value in values} == self.fields
-        return values if values and (is_whole or not has_other_text) else None
+        return values if self.is_known and values and (is_whole or not has_other_text) else None
 
-    def _study(self, record: Part, slots: range, places: Places) -> bool:
-        by_slot = defaultdict(list)
+    def _study_values(self, record: Part, slots: range, places: Places) -> bool:
+        """How each is converted, and the element that it fills if it has several slots."""
+        page = self.page
         for route, value in _routes(record, self.members):
             if not route or value not in places or len(places[value]) > 1 or not value.text:
                 return False
-            slot, last, start, end = places[value][["first_slot", "last_slot", "start", "end"]].item()
-            shown = readings_shown(
-                self.page, (start, end), value.text, type_of(self.members.schema, value.symbol)
-            )
-            if slot != last or slot not in slots or not shown:
+            first, last, start, end = places[value][["first_slot", "last_slot", "start", "end"]].item()
+            shown = readings_shown(page, (start, end), value.text, type_of(self.members.schema, value.symbol))
+            if first not in slots or not shown:
                 return False
-            by_slot[slot].append((start, end, route))
             self._readings[value.symbol][shown] += 1
             self.base_url = self.base_url or (value.text if "://" in value.text else None)
+            if first != last:
+                node = page.nodes[page.slots["node"][first]]
+                while node["end_leaf"] <= page.slots["leaf"][last] and node["parent"]:
+                    node = page.nodes[node["parent"]]
+                self.blocks[node[["path", "classes"]].item()] = route
+                if [each[1:] for each in self._blocks_in(slots) if each[0] == route] != [(start, end)]:
+                    return False
+        return True
+
+    def _study_slots(self, record: Part, slots: range, places: Places) -> None:
+        by_slot = defaultdict(list)
+        for route, value in _routes(record, self.members):
+            slot, start, end = places[value][["first_slot", "start", "end"]].item()
+            by_slot[slot].append((start, end, route))
         positions = dict(self._positions(slots))
         cuts = {slot: self._cut(slot, sorted(own)) for slot, own in by_slot.items()}
         for slot, (look, rank, count) in positions.items():
@@ -112,12 +130,27 @@ class Analogy:
             alike = [cuts.get(other) for other, position in positions.items() if position[0] == look]
             is_list = count > 1 and all(each and each.routes == cuts[slot].routes for each in alike)
             self.cuts[(look, ANY, ANY) if is_list else (look, rank, count)].append(cuts[slot])
-        return True
+
+    def _blocks_in(self, record: range) -> Iterator[tuple[Route, int, int]]:
+        """The range of each element that is like one which a value fills."""
+        nodes, leaves, (first, last) = (
+            self.page.nodes,
+            self.page.leaves,
+            self.page.slots[[record[0], record[-1]]],
+        )
+        for (path, classes), route in self.blocks.items():
+            alike = nodes[(nodes["path"] == path) & (nodes["classes"] == classes)]
+            for low, high in alike[["first_leaf", "end_leaf"]].tolist():
+                if first["leaf"] <= low < high <= last["leaf"] + (last["kind"] == TEXT):
+                    yield route, int(leaves["start"][low]), int(leaves["end"][high - 1])
 
     def _positions(self, record: range) -> Iterator[tuple[int, Position]]:
-        looks = self.looks[record].tolist()
+        """Of the slots outside those elements."""
+        blocks, starts = list(self._blocks_in(record)), self.page.slots["start"]
+        slots = [each for each in record if not any(start <= starts[each] < end for _, start, end in blocks)]
+        looks = self.looks[slots].tolist()
         counts, ranks = Counter(looks), Counter[int]()
-        for slot, look in zip(record, looks, strict=True):
+        for slot, look in zip(slots, looks, strict=True):
             yield slot, (look, ranks[look], counts[look])
             ranks[look] += 1
 
@@ -143,18 +176,19 @@ class Analogy:
         ranges = cut.ranges(self.page.source[first:last])
         if ranges is None or (cut.is_alone and not self._is_alone(slot)):
             return None
-        values = []
-        for route, (start, end) in zip(cut.routes, ranges, strict=True):
-            raw = self.page.source[first + start : first + end]
-            start, end = first + start + len(raw) - len(raw.lstrip()), first + start + len(raw.rstrip())
-            type, page = type_of(self.members.schema, route[-1]), replace(self.page, base_url=self.base_url)
-            meanings = (
-                self.conversions[route[-1]].read(Excerpt(page, start, end), type) if start < end else []
-            )
-            if len(meanings) != 1:
-                return None
-            values.append(Value(route, meanings[0], pin_in(page, start, end)))
-        return values
+        pairs = zip(cut.routes, ranges, strict=True)
+        values = [each for route, (a, b) in pairs if (each := self._value(route, first + a, first + b))]
+        return values if len(values) == len(ranges) else None
+
+    def _value(self, route: Route, start: int, end: int) -> Value | None:
+        raw, page = self.page.source[start:end], replace(self.page, base_url=self.base_url)
+        excerpt = Excerpt(page, start + len(raw) - len(raw.lstrip()), start + len(raw.rstrip()))
+        meanings = self.conversions[route[-1]].read(excerpt, type_of(self.members.schema, route[-1]))
+        return (
+            Value(route, meanings[0], pin_in(page, start, end))
+            if len(meanings) == 1 and raw.strip()
+            else None
+        )
 
 
 def _routes(part: Part, members: Members, above: Route = ()) -> Iterator[tuple[Route, Part]]:

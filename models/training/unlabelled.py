@@ -27,6 +27,10 @@ RARE = 0.4
 MAX_BADGE = 30
 SEVERAL = 3
 
+_PAID = re.compile(
+    r"(?i)\W*(sponsored|promoted|ad|advert|advertisement|anzeige|gesponsert|werbung|sponsorisée?|publicité"
+    r"|patrocinado|anuncio|sponsorizzato|gesponsord|реклама|広告|广告)\b.{0,20}"
+)
 _DIGIT = re.compile(r"\d")
 
 Mark = tuple[str, Hashable]
@@ -140,7 +144,9 @@ class _Listing:
         apart = self._setting_apart(marks)
         plain = [each for each in marks if not marks[each] & apart]
         near = [each for each in plain if each in self.own_lists]
-        twins = [each for each in near if not any(map(self._is_telling, marks[each]))]
+        is_telling = self._is_telling if len(self.given) >= SEVERAL else self._is_badge
+        varying = self._varying(marks)
+        twins = [each for each in near if not any(map(is_telling, marks[each] - varying))]
         if not twins or self._is_frame(twins):
             return []
         return plain if self._is_grouped() else near
@@ -153,6 +159,7 @@ class _Listing:
         """
         counts = Counter(mark for own in marks.values() for mark in own)
         apart = {mark for mark, n in counts.items() if self._is_badge(mark) and n < RARE * len(self.records)}
+        apart -= self._varying(marks)
         last = self.given[-1].start
         passed = [marks[each] for each in marks if each in self.own_lists and each.start < last]
         agreed = set.intersection(*passed) if len(passed) >= SEVERAL else set()
@@ -165,6 +172,13 @@ class _Listing:
         for own in filter(None, [*rejected, *(reasons if all(reasons) else ())]):
             apart.add(min(own, key=lambda mark: (not self._is_telling(mark), counts[mark], str(mark))))
         return apart
+
+    def _varying(self, marks: Mapping[range, set[Mark]]) -> set[Mark]:
+        """Where records differ in several elements, one more says nothing, unless it says "Sponsored"."""
+        elements = {mark for own in marks.values() for mark in own if mark[0] == "element"}
+        paid = {mark for mark in elements if any(map(_PAID.fullmatch, self._texts[mark[1]]))}
+        worded = {mark for mark in elements if any(self._texts[mark[1]])}
+        return elements - paid if len(worded) >= SEVERAL else set()
 
     @cached_property
     def looks(self) -> Array:
@@ -209,11 +223,14 @@ class _Listing:
         return {record for each in self.lists if not set(each).isdisjoint(self.given) for record in each}
 
     def _is_grouped(self) -> bool:
-        """Are the lists one list in groups? Then there are several, or their headings have numbers."""
+        """Are the lists one list in groups? Then they are several or long, or their headings have numbers."""
         headings = (range(one[-1].stop, other[0].start) for one, other in pairwise(self.lists))
         texts = (self.page.slots["kind"] == TEXT).tolist()
-        return len(self.lists) >= SEVERAL or all(
-            any(texts[slot] and _DIGIT.search(self._text(slot)) for slot in each) for each in headings
+        is_small_part = 2 * len(self.own_lists) < len(self.records)
+        return (
+            len(self.lists) >= SEVERAL
+            or is_small_part
+            or all(any(texts[slot] and _DIGIT.search(self._text(slot)) for slot in each) for each in headings)
         )
 
     def _is_frame(self, twins: list[range]) -> bool:

@@ -1,6 +1,7 @@
 """Examples that give only some of their page's records, and pins that say which text is meant."""
 
 import pytest
+from lxml import etree
 
 from tests.crawls import run, write
 from tests.models.sites import Dice, Site, field, group, page, texts
@@ -61,6 +62,42 @@ def test_a_badge_still_sets_records_apart(layout, badged):
 def test_what_half_of_the_records_have_is_no_badge():
     site = Site(DTD, jobs, examples=[jobs(Dice(1), given=(0, 1), badged=range(3, 9), badge="<i>photo</i>")])
     assert counts(site) == [(2, 10, 0)]
+
+
+def whole_xml(html, xml, schema=DTD):
+    """The example as training completes it."""
+    task = Site(schema, None, examples=[(html, xml)]).task
+    root = opened(Example("a.html", "a.xml", html.encode(), xml.encode()), task).root
+    return etree.tostring(root, encoding="unicode")
+
+
+@pytest.mark.parametrize("layout", ["list", "table", "terms", "grid"])
+def test_the_other_records_are_read_by_analogy(layout):
+    assert whole_xml(*jobs(Dice(1), layout, given=(3, 8))) == jobs(Dice(1), layout)[1]
+
+
+def test_a_record_that_could_be_cut_in_two_ways_is_not_guessed():
+    rows = [("Cook", "Leeds"), ("Nurse", "York"), ("Driver - nights", "Hull"), ("Baker", "Bath")]
+    records = [f"<job><title>{title}</title><pay>{town}</pay></job>" for title, town in rows]
+    html = page("".join(f"<p>{title} - {town}</p>" for title, town in rows))
+    assert (
+        whole_xml(html, f"<jobs>{''.join(records[:2])}</jobs>")
+        == f"<jobs>{''.join(records[:2] + records[3:])}</jobs>"
+    )
+
+
+def test_among_varied_records_only_advertising_is_set_apart():
+    dice, extras = (
+        Dice(1),
+        {2: "<u>edited</u>", 3: "<q>quoted</q>", 5: "<kbd>pinned</kbd>", 6: "<small>Anzeige</small>"},
+    )
+    rows = [(dice.words(), dice.words(), dice.price()) for _ in range(9)]
+    cards = (
+        f"<li><p>{a} <b>{b}</b></p><i>{pay}</i>{extras.get(at, '')}" for at, (a, b, pay) in enumerate(rows)
+    )
+    records = [f"<job><title>{a} {b}</title><pay>{pay}</pay></job>" for a, b, pay in rows]
+    found = whole_xml(page(f"<ul>{''.join(cards)}</ul>"), f"<jobs>{''.join(records[:2])}</jobs>")
+    assert found == f"<jobs>{''.join(records[:6] + records[7:])}</jobs>"
 
 
 def test_a_list_under_another_heading_stays_skipped():
