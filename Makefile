@@ -42,6 +42,7 @@ bench-review: .venv/.tools
 
 bench-records: .venv/.tools
 	$(BIN)/python -m benchmarks.few_records
+	$(BIN)/python -m benchmarks.clicks
 
 test-install: .venv/.tools
 	$(BIN)/pytest tests/install

@@ -13,7 +13,7 @@ from lxml import etree
 
 import treegraft
 from tests.crawls import COMMAND, DEMO, catalogue, response, run, write
-from tests.models.sites import Dice, page
+from tests.models.sites import Dice, page, texts
 from tests.models.training.test_partial import DTD, LAYOUTS, jobs
 from treegraft.label.desk import Desk, Order
 from treegraft.label.session import Arguments, Session
@@ -80,6 +80,44 @@ def test_a_text_that_a_document_lacks_is_added_where_it_stands(tmp_path):
     assert clicks.do("elements", start=start, end=start + 14)["names"] == ["para", "note › para"]
     clicks.do("retag", start=start, end=start + 14, name="note › para")
     assert clicks.xml() == f"{first}<note><para>Mind the step.</para></note>{last}"
+
+
+def test_two_values_of_a_list_stand_for_the_rest_of_it(tmp_path):
+    html = page("<h1>Scones</h1><ul><li>Flour<li>Milk<li>Butter<li>Salt</ul><ul><li>Print<li>Share</ul>")
+    clicks = Clicks(tmp_path, {"a.html": html})
+    clicks.mark("Scones", "name")
+    clicks.mark("Milk", "needs")
+    assert clicks.mark("Salt", "needs") == {"isOccupied": True}
+    clicks.mark("Salt", "needs", how="add")
+    assert [each.text for each in etree.fromstring(clicks.xml()).iter("needs")] == [
+        "Flour",
+        "Milk",
+        "Butter",
+        "Salt",
+    ]
+
+
+def test_a_part_of_a_marked_text_can_be_another_field(tmp_path):
+    clicks = Clicks(
+        tmp_path, {"a.html": page("<ul><li>Oak table - $120<li>Pine shelf - $45<li>Stool - $9</ul>")}
+    )
+    clicks.mark("Oak table - $120", "name")
+    clicks.mark("$120", "price")
+    rows = [[each.text for each in record] for record in etree.fromstring(clicks.xml())]
+    assert rows == [["Oak table", "120"], ["Pine shelf", "45"], ["Stool", "9"]]
+
+
+def test_a_heading_takes_the_records_below_it(tmp_path):
+    dice = Dice(1)
+    groups = {town: [dice.name() for _ in range(3)] for town in ("Leeds", "York", "Hull")}
+    html = "".join(f"<h2>{town}</h2><ul><li>{'<li>'.join(own)}</ul>" for town, own in groups.items())
+    schema = "<!ELEMENT inns (town*)><!ELEMENT town (inn*)><!ATTLIST town called CDATA #REQUIRED>"
+    schema += "<!ELEMENT inn (name, phone?)>" + texts("name", "phone")
+    clicks = Clicks(tmp_path, {"a.html": page(html)}, write(tmp_path, {"s.dtd": schema.encode()}) / "s.dtd")
+    clicks.mark(groups["Leeds"][0], "name")
+    for town in ("York", "Leeds", "Hull"):
+        clicks.mark(town, "town.called")
+    assert {town.get("called"): [*town.itertext()] for town in etree.fromstring(clicks.xml())} == groups
 
 
 def test_a_value_above_the_list_is_the_page_s_own(tmp_path):

@@ -11,7 +11,7 @@ from treegraft.label.folder import free_stem, read_examples, sample_pages, save
 from treegraft.label.form import Form, is_prose
 from treegraft.label.items import Item, Path, from_example
 from treegraft.label.lessons import Subject
-from treegraft.label.marking import grafted, with_records
+from treegraft.label.merging import grafted, with_records
 from treegraft.label.sheet import Sheet, State
 from treegraft.models.crawled import Page
 from treegraft.models.errors import OverLimit, UserError

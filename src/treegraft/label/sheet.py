@@ -5,16 +5,8 @@ from dataclasses import dataclass, replace
 
 from treegraft.label.items import Address, Item, Path
 from treegraft.label.lessons import Subject
-from treegraft.label.marking import (
-    How,
-    given,
-    grafted,
-    like_rejected,
-    marked,
-    with_records,
-    without,
-    without_field,
-)
+from treegraft.label.marking import How, Marker, without, without_field
+from treegraft.label.merging import given, grafted, like_rejected, regrouped, with_records
 from treegraft.models.errors import OverLimit, UserError
 from treegraft.models.model import Model
 from treegraft.models.training.backend import InMemory
@@ -65,7 +57,7 @@ class Sheet:
     def mark(self, path: Path, value: Item, how: How | None) -> None:
         """A field that is new to the page is also marked in the records that were given before."""
         state, form = self.state, self.subject.form
-        tree = marked(self.subject.page, form, state.tree, path, value, how, state.is_list)
+        tree = Marker(self.subject.page, form, path, value, how, state.is_list).mark(state.tree)
         if form.is_open and path not in (*state.added, *(field.path for field in form.fields)):
             state = replace(state, added=(*state.added, path))
         if all(own != path for _, own, _ in state.tree.walk()):
@@ -123,7 +115,7 @@ class Sheet:
         alone = state.tree
         for address, own, item in reversed(list(alone.walk())):
             if own == record and all(each != path for _, each, _ in item.walk((), record[:-1])):
-                alone = alone.spliced(address, [])
+                alone = without(alone, address)
         try:
             found = self.subject.draft(self.teacher(replace(state, tree=alone)))
         except (UserError, OverLimit):
@@ -132,10 +124,11 @@ class Sheet:
 
     def _relearn(self, state: State) -> None:
         form = self.subject.form
-        state = replace(state, tree=form.ordered(state.tree, state.added), note="")
+        state = replace(state, tree=form.ordered(regrouped(state.tree, form), state.added), note="")
         if state.is_list and not state.is_complete and _records(state.tree, form.record):
             try:
-                state = replace(state, tree=form.ordered(self._completed(state), state.added))
+                tree = regrouped(self._completed(state), form)
+                state = replace(state, tree=form.ordered(tree, state.added))
             except (UserError, OverLimit) as error:
                 state = replace(state, note=f"The rest of the page was not marked anew: {error}")
         self.push(state)
