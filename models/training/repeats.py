@@ -71,12 +71,18 @@ def find_repeats(page: Page, given: Sequence[Array]) -> list[range]:
         own = np.array([slots[looks[slots] == look][0] for slots in given])
         kinds = classed if len(set(classed[own].tolist())) == 1 else looks
         anchors = np.flatnonzero(kinds == kinds[own[0]])
+        if all(_has_word(page, slot) for slot in own):  # Bullets and dashes may be marked up like values.
+            anchors = anchors[[_has_word(page, slot) for slot in anchors.tolist()]]
         for depth, units, parents in _cuts(page, int(page.nodes["depth"][page.slots["node"][own[0]]])):
             records = _records(units, parents, anchors, own, given)
             found = [len(shared.intersection(looks[each.start : each.stop].tolist())) for each in records]
             if (merit := (found.count(len(shared)), -depth)) > best[0]:
                 best = merit, [each for each, n in zip(records, found, strict=True) if 2 * n >= len(shared)]
     return best[1]
+
+
+def _has_word(page: Page, slot: int) -> bool:
+    return any(map(str.isalnum, page.source[page.slots["start"][slot] : page.slots["end"][slot]]))
 
 
 def _cuts(page: Page, deepest: int) -> Iterator[tuple[int, Array, Array]]:

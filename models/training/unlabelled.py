@@ -271,13 +271,12 @@ class _Listing:
         return set(map(self._text, self.values.tolist()))
 
     def _is_badge(self, mark: Mark) -> bool:
-        """A class of the whole record, or an element that always says the same few words."""
+        """A class of the whole record, or an element that always says the same few words and is no caption."""
         if mark[0] != "element":
             return mark[0] == "class"
         text, *others = self._texts[mark[1]]
-        return (
-            not others and len(text) <= MAX_BADGE and not _DIGIT.search(text) and any(map(str.isalpha, text))
-        )
+        is_word = len(text) <= MAX_BADGE and not _DIGIT.search(text) and any(map(str.isalpha, text))
+        return not others and is_word and not text.endswith(":")
 
     @cached_property
     def _texts(self) -> dict[Hashable, set[str]]:

@@ -120,6 +120,16 @@ def test_a_heading_takes_the_records_below_it(tmp_path):
     assert {town.get("called"): [*town.itertext()] for town in etree.fromstring(clicks.xml())} == groups
 
 
+def test_a_second_field_joins_what_the_first_took_for_several_records(tmp_path):
+    names = [Dice(seed).name() for seed in range(5)]
+    rows = (f"<tr><td><b>{n}A</b><br><b>{n}B</b><td><i>•</i><i>{name}</i>" for n, name in enumerate(names))
+    clicks = Clicks(tmp_path, {"a.html": page(f"<table>{''.join(rows)}</table>")})
+    assert len(clicks.mark("0A", "code")["tree"]["children"]) == 10
+    clicks.mark(names[0], "name")
+    rows = [[each.text for each in record] for record in etree.fromstring(clicks.xml())]
+    assert rows == [[f"{n}A", name] for n, name in enumerate(names)]
+
+
 def test_a_value_above_the_list_is_the_page_s_own(tmp_path):
     clicks = Clicks(tmp_path, {"a.html": catalogue(1, 5).decode()})
     clicks.mark(etree.HTML(catalogue(1, 5)).findtext(".//h2/a"), "name")

@@ -43,6 +43,8 @@ def owner(page: Page, records: Sequence[Item], value: Item) -> int | None:
     if len(holders) == 1:
         return holders[0]
     boxes = [{tuple(each[depth : depth + 1]) for each in chains[at]} for at in holders]
+    if len(set.union(*boxes)) == 1 and len(holders) < len(records):  # They were one record all along.
+        return max(holders, key=lambda number: records[number].is_given)
     kinds = {
         page.nodes[["tag", "classes"]][box[0]].item() for own in boxes if len(own) == 1 for box in own if box
     }

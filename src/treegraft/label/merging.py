@@ -23,21 +23,30 @@ def given(item: Item, record: Path, depth: int = 1) -> Item:
     )
 
 
-def with_records(item: Item, found: Item, record: Path, rejected: Sequence[Item], depth: int = 1) -> Item:
+def records_of(tree: Item, record: Path) -> list[Item]:
+    return [item for _, path, item in tree.walk() if path == record]
+
+
+def with_records(tree: Item, found: Item, record: Path, rejected: Sequence[Item]) -> Item:
     """The tree with the records of a model's that it lacks, but for the `rejected` ones."""
-    if depth >= len(record):
-        return item
-    children = list(item.children)
-    for other in (each for each in found.children if each.name == record[depth]):
-        at = next((at for at, each in enumerate(item.children) if _coincide(each, other)), None)
-        if at is not None:
-            children[at] = with_records(children[at], other, record, rejected, depth + 1)
-        elif depth + 1 < len(record):
-            own = other.holding(each for each in other.children if each.name != record[depth + 1])
-            children.append(with_records(own, other, record, rejected, depth + 1))
-        elif not any(_coincide(each, other) for each in rejected):
-            children.append(other)
-    return item.holding(children)
+    known = [(each, each.slots()) for each in (*records_of(tree, record), *rejected)]
+
+    def merged(item: Item, other: Item, depth: int) -> Item:
+        children = list(item.children)
+        for new in (each for each in other.children if each.name == record[depth]):
+            own = new, new.slots()
+            if depth + 1 == len(record):
+                children += [] if any(_coincide(each, own) for each in known) else [new]
+                continue
+            groups = (at for at, each in enumerate(item.children) if _coincide((each, each.slots()), own))
+            if (at := next(groups, None)) is not None:
+                children[at] = merged(children[at], new, depth + 1)
+                continue
+            heading = new.holding(each for each in new.children if each.name != record[depth + 1])
+            children += [each for each in [merged(heading, new, depth + 1)] if each.children]
+        return item.holding(children)
+
+    return merged(tree, found, 1) if len(record) > 1 else tree
 
 
 def regrouped(tree: Item, form: Form) -> Item:
@@ -75,10 +84,11 @@ def _regrouped(children: Sequence[Item], outer: str, inner: str) -> Sequence[Ite
 
 def grafted(tree: Item, found: Item, record: Path, fields: set[Path]) -> Item:
     """The tree with a model's values of some fields, wherever a record or the page lacks them."""
-    others = [each for _, path, each in found.walk() if path == record]
+    others = [(each, each.slots()) for each in records_of(found, record)]
     for address, path, item in reversed(list(tree.walk())):
         if path == record or not address:
-            twins = [each for each in others if _coincide(item, each)] if address else [found]
+            own = item, item.slots()
+            twins = [each[0] for each in others if _coincide(own, each)] if address else [found]
             names = {each[len(path)] for each in fields if each[: len(path)] == path} - {
                 *record[len(path) :][:1]
             }
@@ -89,14 +99,14 @@ def grafted(tree: Item, found: Item, record: Path, fields: set[Path]) -> Item:
     return tree
 
 
-def _coincide(one: Item, other: Item) -> bool:
-    """Do two records, or groups of them, stand in one place? Those of embedded data go by their values."""
-    if one.name != other.name:
+def _coincide(one: tuple[Item, list[int]], other: tuple[Item, list[int]]) -> bool:
+    """Do two records or groups, each with its slots, stand in one place? Embedded data goes by its values."""
+    (first, ours), (second, theirs) = one, other
+    if first.name != second.name:
         return False
-    ours, theirs = one.slots(), other.slots()
     if ours and theirs:
         return ours[0] <= theirs[-1] and theirs[0] <= ours[-1]
-    texts = [{value.text for value in each.values()} for each in (one, other)]
+    texts = [{value.text for value in each.values()} for each in (first, second)]
     return texts[0] <= texts[1] or texts[1] <= texts[0]
 
 

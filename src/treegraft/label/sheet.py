@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from treegraft.label.items import Address, Item, Path
 from treegraft.label.lessons import Subject
 from treegraft.label.marking import How, Marker, without, without_field
-from treegraft.label.merging import given, grafted, like_rejected, regrouped, with_records
+from treegraft.label.merging import given, grafted, like_rejected, records_of, regrouped, with_records
 from treegraft.models.errors import OverLimit, UserError
 from treegraft.models.model import Model
 from treegraft.models.training.backend import InMemory
@@ -69,7 +69,7 @@ class Sheet:
         state = self.state
         tree = without(state.tree, address)
         record = self.subject.form.record
-        if len(_records(tree, record)) < len(_records(state.tree, record)):
+        if len(records_of(tree, record)) < len(records_of(state.tree, record)):
             state = replace(state, rejected=(*state.rejected, state.tree.at(address[: len(record) - 1])))
         self._relearn(replace(state, tree=tree) if tree.values() else replace(state, tree=tree, rejected=()))
 
@@ -110,7 +110,7 @@ class Sheet:
 
     def _with_field(self, state: State, path: Path) -> Item:
         record = self.subject.form.record
-        if len(_records(given(state.tree, record), record)) < 2 or path[: len(record)] != record:
+        if len(records_of(given(state.tree, record), record)) < 2 or path[: len(record)] != record:
             return state.tree
         alone = state.tree
         for address, own, item in reversed(list(alone.walk())):
@@ -125,7 +125,7 @@ class Sheet:
     def _relearn(self, state: State) -> None:
         form = self.subject.form
         state = replace(state, tree=form.ordered(regrouped(state.tree, form), state.added), note="")
-        if state.is_list and not state.is_complete and _records(state.tree, form.record):
+        if state.is_list and not state.is_complete and records_of(state.tree, form.record):
             try:
                 tree = regrouped(self._completed(state), form)
                 state = replace(state, tree=form.ordered(tree, state.added))
@@ -134,7 +134,7 @@ class Sheet:
         self.push(state)
 
     def _completed(self, state: State) -> Item:
-        """The given records and the new model's. One it misses stays, unless it is like a rejected one."""
+        """The given records, the new model's, and those of the first draft that are like no rejected one."""
         subject, record = self.subject, self.subject.form.record
         tree = given(state.tree, record)
         example, others = subject.example(tree, state.rejected), [] if state.added else self.others
@@ -144,13 +144,10 @@ class Sheet:
             task, others = subject.inferred_task(tree, [], state.is_list), []
         else:
             task = self.task
-        records = _records(state.tree, record)
-        if not opened(example, task).unlabelled and len(_records(tree, record)) < len(records):
+        records = records_of(state.tree, record)
+        if not opened(example, task).unlabelled and len(records_of(tree, record)) < len(records):
             return state.tree
         found = subject.draft(train(task, InMemory([example, *others])).model)
-        dropped = [*state.rejected, *like_rejected(subject.page, records, state.rejected)]
-        return with_records(with_records(tree, found, record, state.rejected), state.tree, record, dropped)
-
-
-def _records(tree: Item, record: Path) -> list[Item]:
-    return [item for _, path, item in tree.walk() if path == record]
+        tree, first = with_records(tree, found, record, state.rejected), self.past[0].tree
+        alike = like_rejected(subject.page, records_of(first, record), state.rejected)
+        return with_records(tree, first, record, [*state.rejected, *alike])
