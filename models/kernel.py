@@ -6,11 +6,13 @@ Compiled code is cached on disk, so that fresh workers start without compiling.
 import hashlib
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import caching
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -33,12 +35,43 @@ def tight(function: Function) -> Function:
 
 
 def _compiled(function: Function, counts_references: bool) -> Function:
-    compiled = _jit(
-        cache=True, error_model="numpy", _nrt=counts_references, forceinline=not counts_references
-    )(function)
-    # numba notices edits to a kernel's own file only, though it copies in callees and constants from others.
-    compiled._cache._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename))
+    compiled = _jit(error_model="numpy", _nrt=counts_references, forceinline=not counts_references)(function)
+    compiled._cache = _Cache(function)
     return cast(Function, compiled)
+
+
+class _ReadOnlyLocator(caching.InTreeCacheLocator):
+    def ensure_cache_path(self) -> None:
+        """Where numba finds no folder to write to, it would refuse even to read the installation's own."""
+
+
+class _Locating(caching.CompileResultCacheImpl):
+    _locator_classes = [*caching.CompileResultCacheImpl._locator_classes, _ReadOnlyLocator]
+
+
+class _Cache(caching.FunctionCache):
+    """A cache only saves time: where it is damaged or cannot be written, the function is compiled."""
+
+    _impl_class = _Locating
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # numba notices edits to a kernel's own file only, but copies in callees and constants from others.
+        self._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename))
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # A damaged pickle can raise anything.
+            try:
+                self.flush()
+            except OSError:
+                self.disable()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(sig, data)
 
 
 @cache

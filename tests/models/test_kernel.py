@@ -1,0 +1,51 @@
+"""The cache of compiled code, whatever state it is in."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+MODULE = """
+from treegraft.models.kernel import kernel
+
+@kernel
+def double(number):
+    return 2 * number
+"""
+PROGRAM = "import doubling; print(doubling.double(21), len(doubling.double.stats.cache_hits))"
+# Permissions would not stop root.
+READ_ONLY = """
+import errno, os
+
+def refuse(path, *_, **__):
+    raise OSError(errno.EROFS, "Read-only file system", path)
+
+import numba
+os.makedirs = os.replace = refuse
+"""
+
+
+@pytest.fixture
+def double(tmp_path):
+    """Call a kernel in a new process. It prints the result, and whether that came from the cache."""
+    (tmp_path / "doubling.py").write_text(MODULE)
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA")}
+
+    def call(preamble=""):
+        command = [sys.executable, "-c", preamble + PROGRAM]
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).split()
+
+    return call
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_an_emptied_cache_is_written_anew(double, tmp_path, suffix):
+    double()
+    [file] = tmp_path.glob(f"__pycache__/*.{suffix}")
+    file.write_bytes(b"")
+    assert [double(), double()] == [["42", "0"], ["42", "1"]]
+
+
+def test_with_nowhere_to_write_a_kernel_is_compiled_or_read_from_the_installation(double):
+    assert [double(READ_ONLY), double(), double(READ_ONLY)] == [["42", "0"], ["42", "0"], ["42", "1"]]
