@@ -33,6 +33,7 @@ from treegraft.models.writing.document import Writer, Written
 from treegraft.models.writing.plan import Plan
 from treegraft.models.writing.rescue import losses, with_bids, withdraw
 from treegraft.models.writing.tree import Node, grow
+from treegraft.models.writing.truncation import drop_cut_values
 
 GRAMMAR_WEIGHT = 0.3
 MARGIN = 8.0
@@ -190,6 +191,8 @@ class Annotator:
         if found is None:
             return Annotation(reason=NOTHING)
         document = grow(found, self.grammar, observed)
+        if observed.page.truncated:
+            drop_cut_values(document, observed.page)
         completer = Completer(self.grammar, self.plan, self._right_shapes)
         if not document.items:
             return Annotation(found, reason=NOTHING)

@@ -16,6 +16,7 @@ def annotate_best(
     *,
     url: str | None = None,
     content_type: str | None = None,
+    truncated: bool = False,
     min_suitability: float | None = None,
 ) -> Result:
     """Parse the page once. A model that fits it comes first, then one that accepts it, then the higher score.
@@ -34,7 +35,7 @@ def annotate_best(
         return fits(model, examination), accepts, examination.suitability, model.fingerprint
 
     try:
-        page = read_page(html, url, content_type)
+        page = read_page(html, url, content_type, truncated=truncated)
     except (OverLimit, Unreadable) as error:
         return models[0].refusal(error)
     best, refusal = None, None

@@ -10,7 +10,7 @@ from treegraft.models.result import Result
 TOO_LARGE = f"the page is larger than {MAX_BYTES:,} bytes"
 
 Place = tuple[int, int]
-"""A byte offset, and a record's number among those in the gzip member there (0 but for odd files)."""
+"""A byte offset, and a record's number among those in the compressed stream there (mostly 0)."""
 
 
 @dataclass(frozen=True, slots=True)

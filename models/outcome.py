@@ -42,6 +42,8 @@ def annotated(result: Result, annotation: Annotation, scored: Scored, regularity
         annotation.arcs, annotation.parse.arcs, observed.observations, observed.page.chars
     )
     xml = etree.tostring(annotation.root, encoding="unicode")
+    if observed.page.truncated:
+        losses.append("the page is cut short, and no value that touches the cut is written")
     if "\ufffd" in xml:
         losses.append("some characters of its values are not in the page's encoding")
     return replace(

@@ -1,4 +1,4 @@
-"""Estimate, before parsing, how deeply a page nests.
+"""Estimate, before parsing, how deeply a page nests, and note on the way what needs rewriting.
 
 The HTML parser is quadratic in nesting, and it reopens every unclosed formatting element in each new
 block, so a limit checked after parsing would come too late.
@@ -11,24 +11,46 @@ from treegraft.models.kernel import Array, kernel, tight
 from treegraft.models.page import tags
 from treegraft.models.page.limits import MAX_NESTING, MAX_NODES
 
-LESS, GREATER, SLASH, BANG, DASH, BLANK, EQUALS, QUOTE, APOSTROPHE = b"<>/!- =\"'"
+TOO_DEEP, XML_SYNTAX, SWALLOWED, SHADOW_ROOT, UNFINISHED = 1, 2, 4, 8, 16
+"""XML_SYNTAX is such as `<div/>` or CDATA. SWALLOWED is such as a `<script/>` that no end tag ever closes.
+
+UNFINISHED is a page that begins `<html>` or `<body>`, ends neither, and lacks an end tag that is required.
+"""
+
+LESS, GREATER, SLASH, BANG, DASH, BLANK, EQUALS, QUOTE, APOSTROPHE, BRACKET = b"<>/!- =\"'["
+SHADOW = np.frombuffer(b"shadow", np.uint8)
+CDATA = 1  # It stands for a tag's name.
 MAX_SEARCH = 500_000_000  # the parser may search all open elements at every tag, and its attributes at each
 STRIDE = 32
 MAX_TWINS = 3  # it remembers no more identical formatting elements than this
 
 
 @kernel
-def nests_too_deeply(html: Array) -> bool:
-    """Follow the parser's open elements and unclosed formatting elements roughly, in UTF-8 bytes."""
+def skim(html: Array) -> int:
+    """Follow the parser's open elements and unclosed formatting elements roughly, in UTF-8 bytes.
+
+    The answer is a sum of the flags above.
+    """
     opened = np.empty((MAX_NESTING + 1, 2), np.int64)  # tag; formatting elements open before it
     unclosed = np.empty((MAX_NESTING + 1, 2), np.int64)  # tag; hash of the whole start tag
-    depth = n_unclosed = searched = reopened = at = 0
+    depth = n_unclosed = searched = reopened = at = found = 0
+    begun = ended = False
     while True:
         start, name, closing = _next_tag(html, at)
         if name == 0:
-            return False
+            return found | UNFINISHED * (begun and not ended and depth > 0)
+        if name == CDATA:
+            at, found = start, found | XML_SYNTAX
+            continue
         at, n_attributes = _pass_attributes(html, start)
         flags = tags.flags_of(name)
+        if name in (tags.HTML, tags.BODY):
+            begun, ended = True, ended or closing
+        self_closed = html[at - 1] == SLASH and not flags & tags.VOID
+        in_drawing = self_closed and _innermost(opened, depth, tags.SVG) >= 0
+        found |= XML_SYNTAX * (self_closed and not in_drawing)
+        if name == tags.TEMPLATE and _mentions(html[start:at], SHADOW):
+            found |= SHADOW_ROOT
         if flags & tags.FORMATTING:
             n_unclosed = _note_formatting(unclosed, n_unclosed, name, html[start:at], closing)
         elif flags & tags.TABLE_PART or (closing and name == tags.TABLE):
@@ -40,17 +62,20 @@ def nests_too_deeply(html: Array) -> bool:
             match = _innermost(opened, depth, name)
             if match >= 0 and (flags & tags.BLOCK or not _holds_block(opened, match, depth)):
                 depth = match
-        elif html[at - 1] == SLASH and not flags & tags.BLOCK and _innermost(opened, depth, tags.SVG) >= 0:
+        elif in_drawing and not flags & tags.BLOCK:
             pass  # In a drawing, <path/> closes itself.
         elif flags & tags.RAW:
-            at = _pass_raw_text(html, at, name)
+            start, at = at, _pass_raw_text(html, at, name)
+            found |= SWALLOWED * (self_closed and at >= len(html) - 2)
+            if name in (tags.TITLE, tags.TEXTAREA) and _find(html[:at], start, LESS) < at:
+                found |= XML_SYNTAX  # It may be CDATA.
         elif not flags & (tags.VOID | tags.ENDS_ITSELF):
             opened[depth, 0], opened[depth, 1] = name, n_unclosed
             depth += 1
         searched += depth + n_unclosed + n_attributes**2
         reopened += n_unclosed if flags & tags.BLOCK else 0
         if depth + n_unclosed > MAX_NESTING or searched > MAX_SEARCH or reopened > MAX_NODES:
-            return True
+            return found | TOO_DEEP
 
 
 @tight
@@ -99,6 +124,8 @@ def _next_tag(html: Array, at: int) -> tuple[int, int, bool]:
             while at < size and not (html[at] == GREATER and html[at - 1] == DASH and html[at - 2] == DASH):
                 at += 1
             continue
+        if html[at] == BANG and html[at + 1] == BRACKET and html[at + 2] == ord("C"):
+            return at, CDATA, False
         closing = html[at] == SLASH
         at, name = _name(html, at + closing)
         if name != 0:
@@ -140,6 +167,17 @@ def _find(html: Array, at: int, char: int) -> int:
     while at < len(html) and html[at] != wanted:
         at += 1
     return at
+
+
+@tight
+def _mentions(html: Array, word: Array) -> bool:
+    """In any letter case, for a word whose first letter does not recur in it."""
+    matched = 0
+    for char in html:
+        matched = matched + 1 if char | 32 == word[matched] else int(char | 32 == word[0])
+        if matched == len(word):
+            return True
+    return False
 
 
 @tight

@@ -2,7 +2,6 @@
 
 import html as entities
 from dataclasses import replace
-from urllib.parse import urljoin
 
 import numpy as np
 from selectolax.lexbor import LexborHTMLParser
@@ -13,8 +12,9 @@ from treegraft.models.kernel import Array, tight
 from treegraft.models.page import tags
 from treegraft.models.page.cells import lay_out_cells
 from treegraft.models.page.data import embed
-from treegraft.models.page.limits import MAX_BYTES, MAX_LEAVES, MAX_NESTING, MAX_NODES
-from treegraft.models.page.nesting import nests_too_deeply
+from treegraft.models.page.limits import MAX_BYTES, MAX_LEAVES, MAX_NODES
+from treegraft.models.page.links import resolve_link
+from treegraft.models.page.parsing import parse, plain_html
 from treegraft.models.page.scanning import CURSOR, EQUALS, LESS, MAX_CLASS_WORDS, scan
 from treegraft.models.page.tables import ATTRIBUTE, NODE, SLOT, TEXT, Page
 
@@ -23,12 +23,17 @@ CONTROLS = bytes([*range(9), *range(14, 27), *range(28, 32)])
 
 
 def read_page(
-    html: bytes | str, url: str | None = None, content_type: str | None = None, paths: tuple[int, ...] = ()
+    html: bytes | str,
+    url: str | None = None,
+    content_type: str | None = None,
+    paths: tuple[int, ...] = (),
+    *,
+    truncated: bool = False,
 ) -> Page:
     """Parse a page as a browser would, with its data at some paths. Raises `OverLimit` or `Unreadable`."""
     if len(html) > MAX_BYTES:
         raise OverLimit(f"the page is larger than {MAX_BYTES:,} bytes")
-    text = html if isinstance(html, str) else html_to_unicode(content_type, html)[1]
+    text = html if isinstance(html, str) else html_to_unicode(content_type, html, url=url)[1]
     data = text.encode(errors="replace")
     if not data or data.isspace():
         raise Unreadable("the page is empty")
@@ -37,29 +42,31 @@ def read_page(
         raise Unreadable("the page is binary data, not HTML")
     if len(data) > 2 * MAX_NODES and data.count(b"<") > 2 * MAX_NODES:
         raise OverLimit(f"the page has more than {MAX_NODES:,} elements")
-    if nests_too_deeply(np.frombuffer(data, np.uint8)):
-        raise OverLimit(
-            f"the page nests deeper than {MAX_NESTING:,} elements, leaves too many unclosed, "
-            "or has tags with thousands of attributes"
-        )
-    return _parsed(data, url, paths)
+    data, stops_short = plain_html(data, content_type)
+    return _parsed(data, url, paths, truncated or stops_short)
 
 
 def revealed(page: Page, wanted: int, paths: tuple[int, ...] | None = None) -> Page:
     """The page with the wanted `marks.UNSEEN`, and the data at some paths. Raises `OverLimit`."""
     if paths is not None and paths != page.data:
-        page = _parsed(page.html, page.url, paths)
+        page = _parsed(page.html, page.url, paths, page.truncated)
     if not page.left_out & wanted:
         return page
-    return replace(_tabulate(page.markup, page.url, wanted), html=page.html, url=page.url, data=page.data)
+    return replace(
+        _tabulate(page.markup, page.url, wanted),
+        html=page.html,
+        url=page.url,
+        data=page.data,
+        truncated=page.truncated,
+    )
 
 
-def _parsed(html: bytes, url: str | None, paths: tuple[int, ...]) -> Page:
-    tree = LexborHTMLParser(html)
+def _parsed(html: bytes, url: str | None, paths: tuple[int, ...], truncated: bool) -> Page:
+    tree = parse(html)
     if paths:
         embed(tree, url, paths)
     markup = np.frombuffer(_normal_markup(tree).encode("utf-32-le"), np.uint32)
-    return replace(_tabulate(markup, url, wanted=0), html=html, url=url, data=paths)
+    return replace(_tabulate(markup, url, wanted=0), html=html, url=url, data=paths, truncated=truncated)
 
 
 def _normal_markup(tree: LexborHTMLParser) -> str:
@@ -93,7 +100,7 @@ def _tabulate(markup: Array, url: str | None, wanted: int) -> Page:
     source = chars.tobytes().decode("utf-32-le")
     leaves = slots.compress(slots["kind"] == TEXT)
     lay_out_cells(nodes)
-    base_url = _base_url(source[start:end], url)
+    base_url = (end > start and resolve_link(source[start:end], url)) or url
     return Page(source, n_chars, chars, nodes, slots, leaves, words, base_url, markup, int(used["left_out"]))
 
 
@@ -107,10 +114,3 @@ def _settle(slots: Array, nodes: Array, shift: int) -> tuple[int, int]:
             if slot.key == tags.HREF and nodes[slot.node].tag == tags.BASE and not end:
                 start, end = slot.start, slot.end
     return start, end
-
-
-def _base_url(base: str, url: str | None) -> str | None:
-    try:
-        return urljoin(url or "", base) if base else url
-    except ValueError:
-        return url

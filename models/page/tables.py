@@ -88,6 +88,7 @@ class Page:
     html: bytes = b""
     url: str | None = None
     data: tuple[int, ...] = ()
+    truncated: bool = False
 
     @cached_property
     def text(self) -> str:

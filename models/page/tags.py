@@ -32,6 +32,7 @@ _NAMES = {
     tables.HEADER_CELL << ROLE_SHIFT: "columnheader rowheader th",
     **{rank << HEADING_SHIFT: f"h{rank}" for rank in range(1, 7)},
 }
+VOID_NAMES = frozenset(_NAMES[VOID].encode().split())
 _FLAGS: dict[int, int] = {}
 for _flag, _names in _NAMES.items():
     for _key in map(name_hash, _names.split()):
@@ -45,6 +46,7 @@ BASE, BR, DT, IMG, SPAN, SVG, TABLE, TD, TH, THEAD, TITLE = map(
 CLASS, COLSPAN, HREF, ID, ITEMPROP, ROLE, ROWSPAN, SRC = map(
     name_hash, ("class", "colspan", "href", "id", "itemprop", "role", "rowspan", "src")
 )
+BODY, HTML, TEMPLATE, TEXTAREA = map(name_hash, ("body", "html", "template", "textarea"))
 
 
 @tight

@@ -12,6 +12,7 @@ from rapidfuzz.distance import LCSseq
 from treegraft.models.errors import UserError
 from treegraft.models.grammar.symbols import shown
 from treegraft.models.model import Model
+from treegraft.models.page.links import resolve_link
 from treegraft.models.records.json_examples import is_json
 from treegraft.models.training.alignment.finder import last_segment
 from treegraft.models.training.alignment.parts import Part, parts_of
@@ -20,7 +21,6 @@ from treegraft.models.training.examples import Example, Task
 from treegraft.models.training.notices import quoted
 from treegraft.models.training.whereabouts import Whereabouts
 from treegraft.models.values.numbers import canonical_number
-from treegraft.models.values.readings import resolve_link
 
 Fact = tuple[str, str, Any]
 """A symbol, what is counted about it, and the case."""

@@ -9,6 +9,7 @@ from urllib.parse import urljoin
 
 from treegraft.models.grammar.symbols import attribute_name, is_text, owner, type_of
 from treegraft.models.page import Page
+from treegraft.models.page.links import resolve_link
 from treegraft.models.schema.declarations import Schema, ValueType
 from treegraft.models.scoring.dates import date_ranges
 from treegraft.models.training.alignment.aligner import Alignment
@@ -21,7 +22,7 @@ from treegraft.models.values.dates import ORDERS, WINDOWS, read_date
 from treegraft.models.values.learning import choose_conversion, with_conventions
 from treegraft.models.values.numbers import canonical_number
 from treegraft.models.values.plan import Fill, ValuePlan
-from treegraft.models.values.readings import MAX_TYPED_CHARS, plain_text, resolve_link
+from treegraft.models.values.readings import MAX_TYPED_CHARS, plain_text
 from treegraft.models.writing.counting import counted, descendants
 from treegraft.models.writing.plan import CELLS
 from treegraft.models.writing.tree import Node

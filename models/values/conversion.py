@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 
+from treegraft.models.page.links import resolve_link
 from treegraft.models.schema.declarations import ValueType
 from treegraft.models.values.amounts import Amount
 from treegraft.models.values.excerpts import Excerpt
@@ -14,7 +15,6 @@ from treegraft.models.values.readings import (
     TEXT_READINGS,
     TYPED_READINGS,
     plain_text,
-    resolve_link,
 )
 from treegraft.models.values.tables import Table
 from treegraft.models.values.units import UNITS

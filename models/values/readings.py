@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
-from urllib.parse import urljoin
 
 from treegraft.models.values.booleans import SPELLINGS, read_boolean
 from treegraft.models.values.dates import ORDERS, WINDOWS, read_date, read_datetime
@@ -39,14 +38,6 @@ class Reading:
     family: str
     sense: str
     read: Callable[[str], str | None]
-
-
-def resolve_link(text: str, base_url: str | None) -> str | None:
-    """The link as a browser would follow it. It stays as it is if the page's address is unknown."""
-    try:
-        return urljoin(base_url or "", text)
-    except ValueError:
-        return None
 
 
 def plain_text(text: str) -> str:

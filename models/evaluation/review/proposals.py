@@ -23,7 +23,8 @@ class Proposal:
 
 
 def propose(model: Model, page: Page, threshold: float) -> Proposal:
-    tried = attempt(model, read_page(page.html, page.url, page.content_type), threshold)
+    read = read_page(page.html, page.url, page.content_type, truncated=page.truncated)
+    tried = attempt(model, read, threshold)
     xml = tried.draft.to_bytes([UNSUITABLE] if tried.result.status == "unsuitable" else [])
     html = standalone(page, tried.page.base_url, model.annotator.plan)
     return Proposal(replace(page, html=b""), html, xml, view_of(model.annotator, page.html, tried))

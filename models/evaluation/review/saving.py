@@ -38,7 +38,7 @@ def standalone(page: Page, base_url: str | None, plan: Plan | None) -> bytes:
     A byte order mark overrules any `<meta charset>`, and the first `<base>` any later one.
     With no `plan`, links may yet be wanted.
     """
-    text = html_to_unicode(page.content_type, page.html)[1]
+    text = html_to_unicode(page.content_type, page.html, url=page.url)[1]
     has_links = plan is None or any("link" in value.conversion.readings for value in plan.values.values())
     if page.url and base_url and has_links:
         text = _PROLOGUE.sub(lambda match: f'{match[0]}<base href="{html.escape(base_url)}">', text, count=1)

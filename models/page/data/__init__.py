@@ -16,6 +16,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from treegraft.models.hashing import name_hash
 from treegraft.models.page.data.sources import SOURCES
 from treegraft.models.page.limits import MAX_DATA_DEPTH, MAX_DATA_VALUES
+from treegraft.models.page.parsing import parse
 
 Wanted = Callable[[str], bool]
 Piece = tuple[str, str | None]
@@ -35,7 +36,7 @@ def with_prefixes(keys: set[str]) -> tuple[int, ...]:
 
 def list_data(html: bytes, url: str | None) -> list[tuple[str, str]]:
     """Every key of a page with its value."""
-    found = _found(LexborHTMLParser(html), url, lambda _: True)
+    found = _found(parse(html), url, lambda _: True)
     return [(key, value) for _, pieces in found for key, value in pieces if value]
 
 

@@ -8,9 +8,9 @@ from itertools import islice
 from treegraft.label.items import Item, placed
 from treegraft.models.hashing import name_hash
 from treegraft.models.page import Page
+from treegraft.models.page.links import resolve_link
 from treegraft.models.page.tables import ATTRIBUTE
 from treegraft.models.values.numbers import canonical_number
-from treegraft.models.values.readings import resolve_link
 from treegraft.models.values.spotting import spot_values
 
 MAX_READINGS, MAX_READ, MAX_STEPS_UP = 3, 200, 4

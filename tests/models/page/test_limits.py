@@ -38,6 +38,8 @@ PAGES = {
     "elements": (lambda: "<br>" * 4_900_000, "more than 1,000,000 elements"),
     "leaves": (lambda: "<p>x" * 300_000, "more than 200,000 leaves"),
     "attributes of one tag": (lambda: f"<p {numbered('a{} ', 300_000)}>x", "attributes"),
+    "a long menu": (lambda: "<select>" + "<option>x" * 150_000, "150000 leaves"),
+    "unfinished XHTML": (lambda: "<?xml ?><p/>x" + "<a b='<![CDATA[<script " * 300_000, "attributes"),
     "a large drawing": (lambda: "<svg>" + '<path d="M0 0"/>' * 9000 + "</svg>x", "1 leaves"),
     "a long list within the limits": (lambda: "<ul>" + "<li><font size=2>x" * 100_000, "100000 leaves"),
 }

@@ -120,3 +120,7 @@ def test_empty_and_binary_files_are_unreadable(data, reason):
 def test_a_page_without_text_has_no_leaves():
     page = read_page("<!-- only a comment -->")
     assert (page.text, len(page.leaves)) == ("", 0)
+
+
+def test_a_page_that_declares_no_encoding_is_read_in_that_of_its_domain():
+    assert read_page("<p>ş".encode("cp1254"), "http://shop.tr/").text == "ş"

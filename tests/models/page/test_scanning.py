@@ -64,6 +64,8 @@ def markup(rng):
     for _ in range(rng.randint(1, 30)):
         tag = rng.choice(rng.choices([BLOCKS, OTHERS, HIDDEN], [6, 6, 1])[0])
         start = f"<{tag}{''.join(rng.choices(ATTRIBUTES, k=2))}>"
+        if tag in (*HIDDEN, "textarea", "title"):
+            start = start.rstrip("/>") + ">"  # This would make the page XHTML.
         parts.append(rng.choices([start, f"</{tag}>", rng.choice(TEXTS)], [3, 2, 5])[0])
     return "".join(parts)
 
