@@ -45,7 +45,9 @@ def _locked(folder: OutputFolder) -> Iterator[None]:
 
 def _check_format(folder: OutputFolder) -> None:
     if folder.has(layout.FORMAT_FILE):
-        if folder.read(layout.FORMAT_FILE) != layout.FORMAT:
+        if (found := folder.read(layout.FORMAT_FILE)) in layout.EARLIER_FORMATS:
+            folder.write(layout.FORMAT_FILE, layout.FORMAT)
+        elif found != layout.FORMAT:
             raise UserError(f"{folder.path}: another version of treegraft wrote it. Name a new folder.")
     elif folder.has(layout.SUMMARY):
         raise UserError(f"{folder.path}: its {layout.SUMMARY} would be overwritten. Name another folder.")

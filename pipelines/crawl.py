@@ -3,17 +3,16 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
-from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.options.pipeline_options import PipelineOptions, TestOptions
 
 from treegraft.models.crawled import label
 from treegraft.models.errors import JobFailed, UserError
 from treegraft.pipelines.claim import claim
 from treegraft.pipelines.runner import check_reach, run_pipeline, uses_processes, waits_for_job
 from treegraft.transforms import ConvertUnits, Judge, OutputFolder
-from treegraft.transforms.crawl import layout
 from treegraft.transforms.crawl.manifests import Manifest
 from treegraft.transforms.crawl.plan import Plan, make_plan
 from treegraft.transforms.crawl.summary import Summary, summarise
@@ -42,20 +41,17 @@ def run_crawl(
         last = folder.last_summary()
         run = _Run(judge, fields, listing.inputs, folder, number=last.get("run", 0) + 1)
         first = plan = run.plan()
-        planned, attempted = time.monotonic(), set[str]()
-        while plan.retirements or plan.units:
+        planned = time.monotonic()
+        while plan.retirements or plan.units:  # Only an archive inside an archive calls for a second round.
             with watch(plan, folder):
                 run.carry_out(plan, options)
             if not waits_for_job(options):
                 return None
-            attempted.update(unit.id for unit in plan.units)
             plan = run.plan()
-            run.check_done(attempted, plan)
-            if plan.repairs <= attempted:  # Only an archive inside an archive calls for another round.
-                break
+            run.check_done(plan)
         listed = run.listed()
         n_listed = sum(manifest.tally.n_pages() for manifest in listed)
-        n_done = sum(manifest.tally.n_pages() for manifest in listed if manifest.part in attempted)
+        n_done = sum(manifest.tally.n_pages() for manifest in listed if manifest.part in run.tried)
         summary = {
             "task": judge.task,
             "run": run.number,
@@ -86,28 +82,34 @@ class _Run:
     folder: OutputFolder
     number: int
     manifests: Sequence[Manifest] = ()
+    tried: set[str] = field(default_factory=set)
 
     def plan(self) -> Plan:
         """Read the manifests afresh, and compare."""
-        self.manifests, present = self.folder.manifests(), self.folder.below(*layout.RESULTS)
+        self.manifests = self.folder.manifests()
+        present, damaged = self.folder.results(self.manifests)
         outputs = (path for manifest in self.manifests for path in manifest.outputs if path in present)
         if self.judge.task != "annotate" and any(path.startswith("xml/") for path in outputs):
             raise UserError(f"{self.folder.path}: scores would replace the XML there. Name another folder.")
         settings = digest((self.judge.task, self.judge.fingerprints, self.judge.min_suitability, self.fields))
         settings = digest((settings, "records")) if self.judge.records else settings
-        return make_plan(self.inputs, self.manifests, present, settings, self.number)
+        return make_plan(
+            self.inputs, self.manifests, present, settings, self.number, damaged=damaged, tried=self.tried
+        )
 
     def carry_out(self, plan: Plan, options: PipelineOptions) -> None:
+        if options.view_as(TestOptions).dry_run and not waits_for_job(options):
+            plan = replace(plan, retirements=[])
         parallel = len(plan.units) > 1 and sum(unit.weight for unit in plan.units) > PARALLEL_WEIGHT
         if uses_processes(options, parallel=parallel):
             self.judge.warm_up()
         with run_pipeline(options, parallel=parallel) as pipeline:
             pipeline | ConvertUnits(plan, self.judge, self.folder, fields=self.fields)
+        self.tried.update(unit.id for unit in plan.units)
 
-    def check_done(self, attempted: set[str], left: Plan) -> None:
-        """Trust the manifests, not the runner's word."""
-        finished = {manifest.part for manifest in self.manifests if manifest.finished}
-        if any(unit.id in attempted - finished for unit in left.units):
+    def check_done(self, left: Plan) -> None:
+        """Trust the manifests and the files, not the runner's word."""
+        if any(unit.id in self.tried for unit in left.units) or len(left.repairs) < len(left.units):
             raise JobFailed(f"results are missing from {self.folder.path}. Do all workers see this folder?")
 
     def listed(self) -> list[Manifest]:

@@ -1,10 +1,13 @@
 """Make crawls in the style of the demo's site, run commands on them, and read back the results."""
 
 import gzip
+import io
 import json
+import quopri
 import random
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -67,6 +70,25 @@ def filler(n_bytes):
 
 def packed(records):
     return b"".join(gzip.compress(each, 1, mtime=0) for each in records)
+
+
+def zipped(members, method=zipfile.ZIP_STORED):
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as file:
+        for name, content in members.items():
+            file.writestr(zipfile.ZipInfo(name), content, method)
+    return data.getvalue()
+
+
+def mhtml(url, html):
+    """A page and an image, laid out as Chrome saves them."""
+    lines = [
+        b"From: <Saved by Blink>\nMIME-Version: 1.0",
+        b'Content-Type: multipart/related;\n\ttype="text/html";\n\tboundary="B"\n\n\n--B',
+        b"Content-Type: text/html\nContent-ID: <top>\nContent-Transfer-Encoding: quoted-printable",
+        b"Content-Location: %b\n\n%b\n--B" % (url.encode(), quopri.encodestring(html)),
+        b"Content-Type: image/gif\nContent-Transfer-Encoding: base64\n\nR0lG\n--B--\n",
+    ]
+    return b"\n".join(lines).replace(b"\n", b"\r\n")
 
 
 def write(folder, contents):

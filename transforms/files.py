@@ -1,21 +1,26 @@
 """Files on any file system that Beam knows. Paths are taken literally, and nothing is decompressed."""
 
+import errno
 import glob
 import io
 import os
 import posixpath
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from typing import cast
+from contextlib import contextmanager, nullcontext, suppress
+from stat import S_ISREG
+from typing import Any, cast
 
 from apache_beam.io.filesystem import BeamIOError, CompressionTypes, FileMetadata
 from apache_beam.io.filesystems import FileSystems
 
 from treegraft.models.errors import JobFailed, UserError
+from treegraft.transforms.crawl.streams import ReadAhead
 
 _RAW = CompressionTypes.UNCOMPRESSED  # Beam would go by the suffix, and offsets in archives would be wrong.
 _DELETE_BY_PATTERN = {None, "gs"}  # Asked for `a[1].xml`, these file systems would delete `a1.xml`.
+_NOTHING_THERE = {errno.ENOENT, errno.ENOTDIR, errno.ELOOP}
+_ERRNO_OF_STATUS: dict[object, int] = {403: errno.EACCES, 404: errno.ENOENT}
 _URL_REMEDIES = {
     **dict.fromkeys(("http", "https"), "Nothing is fetched: save it first, with wget for example."),
     "file": "Leave out the file://.",
@@ -50,12 +55,30 @@ def join(folder: str, relative: str) -> str:
 
 def open_file(path: str) -> io.BufferedReader:
     with _os_errors():
-        return cast(io.BufferedReader, FileSystems.open(path, compression_type=_RAW))
+        file = FileSystems.open(path, compression_type=_RAW)
+        if is_local(path):
+            return cast(io.BufferedReader, file)
+        download: io.BufferedReader = io.BufferedReader(_Download(file))
+        download.peek(1)  # Google's reader would find out only later that the object is missing.
+        return download
+
+
+class _Download(ReadAhead):
+    """An object in a store. Left to themselves, Beam's readers fetch 16 MB after almost every seek."""
+
+    def __init__(self, file: Any) -> None:
+        if hasattr(file, "_chunk_size"):  # Google's, which Beam's file system opens with no say in this.
+            file._chunk_size = 1
+        super().__init__(cast(Any, file.detach()) if isinstance(file, io.BufferedReader) else file)
+
+    def fetch(self, wanted: int) -> None:
+        with _os_errors():
+            super().fetch(wanted)
 
 
 def read_bytes(path: str) -> bytes:
     with _os_errors(), open_file(path) as file:
-        return b"".join(iter(lambda: file.read(1 << 24), b""))  # A bare read() from S3 goes 8 KB at a time.
+        return b"".join(iter(lambda: file.read(1 << 24), b""))  # A bare read() goes 8 KB at a time.
 
 
 def read_given(path: str, what: str) -> bytes:
@@ -66,13 +89,14 @@ def read_given(path: str, what: str) -> bytes:
         raise UserError(f"{path}: cannot read {what}: {cause(error)}. Check the path.") from None
 
 
-def write_atomically(path: str, data: bytes, *, scratch: str | None = None) -> None:
+def write_atomically(path: str, data: bytes, *, scratch: str | None = None, durable: bool = True) -> None:
     """Create or replace a file and its folders, so that nobody ever sees a part of it.
 
     The temporary is unique to the attempt, and lies in `scratch` or else beside the file. An object
-    store needs none, since an object appears only when it is complete.
+    store needs none, since an object appears only when it is complete. If the file is not `durable`,
+    a power cut may empty it until it is given to `flush`.
     """
-    folder, system = posixpath.dirname(path), FileSystems.get_filesystem(path)
+    folder, system = os.path.dirname(path), FileSystems.get_filesystem(path)
     target = join(scratch or folder, f".{uuid.uuid4().hex}.tmp") if system.has_dirs() else path
     try:
         with _os_errors(), system.create(target, compression_type=_RAW) as file:
@@ -80,7 +104,14 @@ def write_atomically(path: str, data: bytes, *, scratch: str | None = None) -> N
         if target != path:
             with suppress(OSError):  # It exists, or else the renaming fails.
                 system.mkdirs(folder)
-            system.rename([target], [path])
+            if durable:
+                flush(target)
+            if is_local(path):
+                os.replace(target, path)  # Beam's os.rename does not replace a file on Windows.
+            else:
+                system.rename([target], [path])
+            if durable:
+                flush(folder)
     except OSError as error:
         if target != path:
             with suppress(OSError):
@@ -88,12 +119,30 @@ def write_atomically(path: str, data: bytes, *, scratch: str | None = None) -> N
         raise JobFailed(f"cannot write {path}: {cause(error)}") from None
 
 
+def flush(path: str) -> None:
+    """Force a local file, or a folder's list of names, to the disk."""
+    if not is_local(path):
+        return
+    is_file = os.path.isfile(path)
+    # Windows flushes a file only if it is open for writing. It, and some file systems, flush no folder.
+    with nullcontext() if is_file else suppress(OSError):
+        descriptor = os.open(path, os.O_RDWR if is_file else os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
 def delete(paths: Iterable[str]) -> None:
     """Delete those of the files that exist."""
     for path in paths:
         if stat(path):
             is_pattern = FileSystems.get_scheme(path) in _DELETE_BY_PATTERN
-            FileSystems.delete([glob.escape(path) if is_pattern else path])
+            try:
+                FileSystems.delete([glob.escape(path) if is_pattern else path])
+            except BeamIOError:
+                if stat(path):  # Or else another attempt at the same step was quicker.
+                    raise
 
 
 def stat(path: str) -> FileMetadata | None:
@@ -103,23 +152,50 @@ def stat(path: str) -> FileMetadata | None:
     return cast(FileMetadata, system.metadata(path)) if is_file else None
 
 
-def list_files(folder: str) -> dict[str, FileMetadata]:
-    """Every file at any depth, in order, by its path below the folder. A missing folder is empty."""
+def list_files(folder: str, passed_over: set[str] | None = None) -> dict[str, FileMetadata]:
+    """Every file at any depth, in order, by its path below the folder. A missing folder is empty.
+
+    A link that leads nowhere is listed, so that whoever opens it can say so. The paths of pipes, devices
+    and links to folders are added to `passed_over`.
+    """
     top = join(folder, "")
-    found = _walk(top) if is_local(top) else FileSystems.match([f"{glob.escape(top)}**"])[0].metadata_list
+    if is_local(top):
+        found = _walk(top, set() if passed_over is None else passed_over)
+    else:
+        found = FileSystems.match([f"{glob.escape(top)}**"])[0].metadata_list
     files = {file.path[len(top) :]: file for file in found if not file.path.endswith("/")}
     return dict(sorted(files.items()))
 
 
-def _walk(folder: str) -> Iterator[FileMetadata]:
+def _walk(folder: str, passed_over: set[str]) -> Iterator[FileMetadata]:
     """Beam's own would pass in silence over a folder that it may not read, and take a pipe for a file."""
-    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.is_dir(follow_symlinks=False):
-                yield from _walk(entry.path)
-            elif entry.is_file():
-                with suppress(FileNotFoundError):
-                    yield FileMetadata(entry.path, entry.stat().st_size, entry.stat().st_mtime)
+    try:
+        with os.scandir(folder) as found:
+            entries = list(found)
+    except OSError as error:
+        if error.errno not in _NOTHING_THERE:
+            raise
+        return
+    for entry in entries:
+        path = join(folder, entry.name)
+        if entry.is_dir(follow_symlinks=False):
+            yield from _walk(path, passed_over)
+            continue
+        try:
+            if S_ISREG((status := entry.stat()).st_mode):
+                yield FileMetadata(path, status.st_size, status.st_mtime)
+            else:
+                passed_over.add(path)
+        except OSError as error:
+            if entry.is_symlink():
+                yield FileMetadata(path, 0, 0.0)
+            elif error.errno not in _NOTHING_THERE:
+                raise
+
+
+def is_unopenable(error: OSError) -> bool:
+    """Whether the fault lies with this one file, and not with the machine or the network."""
+    return error.errno in _NOTHING_THERE or isinstance(error, PermissionError | IsADirectoryError)
 
 
 @contextmanager
@@ -130,7 +206,8 @@ def _os_errors() -> Iterator[None]:
     except OSError:
         raise
     except Exception as error:
-        raise OSError(str(error)) from error
+        number = _ERRNO_OF_STATUS.get(getattr(error, "code", None))
+        raise (OSError(number, str(error)) if number else OSError(str(error))) from error
 
 
 def cause(error: BaseException) -> str:

@@ -1,5 +1,6 @@
 """From the paths that a user gives to the pages and archives that they stand for."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterable
@@ -11,7 +12,7 @@ from w3lib.encoding import html_to_unicode
 from treegraft.models.errors import OverLimit, Unreadable, UserError
 from treegraft.transforms import files
 from treegraft.transforms.crawl.codings import decompress
-from treegraft.transforms.crawl.units import ARCHIVE_SUFFIX, PAGE_SUFFIX, Input
+from treegraft.transforms.crawl.units import ARCHIVE_SUFFIX, PAGE_SUFFIX, Input, closed_path
 
 _LIST_SUFFIX = re.compile(r"\.(txt|list|lst|paths)(\.gz)?$", re.IGNORECASE)
 _NAMES_A_SUFFIX = re.compile(r"\*[^/]*\.(?!gz$)\w+(\.gz)?$")
@@ -37,7 +38,10 @@ def find_inputs(paths: Iterable[str]) -> Listing:
         if _LIST_SUFFIX.search(path) and files.stat(path):
             _add_list(listing, path)
         else:
-            _add(listing, path, posixpath.dirname(path))
+            _add(listing, path, os.path.dirname(path))
+    for path in [path for path in listing.found if closed_path(path) in listing.found]:
+        del listing.found[path]  # A copy of the crawl has kept it, beside the archive that it became.
+        listing.ignored.add(path)
     listing.ignored -= listing.found.keys()
     return listing
 
@@ -53,7 +57,8 @@ def _add_list(listing: Listing, path: str) -> None:
     entries = [(number, line) for number, line in lines if line and not line.startswith("#")]
     if not entries:
         raise UserError(f"{path}: the list is empty. Write one path on each line.")
-    folder = posixpath.dirname(path)
+    relative = (entry for _, entry in entries if files.is_local(entry) and not os.path.isabs(entry))
+    folder = _origin(os.path.dirname(path), next(relative, ""))
     for number, entry in entries:
         try:
             _add(
@@ -63,13 +68,28 @@ def _add_list(listing: Listing, path: str) -> None:
             raise UserError(f"{path}, line {number}: {error}") from None
 
 
+def _origin(folder: str, entry: str) -> str:
+    """Where a list's relative paths start: at its folder, unless they start with that folder's own path.
+
+    Common Crawl's lists lie in `crawl-data/CRAWL/`, and their lines start with the same.
+    """
+    names = entry.split("/")[:-1]
+    for count in range(len(names), 0, -1):
+        own = "/".join(["", *names[:count]])
+        if folder.endswith(own) and not files.stat(files.join(folder, entry)):
+            origin = folder.removesuffix(own) or "/"
+            if files.stat(files.join(origin, entry)):
+                return origin
+    return folder
+
+
 def _add(listing: Listing, path: str, base: str) -> None:
     """A name that exists is never taken for a pattern."""
     if file := files.stat(path):
         top = files.join(base, "")
-        found = {path[len(top) :] if path.startswith(top) else posixpath.basename(path): file}
+        found = {path[len(top) :] if path.startswith(top) else os.path.basename(path): file}
     else:
-        below = files.list_files(path)
+        below = files.list_files(path, listing.ignored)
         candidates = below or _match(path)
         if not candidates:
             raise UserError(f"{path}: no file is there. Give a page, an archive, a folder, a glob or a list.")

@@ -13,9 +13,12 @@ from treegraft.models.ontology import Ontology
 from treegraft.models.result import Result
 from treegraft.models.suitability.ontology_only import score_page
 from treegraft.transforms import files
+from treegraft.transforms.crawl.faults import result_of_fault
 from treegraft.transforms.crawl.record_table import RecordTable
 
 Task = Literal["annotate", "score", "score by ontology"]
+
+_SAMPLE = b"<h1>Sample</h1><p>Item: 1</p>"
 
 
 @dataclass(frozen=True)
@@ -54,33 +57,70 @@ class Judge:
         for path, expected, each in zip(self.paths, self.fingerprints, loaded, strict=True):
             if each.fingerprint != expected:
                 raise JobFailed(f"{path} was replaced while the job ran")
-        first = loaded[0]
+        first, models = loaded[0], [model for model in loaded if isinstance(model, Model)]
+        function: Callable[[Page], Result]
         if isinstance(first, Ontology):
-            return partial(self._judge, partial(score_page, first))
-        if self.task == "score":
-            return partial(self._judge, first.score)
-        models = [model for model in loaded if isinstance(model, Model)]
-        return partial(self._judge, partial(annotate_best, models, min_suitability=self.min_suitability))
+            function = partial(_score, partial(score_page, first))
+        elif self.task == "score":
+            function = partial(_score, first.score)
+        else:
+            function = partial(_annotate, models, self.min_suitability)
+        return partial(self._judge, function, first)
 
     def warm_up(self) -> None:
         """Compile the kernels into their cache on disk, or else each worker would compile them for itself."""
-        ungated = (
-            replace(self, task="annotate", min_suitability=0.0) if self.task != "score by ontology" else self
-        )
-        ungated.load()(Page.of("", b"<h1>Sample</h1><p>Item: 1</p>"))
+        for path in self.paths:
+            check_installation(_load(self.task, path))
 
-    def _judge(self, function: Callable[..., Result], page: Page) -> Result:
+    def _judge(self, function: Callable[[Page], Result], first: Model | Ontology, page: Page) -> Result:
         try:
-            result = page.refusal or function(page.html, url=page.url, content_type=page.content_type)
-        except OSError:
-            raise
-        except MemoryError:
-            result = Result("over_limit", "the page needs more memory than there is")
-        except Exception as error:  # One page must not stop a crawl, even if it meets a bug.
-            result = Result("unreadable", f"a bug in treegraft: {error!r:.200}")
+            result = page.refusal or function(page)
+        except Exception as error:
+            result = contain(error, first)
         if result.model is None and len(self.fingerprints) == 1:
             return replace(result, model=self.fingerprints[0])
         return result
+
+
+def contain(error: Exception, judge: Model | Ontology) -> Result:
+    """One page must not stop a crawl, even if it meets a bug. What would stop every page is raised."""
+    if isinstance(error, OSError):
+        raise error
+    if isinstance(error, ImportError):
+        raise _broken(error) from None
+    if not isinstance(error, MemoryError):
+        check_installation(judge)
+    return result_of_fault(error)
+
+
+def check_installation(judge: Model | Ontology) -> None:
+    """Take a harmless page through every stage."""
+    try:
+        if isinstance(judge, Ontology):
+            score_page(judge, _SAMPLE)
+        else:
+            annotate_best([judge], _SAMPLE, min_suitability=0.0)
+    except Exception as error:
+        raise _broken(error) from None
+
+
+def _broken(error: Exception) -> JobFailed:
+    return JobFailed(f"this installation is broken ({error!r:.200}). Install treegraft again.")
+
+
+def _score(function: Callable[..., Result], page: Page) -> Result:
+    return function(page.html, url=page.url, content_type=page.content_type)
+
+
+def _annotate(models: Sequence[Model], min_suitability: float | None, page: Page) -> Result:
+    return annotate_best(
+        models,
+        page.html,
+        url=page.url,
+        content_type=page.content_type,
+        truncated=page.truncated,
+        min_suitability=min_suitability,
+    )
 
 
 def _load(task: Task, path: str) -> Model | Ontology:

@@ -19,11 +19,9 @@ def sample_negatives(inputs: Sequence[Input]) -> list[bytes]:
     """Files of all sizes, and the first pages of each archive among them. The order tells nothing."""
     if not inputs:
         return []
-    by_size = sorted(inputs, key=lambda file: (file.size, file.path))
-    n_files = min(len(by_size), MAX_PAGES)
-    chosen = [by_size[number * len(by_size) // n_files] for number in range(n_files)]
+    chosen = choose_files(inputs)
     n_archives = sum(file.is_archive for file in chosen)
-    per_archive = 1 + (MAX_PAGES - n_files) // max(n_archives, 1)
+    per_archive = 1 + (MAX_PAGES - len(chosen)) // max(n_archives, 1)
     pages = {html for file in chosen for html in islice(_pages(file), per_archive)}
     if not pages:
         raise UserError(
@@ -33,9 +31,16 @@ def sample_negatives(inputs: Sequence[Input]) -> list[bytes]:
     return sorted(pages)
 
 
+def choose_files(inputs: Sequence[Input]) -> list[Input]:
+    by_size = sorted(inputs, key=lambda file: (file.size, file.path))
+    n_files = min(len(by_size), MAX_PAGES)
+    return [by_size[number * len(by_size) // n_files] for number in range(n_files)]
+
+
 def _pages(file: Input) -> Iterator[bytes]:
     whole = Span(0, 0, file.size, exact=True) if file.is_archive else None
     for item in UnitReader(Unit((file,), whole, "")):
         if isinstance(item, Page) and not item.refusal and 0 < len(item.html) <= MAX_PAGE_BYTES:
+            text = html_to_unicode(item.content_type, item.html, url=item.url)[1]
             # The byte order mark takes the place of the HTTP charset, which does not travel with the bytes.
-            yield codecs.BOM_UTF8 + html_to_unicode(item.content_type, item.html)[1].encode(errors="replace")
+            yield codecs.BOM_UTF8 + text.encode(errors="replace")

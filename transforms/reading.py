@@ -1,5 +1,6 @@
 """Read the pages of a crawl. Only names are ever shuffled: a worker opens its own files."""
 
+import io
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,32 +11,42 @@ from treegraft.models.crawled import Page
 from treegraft.models.result import Result
 from treegraft.transforms import files
 from treegraft.transforms.crawl.archives import Archive
+from treegraft.transforms.crawl.feeds import Feed
 from treegraft.transforms.crawl.layout import assign_names, xml_path
 from treegraft.transforms.crawl.pages import Item, interpret, read_loose_page
-from treegraft.transforms.crawl.units import Span, Unit, batches_of
+from treegraft.transforms.crawl.units import FEED_SUFFIX, WACZ_SUFFIX, Input, Span, Unit, batches_of
+from treegraft.transforms.crawl.wacz import Wacz
 from treegraft.transforms.inputs import find_inputs
 
 
 class ReadPages(beam.PTransform[Any, Any]):
     """A `Page` for each loose page and each HTML response in the paths, which are those of `--input`.
 
-    The paths are listed when the pipeline is built. One worker reads a whole archive.
+    The paths are checked when the pipeline is built, and listed by a worker, so that the job's graph does
+    not grow with the crawl. One worker reads a whole archive.
     """
 
     def __init__(self, paths: str | Sequence[str]) -> None:
         super().__init__()
-        self.paths = [paths] if isinstance(paths, str) else list(paths)
+        self.paths = list(map(files.absolute, [paths] if isinstance(paths, str) else paths))
 
     def expand(self, start: Any) -> Any:
-        inputs = assign_names(find_inputs(self.paths).inputs, named=(), present=())
-        units = [
-            Unit(batch, None, "") for batch in batches_of([file for file in inputs if not file.is_archive])
-        ]
-        # Only a run that keeps manifests can check that a later span began at a true record.
-        units += [Unit((file,), Span(0, 0, file.size, exact=True), "") for file in inputs if file.is_archive]
+        find_inputs(self.paths)
         return (
-            start | beam.Create(sorted(units, key=lambda unit: -unit.weight)) | "Read" >> beam.FlatMap(_pages)
+            start
+            | beam.Create([self.paths])
+            | "List" >> beam.FlatMap(_units)
+            | "Deal" >> beam.Reshuffle()
+            | "Read" >> beam.FlatMap(_pages)
         )
+
+
+def _units(paths: Sequence[str]) -> list[Unit]:
+    inputs = assign_names(find_inputs(paths).inputs, named=(), present=())
+    units = [Unit(batch, None, "") for batch in batches_of([file for file in inputs if not file.is_archive])]
+    # Only a run that keeps manifests can check that a later span began at a true record.
+    units += [Unit((file,), Span(0, 0, file.size, exact=True), "") for file in inputs if file.is_archive]
+    return sorted(units, key=lambda unit: -unit.weight)
 
 
 def _pages(unit: Unit) -> Iterator[Page]:
@@ -56,20 +67,30 @@ class UnitReader:
             blank = Page(file.path, self.unit.id, xml_path(file, span), (span.start, 0) if span else None)
             try:
                 stream = files.open_file(file.path)
-            except (FileNotFoundError, PermissionError) as error:
+            except OSError as error:
+                if not files.is_unopenable(error):
+                    raise
                 self.void.append(file.path)
                 yield replace(blank, refusal=Result("unreadable", f"cannot open it: {files.cause(error)}"))
                 continue
             with stream:
                 if span:
-                    yield from self._read_span(Archive(stream, file.path, file.size), span, blank)
+                    yield from self._read_span(_open_archive(stream, file), span, blank)
                 else:
                     yield read_loose_page(blank, stream)
 
-    def _read_span(self, archive: Archive, span: Span, blank: Page) -> Iterator[Item]:
+    def _read_span(self, archive: Archive | Feed | Wacz, span: Span, blank: Page) -> Iterator[Item]:
         self.began = min(span.start, span.end) if span.exact else archive.find_record(span.start, span.end)
         self.stopped = span.end
         if self.began < span.end or not archive.size:
             for place, record in archive.read(self.began, span.end):
                 yield interpret(replace(blank, place=place), record)
             self.stopped = archive.stopped
+
+
+def _open_archive(stream: io.BufferedReader, file: Input) -> Archive | Feed | Wacz:
+    if FEED_SUFFIX.search(file.path):
+        return Feed(stream, file.size)
+    if WACZ_SUFFIX.search(file.path):
+        return Wacz(stream, file.size)
+    return Archive(stream, file.path, file.size)

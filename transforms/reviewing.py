@@ -12,9 +12,9 @@ from treegraft.models.errors import JobFailed
 from treegraft.models.evaluation.review.proposals import Proposal, propose
 from treegraft.models.evaluation.review.survey import Census, Survey, census_of, merged, survey_page
 from treegraft.models.model import Model
-from treegraft.models.result import Result
 from treegraft.transforms import files
 from treegraft.transforms.crawl.units import Input, Span, Unit
+from treegraft.transforms.judges import contain
 from treegraft.transforms.reading import UnitReader
 
 
@@ -80,10 +80,8 @@ class _Survey(beam.DoFn):
     def process(self, page: Page) -> Iterator[Survey]:
         try:
             survey = survey_page(self.model, page, self.settings.threshold)
-        except Exception as error:  # One page must not stop a crawl, even if it meets a bug.
-            survey = Survey(
-                census_of([Result("over_limit" if isinstance(error, MemoryError) else "unreadable")])
-            )
+        except Exception as error:
+            survey = Survey(census_of([contain(error, self.model)]))
         yield replace(survey, candidates=()) if page.sha256 in self.settings.passed_over else survey
 
 

@@ -18,7 +18,7 @@ from treegraft.models.training.trainer import Trained, checked, train
 from treegraft.transforms.crawl.units import Input
 from treegraft.transforms.examples import Pair, within_limits
 from treegraft.transforms.inputs import find_inputs
-from treegraft.transforms.negatives import sample_negatives
+from treegraft.transforms.negatives import choose_files, sample_negatives
 from treegraft.transforms.workspace import Workspace
 
 
@@ -30,7 +30,8 @@ class TrainModel(beam.PTransform[Any, Any]):
 
     def __init__(self, task: Task, negatives: Sequence[str] = (), workspace: Workspace | None = None) -> None:
         super().__init__()
-        self.task, self.negatives, self.workspace = task, find_inputs(negatives).inputs, workspace
+        self.task, self.workspace = task, workspace
+        self.negatives = choose_files(find_inputs(negatives).inputs)  # All would swell the job's graph.
 
     def expand(self, pairs: Any) -> Any:
         return (

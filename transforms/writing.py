@@ -35,11 +35,12 @@ class WriteResults(beam.PTransform[Any, Any]):
         )
 
     def _write(self, part: str, results: Iterable[tuple[Page, Result]]) -> list[str]:
-        outputs = Outputs(part, self.folder.write, fields=self.fields)
-        for page, result in results:
-            outputs.add_page(page, result)
-        outputs.close()
-        return [self.folder.locate(path) for path in outputs.paths]
+        with self.folder.writing() as write:
+            outputs = Outputs(part, write, fields=self.fields)
+            for page, result in results:
+                outputs.add_page(page, result)
+            outputs.close()
+        return [self.folder.locate(path) for path in outputs.sizes]
 
 
 def _by_part(page: Page, result: Result) -> tuple[str, tuple[Page, Result]]:

@@ -1,10 +1,11 @@
 import io
+import re
 import subprocess
 import sys
 
 import pytest
 
-from tests.crawls import catalogue, record, run, write
+from tests.crawls import catalogue, record, rows, run, write
 
 
 def test_help_imports_no_heavy_library():
@@ -41,6 +42,13 @@ def test_the_summary_names_a_page_that_lost_much_and_escapes_its_name(demo_model
     lines = capsys.readouterr().out.splitlines()
     assert lines[1:3] == ["        5  annotated", "1 page lost unusually much content:"]
     assert f"{crawl}/\\x1b[2J.html" in lines[3]
+
+
+def test_the_summary_gives_the_figures_of_a_reason(demo_model, tmp_path, capsys):
+    crawl = write(tmp_path / "in", {"a.html": re.sub(rb"(?s)<div class=.plant.*</div>", b"", catalogue(1))})
+    run("annotate", "--model", demo_model, "--input", crawl, "--output", tmp_path / "out")
+    [row] = rows(tmp_path / "out")
+    assert re.search(r"\d\.\d\d", row["reason"]) and row["reason"] in capsys.readouterr().out
 
 
 def test_the_summary_is_printed_in_an_ascii_locale(demo_model, tmp_path, monkeypatch):

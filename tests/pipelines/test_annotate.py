@@ -26,7 +26,8 @@ from tests.crawls import (
 )
 from treegraft.models.crawled import Page
 from treegraft.models.model import Model
-from treegraft.models.page import limits, read_page
+from treegraft.models.page import limits, read_page, revealed
+from treegraft.models.page.marks import HIDDEN
 from treegraft.models.training import train_in_memory
 from treegraft.transforms.crawl.pages import interpret
 from treegraft.transforms.crawl.records import read_record
@@ -208,17 +209,21 @@ def test_real_pages_are_read_in_their_encodings(corpus):
             content_type=row["content_type"] or "text/html",
         )
         page = interpret(Page("", "", ""), read_record(io.BytesIO(record)))
-        if row["phrase"] not in read_page(page.html, page.url, page.content_type).source:
+        if row["phrase"] not in revealed(read_page(page.html, page.url, page.content_type), HIDDEN).source:
             misread.append(row["file"])
     assert (len(expected), misread) == (13, ["qq.html"])  # It declares the wrong encoding.
 
 
 def test_the_manual_gives_every_column_key_and_limit(annotate, tmp_path):
     docs = Path(__file__).parents[2] / "docs"
-    output, crawling = ((docs / name).read_text(encoding="utf-8") for name in ("output.md", "crawls.md"))
+    output, crawling, data = (
+        (docs / f"{name}.md").read_text("utf-8") for name in ("output", "crawls", "data")
+    )
     write(tmp_path / "in", {"a.html": catalogue(1)})
     names = [*summary(annotate()), *(name for schema in SCHEMAS.values() for name in schema.names)]
     assert [name for name in names if f"`{name}`" not in output] == []
     assert [
-        name for name, most in vars(limits).items() if name.isupper() and f"| {most:,} |" not in crawling
+        name
+        for name, most in vars(limits).items()
+        if name.isupper() and f"| {most:,} " not in crawling + data
     ] == []

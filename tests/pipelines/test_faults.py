@@ -63,7 +63,7 @@ def test_a_mistake_is_named_before_anything_is_written(annotate, capsys, flags):
 def test_a_damaged_table_is_named_and_deleting_it_mends_the_folder(annotate, crawl, capsys, table):
     write(crawl, {"b.html": catalogue(2)})
     [part] = (annotate("--fields") / table).iterdir()
-    part.write_bytes(part.read_bytes()[:50])
+    part.write_bytes(bytes(part.stat().st_size))
     write(crawl, {"a.html": catalogue(3, 5)})
     annotate("--fields", code=2)
     [line] = capsys.readouterr().err.splitlines()

@@ -48,10 +48,84 @@ def test_a_mirror_that_loses_pages_shows_and_fails_only_on_request(annotate, tmp
     assert "b fell to 50% of its yield" in capsys.readouterr().out
 
 
-def test_a_field_that_is_no_longer_filled_shows(annotate, tmp_path, capsys):
-    write(tmp_path / "in", {"shop/a.html": catalogue(1)})
+def shares(output):
+    return {host: each["share"] for host, each in summary(output)["hosts"].items()}
+
+
+def pages(folder, seeds, n_plants=3):
+    return {f"{folder}/{seed}.html": catalogue(seed, n_plants) for seed in seeds}
+
+
+def test_a_growing_folder_whose_newest_archive_is_thin_shows(annotate, tmp_path, capsys):
+    write(tmp_path / "in", {"1.warc.gz": packed(STEADY + site("thin.example", 50) + site("gone.example", 9))})
+    annotate(*GATE)
+    write(tmp_path / "in", {"2.warc.gz": packed(STEADY + site("thin.example", 2))})
+    for _ in ("the run", "its retry"):
+        assert shares(annotate(*GATE, code=3)) == {
+            "steady.example": 1,
+            "thin.example": 0.04,
+            "gone.example": 0,
+        }
+    assert "thin.example fell to 4% of its yield of the latest archives" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("folders", [("shop", "shop"), ("2024-05-06", "2024-05-07")])
+def test_a_growing_folder_whose_new_loose_pages_are_unsuitable_shows(annotate, tmp_path, folders):
+    write(tmp_path / "in", pages(folders[0], range(40)))
+    annotate(*GATE)
+    write(tmp_path / "in", {f"{folders[1]}/new{n}.html": PROSE for n in range(5)})
+    for _ in ("the run", "its retry"):
+        assert shares(annotate(*GATE, code=3))[folders[1]] == 0
+
+
+@pytest.mark.parametrize(
+    "pack", [dict, lambda each: {"a.warc": b"".join(map(response, "ab", each.values()))}]
+)
+def test_a_field_that_most_records_have_lost_shows_though_each_page_has_it(annotate, tmp_path, capsys, pack):
+    whole = pages("shop", [1, 2], 12)
+    write(tmp_path / "in", pack(whole))
+    annotate(*GATE)
+    lacking = {name: re.sub(rb" \(grows.*?\)", b"", page, count=11) for name, page in whole.items()}
+    write(tmp_path / "in", pack(lacking))
+    [host] = summary(annotate(*GATE, code=3))["hosts"].values()
+    assert host["now"]["fill_rates"] == host["before"]["fill_rates"] | {"/catalogue/plant/height": 0.0833}
+    assert "fell to 8% of its fill rate of /catalogue/plant/height" in capsys.readouterr().out
+
+
+def test_fill_rates_stay_right_when_a_page_leaves_its_batch(annotate, tmp_path):
+    lacking = re.sub(rb" \(grows.*?\)", b"", catalogue(1), count=2)
+    write(tmp_path / "in", pages("shop", [2]) | {"shop/lacking.html": lacking})
     annotate()
-    write(tmp_path / "in", {"shop/a.html": re.sub(rb" \(grows.*?\)", b"", catalogue(1))})
-    host = summary(annotate(*GATE))["hosts"]["shop"]
-    assert set(host["before"]["fill_rates"]) - set(host["now"]["fill_rates"]) == {"/catalogue/plant/height"}
-    assert "shop fills /catalogue/plant/height on 0% of pages, down from 100%" in capsys.readouterr().out
+    write(tmp_path / "in", {"shop/2.html": catalogue(2, 5)})
+    assert summary(annotate())["hosts"]["shop"]["now"]["fill_rates"]["/catalogue/plant/height"] == 0.75
+
+
+def test_a_healthy_crawl_of_archives_raises_no_alarm(annotate, tmp_path):
+    def day(n_pages):
+        return packed(STEADY + site("shop.example", n_pages))
+
+    crawl = tmp_path / "in"
+    deliveries = [
+        {f"backlog-{n}.warc.gz": day(10) for n in range(3)},
+        {"1.warc.gz": day(9)},
+        {"2a.warc.gz": packed(STEADY), "2b.warc.gz": packed(site("shop.example", 11))},
+        {"3.warc.gz.open": packed(STEADY[:1])},
+        {"3.warc.gz": day(10)},
+        {"4.warc.gz": packed(STEADY + [revisit(f"http://shop.example/{n}") for n in range(10)])},
+    ]
+    for delivery in deliveries:
+        write(crawl, delivery)
+        assert "shop.example" in shares(annotate("--fail-below", 0.8))
+
+
+def test_a_healthy_mirror_raises_no_alarm(annotate, tmp_path):
+    odd = {f"shop/about{n}.html": PROSE for n in range(8)}
+    deliveries = [
+        pages("shop", range(20)) | odd,
+        pages("shop", [20]),
+        {"shop/terms.html": PROSE},
+        pages("new", [1], 2),
+    ]
+    for delivery in deliveries:
+        write(tmp_path / "in", delivery)
+        assert "shop" in shares(annotate("--fail-below", 0.8))

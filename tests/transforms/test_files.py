@@ -29,6 +29,16 @@ def test_a_reader_of_the_old_file_never_sees_the_new_one(tmp_path):
         assert (reader.read(), path.read_bytes()) == (b"old", b"new")
 
 
+def test_a_file_is_replaced_where_renaming_refuses_to_as_on_windows(tmp_path, monkeypatch):
+    def refuse(source, target):
+        raise FileExistsError(17, "Cannot create a file when that file already exists")
+
+    (tmp_path / "a.xml").write_bytes(b"old")
+    monkeypatch.setattr(os, "rename", refuse)
+    files.write_atomically(str(tmp_path / "a.xml"), b"new")
+    assert (tmp_path / "a.xml").read_bytes() == b"new"
+
+
 def test_deleting_takes_names_literally_and_spares_folders(tmp_path):
     for name in ("a[1].xml", "a1.xml", "folder/kept.xml"):
         files.write_atomically(str(tmp_path / name), b"x")

@@ -69,3 +69,10 @@ def test_an_input_that_gives_nothing_is_a_mistake(crawl, path, message):
     write(crawl, {"images/a.png": b"x", "cut.txt.gz": gzip.compress(b"a.html\n")[:-5], **lists})
     with pytest.raises(UserError, match=message):
         find_inputs([str(crawl / "a.html"), str(crawl / path)])
+
+
+def test_the_lines_of_common_crawls_lists_start_at_the_root_of_the_bucket(tmp_path):
+    line = "crawl-data/CC-MAIN-2024-10/segments/1707947473347.0/warc/a.warc.gz"
+    paths = "crawl-data/CC-MAIN-2024-10/warc.paths.gz"
+    write(tmp_path, {line: b"x", paths: gzip.compress(f"{line}\n".encode())})
+    assert [file.path for file in find_inputs([str(tmp_path / paths)]).inputs] == [str(tmp_path / line)]

@@ -6,16 +6,24 @@ cut-off one for whole, and refuses a file that was gzipped in one piece.
 
 import io
 import re
-import zlib
-from collections.abc import Generator, Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
+
+import zstandard
 
 from treegraft.models.crawled import Place
-from treegraft.transforms.crawl.codings import GZIP_MAGIC, GZIP_WINDOW
+from treegraft.transforms.crawl.codings import GZIP_MAGIC, GZIP_START
+from treegraft.transforms.crawl.members import (
+    DICTIONARY_MAGIC,
+    GzipMember,
+    Member,
+    ZstdMember,
+    zstd_decompressor,
+)
 from treegraft.transforms.crawl.records import (
     WARC_LINE,
     Broken,
+    Damage,
     Record,
     read_record,
     read_record_headers,
@@ -23,16 +31,16 @@ from treegraft.transforms.crawl.records import (
 )
 
 _ARC_START = re.compile(rb"(?<=\n)[a-z]{2,8}:")
-_GZIP_START = re.compile(re.escape(GZIP_MAGIC))
+_FRAME_START = re.compile(re.escape(zstandard.FRAME_HEADER))
+_KINDS = {
+    GZIP_MAGIC: ".gz",
+    zstandard.FRAME_HEADER: ".zst",
+    DICTIONARY_MAGIC: ".zst",
+    b"WARC/": "",
+    b"filedesc": "",
+}
+"""A file's compression by its start. Its name counts only where that is damaged."""
 _SCAN_BYTES = 1 << 16
-
-
-@dataclass(frozen=True, slots=True)
-class Damage:
-    """A stretch of an archive that held no whole record."""
-
-    reason: str
-    url: str | None
 
 
 class Archive:
@@ -41,9 +49,13 @@ class Archive:
     def __init__(self, file: io.BufferedReader, name: str, size: int) -> None:
         self.file, self.size, self.stopped = file, size, 0
         head = file.read(8)
-        plain = head.startswith((b"WARC/", b"filedesc"))
-        self.gzipped = head.startswith(GZIP_MAGIC) or (not plain and ".gz" in name[-8:].lower())
-        self.signature = _GZIP_START if self.gzipped else _ARC_START if head == b"filedesc" else WARC_LINE
+        kind = next((kind for start, kind in _KINDS.items() if head.startswith(start)), name[-9:].lower())
+        self.signature = _ARC_START if head == b"filedesc" else WARC_LINE
+        self.member: Callable[[], Member] | None = None
+        if ".zst" in kind:
+            self.signature, self.member = _FRAME_START, partial(ZstdMember, file, zstd_decompressor(file))
+        elif ".gz" in kind:
+            self.signature, self.member = GZIP_START, partial(GzipMember, file)
         self.gap = len(b"\n" if head == b"filedesc" else b"\r\n\r\n")  # What the format puts behind a record.
 
     def find_record(self, start: int, end: int) -> int:
@@ -61,10 +73,13 @@ class Archive:
     def read(self, offset: int, end: int) -> Iterator[tuple[Place, Record | Damage]]:
         """Everything from the record at `offset` up to the first legible one at or behind `end`."""
         if not self.size:
-            yield (0, 0), Damage("the archive is empty", None)
+            yield (0, 0), Damage("the archive is empty")
         while offset < self.size and (offset < end or not self._starts_record(offset)):
             self.file.seek(offset)
-            offset = yield from (self._read_member(offset) if self.gzipped else self._read_plain(offset))
+            if self.member:
+                offset = yield from self._read_member(offset, self.member())
+            else:
+                offset = yield from self._read_plain(offset)
         self.stopped = min(offset, self.size)
 
     def _read_plain(self, offset: int) -> Generator[tuple[Place, Record | Damage], None, int]:
@@ -82,17 +97,20 @@ class Archive:
         yield (offset, 0), record
         return following
 
-    def _read_member(self, offset: int) -> Generator[tuple[Place, Record | Damage], None, int]:
-        member = _Member(self.file)
+    def _read_member(
+        self, offset: int, member: Member
+    ) -> Generator[tuple[Place, Record | Damage], None, int]:
         stream, number, url = io.BufferedReader(member, 1 << 16), 0, None
         try:
             while skip_line_ends(stream):
+                member.in_record = True
                 record = read_record(stream)
+                member.in_record = False
                 if not skip_line_ends(stream) and member.corrupt:
                     raise Broken(record.url)
                 yield (offset, number), record
                 number += 1
-            if member.inflater.eof:
+            if member.ended:
                 return self.file.tell()
         except Broken as broken:
             url = broken.url
@@ -109,32 +127,10 @@ class Archive:
     def _starts_record(self, offset: int) -> bool:
         self.file.seek(offset)
         try:
-            read_record_headers(io.BufferedReader(_Member(self.file)) if self.gzipped else self.file)
+            if self.member:
+                stream = io.BufferedReader(member := self.member())
+                member.in_record = bool(stream.peek(1))
+            read_record_headers(stream if self.member else self.file)
         except Broken:
             return False
         return True
-
-
-class _Member(io.RawIOBase):
-    """The gzip member at a file's position, inflated on demand. It ends early where its data does."""
-
-    def __init__(self, file: io.BufferedReader) -> None:
-        self.file, self.inflater, self.corrupt = file, zlib.decompressobj(GZIP_WINDOW), False
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        while not (self.inflater.eof or self.corrupt):
-            packed = self.inflater.unconsumed_tail or self.file.read(1 << 12)
-            try:
-                data = self.inflater.decompress(packed, len(buffer))
-            except zlib.error:
-                self.corrupt = True
-                break
-            if self.inflater.eof:
-                self.file.seek(-len(self.inflater.unused_data), io.SEEK_CUR)
-            if data or not packed:
-                buffer[: len(data)] = data
-                return len(data)
-        return 0

@@ -1,8 +1,10 @@
 """Undo the compression of a page, without ever inflating more than the limit on its size."""
 
+import re
 import zlib
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import brotlicffi
 import zstandard
@@ -13,6 +15,10 @@ from treegraft.models.page.limits import MAX_BYTES
 
 GZIP_MAGIC = b"\x1f\x8b\x08"
 GZIP_WINDOW = 16 + zlib.MAX_WBITS
+ZSTD_STEP = 256  # zstandard takes no limit on its output, and this many bytes give 8 MB at most.
+
+GZIP_START = re.compile(re.escape(GZIP_MAGIC))
+_ZSTD_START = re.compile(re.escape(zstandard.FRAME_HEADER) + rb"|[\x50-\x5f]\x2a\x4d\x18")  # Or one to skip.
 
 
 def decompress(body: bytes, coding: str) -> tuple[bytes, bool]:
@@ -32,19 +38,32 @@ def decompress(body: bytes, coding: str) -> tuple[bytes, bool]:
 
 
 def _gzip(body: bytes) -> tuple[bytes, bool]:
-    if not body.startswith(GZIP_MAGIC):
+    return _members(body, "gzip", GZIP_START, partial(zlib.decompressobj, GZIP_WINDOW), 4096)
+
+
+def _zstd(body: bytes) -> tuple[bytes, bool]:
+    return _members(body, "zstd", _ZSTD_START, zstandard.ZstdDecompressor().decompressobj, ZSTD_STEP)
+
+
+def _members(
+    body: bytes, coding: str, signature: re.Pattern[bytes], begin: Callable[[], Any], step: int
+) -> tuple[bytes, bool]:
+    """For codings whose streams may follow one another. `step` bytes inflate to 8 MB at most."""
+    if not signature.match(body):
         return body, True
     page, start = bytearray(), 0
-    while body.startswith(GZIP_MAGIC, start) and len(page) <= MAX_BYTES:
-        member = zlib.decompressobj(GZIP_WINDOW)
+    while signature.match(body, start) and len(page) <= MAX_BYTES:
+        member = begin()
         while start < len(body) and not member.eof and len(page) <= MAX_BYTES:
-            chunk = body[start : start + 4096]  # This inflates to 4 MB at most.
+            chunk = body[start : start + step]
             try:
                 page += member.decompress(chunk)
-            except zlib.error:
-                raise Unreadable("the page's gzip data is corrupt") from None
+            except (zlib.error, zstandard.ZstdError):
+                raise Unreadable(f"the page's {coding} data is corrupt") from None
             start += len(chunk) - len(member.unused_data)
-    return bytes(page), member.eof
+    rest = body[start : start + 4]
+    cut_in_signature = rest and (GZIP_MAGIC.startswith(rest) or zstandard.FRAME_HEADER.startswith(rest))
+    return bytes(page), member.eof and not cut_in_signature
 
 
 def _deflate(body: bytes, window: int = zlib.MAX_WBITS) -> tuple[bytes, bool]:
@@ -68,20 +87,6 @@ def _brotli(body: bytes) -> tuple[bytes, bool]:
     except brotlicffi.error:
         return body, True
     return bytes(page), stream.is_finished()
-
-
-def _zstd(body: bytes) -> tuple[bytes, bool]:
-    if not body.startswith(zstandard.FRAME_HEADER):
-        return body, True
-    page, stream = bytearray(), zstandard.ZstdDecompressor().decompressobj()
-    for start in range(0, len(body), 256):  # This inflates to 8 MB at most.
-        try:
-            page += stream.decompress(body[start : start + 256])
-        except zstandard.ZstdError:
-            raise Unreadable("the page's zstd data is corrupt") from None
-        if stream.eof or len(page) > MAX_BYTES:
-            break
-    return bytes(page), stream.eof
 
 
 def _unless_plain(decoder: Callable[[bytes], tuple[bytes, bool]], body: bytes) -> tuple[bytes, bool]:

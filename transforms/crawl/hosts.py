@@ -1,51 +1,182 @@
 """Each host's figures beside those of the last run, so that one redesigned site among many shows.
 
-A host's yield is its records, with at least one for each page that was converted. It can fall in all, or
-per page: a folder that grows by an archive a day would hide a redesign in its total, and a crawler that no
-longer finds a site's pages would hide in the average.
+A host's yield is its records, with at least one for each page that was converted. Several measures can fall,
+and each shows what the others hide. A folder that grows by an archive a day hides a redesign in its total;
+a crawler that no longer finds a site's pages hides in the average; a lost field hides in both.
 """
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from treegraft.transforms.crawl.manifests import Manifest
-from treegraft.transforms.crawl.tally import Tally, total
+from treegraft.transforms.crawl.tally import Tally, root_of, total
+from treegraft.transforms.crawl.units import closed_path
 
 Figures = dict[str, Any]
 
+_STANDARD_ERRORS = 3
+"""A rate has fallen only if it is this far below the earlier one. Else a few odd pages would be an alarm."""
+_USUALLY_FILLED = 0.5
+"""A field that fewer records had, such as a sale price, comes and goes."""
 
-def compare_hosts(listed: Iterable[Manifest], before: dict[str, Figures]) -> dict[str, Figures]:
-    """By host: its figures `now` and `before`, and the `share` of its earlier yield that is left."""
-    generations: defaultdict[int, list[Tally]] = defaultdict(list)
+
+class Measure(NamedTuple):
+    name: str
+    now: float
+    before: float
+
+    @property
+    def share(self) -> float:
+        return self.now / self.before
+
+
+def compare_hosts(listed: Sequence[Manifest], before: dict[str, Figures], since: int) -> dict[str, Figures]:
+    """By host: its figures `now` and `before`, its `lowest` measure, and the `share` of that which is left.
+
+    The figures before are those of run number `since`, and the inputs that came after it are new.
+    """
+    archives: defaultdict[int, list[Manifest]] = defaultdict(list)
     for manifest in listed:
-        generations[manifest.unit.inputs[0].first_run if manifest.unit.span else 0].append(manifest.tally)
-    tallies = [total(generations[run]) for run in sorted(generations)]
-    newest = {host: tally for tally in tallies for host in tally.hosts}
-    whole, hosts = total(tallies), {}
+        if manifest.unit.span:
+            archives[manifest.unit.first_run].append(manifest)
+    loose = [manifest for manifest in listed if not manifest.unit.span]
+    tallies = [_total(loose), *(_total(archives[run]) for run in sorted(archives))]
+    newest, whole = {host: tally for tally in tallies for host in tally.hosts}, total(tallies)
+    latest = _Delivery(archives[max(archives)] if archives else [])
+    new = _total(manifest for manifest in listed if manifest.unit.first_run > since)
+    older = _Sample.pooled(_total(manifest for manifest in loose if manifest.unit.first_run <= since))
+    # Folders named by date look like hosts, each of which is seen for the first time.
+    only_new_folders = not new.hosts.keys() & before.keys() and not archives
+
+    hosts = {}
     for host in sorted({*whole.hosts, *before}):
-        earlier = before.get(host)
-        now = _figures(host, whole.hosts[host], newest.get(host, whole), earlier)
-        hosts[host] = {"now": now, "before": earlier, "share": _share(now, earlier)}
+        earlier, standing = before.get(host), _Sample.of(newest.get(host, whole), host)
+        credit = earlier["yield_per_page"] if earlier else standing.yield_per_page(None)
+        counts = whole.hosts[host]
+        now = {
+            **{name: counts[name] for name in ("pages", "revisits", "annotated", "records")},
+            "yield": _credited(counts, credit),
+            "yield_per_page": standing.yield_per_page(credit),
+            "yield_deviation": standing.yield_deviation(),
+            "fill_rates": standing.fill_rates(),
+            "latest_archives": latest.figures(host, credit, earlier),
+        }
+        measures: list[Measure] = []
+        if earlier:
+            sample = _Sample.of(new, host) if host in new.hosts else standing
+            measures += [*_amounts(now, earlier), *_rates(sample, earlier)]
+        elif only_new_folders and host in new.hosts:
+            measures += _beside_others(standing, older)
+        lowest = min((each for each in measures if each.before), key=lambda each: each.share, default=None)
+        hosts[host] = {
+            "now": now,
+            "before": earlier,
+            "share": lowest and round(lowest.share, 4),
+            "lowest": lowest and lowest._asdict(),
+        }
     return hosts
 
 
-def _figures(host: str, counts: Counter[str], newest: Tally, earlier: Figures | None) -> Figures:
-    """Counts are over all listed inputs, and rates over the newest archives that hold the host.
+class _Sample(NamedTuple):
+    """Some pages of a host."""
 
-    A revisit stands for an unchanged page, and is credited with what a page gave before.
-    """
-    recent, filled = newest.hosts[host], newest.filled[host]
-    credit = earlier["yield_per_page"] if earlier else recent["yield"] / max(recent["pages"], 1)
-    n_fetched = max(recent["pages"] + recent["revisits"], 1)
-    return {
-        **{name: counts[name] for name in ("pages", "revisits", "annotated", "records")},
-        "yield": round(counts["yield"] + credit * counts["revisits"], 2),
-        "yield_per_page": round((recent["yield"] + credit * recent["revisits"]) / n_fetched, 6),
-        "fill_rates": {path: round(n / recent["annotated"], 4) for path, n in sorted(filled.items())},
-    }
+    counts: Counter[str]
+    fills: Counter[str]
+
+    @staticmethod
+    def of(tally: Tally, host: str) -> "_Sample":
+        return _Sample(tally.hosts.get(host, Counter()), tally.fills.get(host, Counter()))
+
+    @staticmethod
+    def pooled(tally: Tally) -> "_Sample":
+        pool = _Sample(Counter(), Counter())
+        for host, counts in tally.hosts.items():
+            pool.counts.update(counts)
+            pool.fills.update(tally.fills.get(host, ()))
+        return pool
+
+    def yield_per_page(self, credit: float | None) -> float:
+        """With no `credit` for revisits, they are left out."""
+        n_revisits = 0 if credit is None else self.counts["revisits"]
+        gain = self.counts["yield"] + (credit or 0) * n_revisits
+        return round(gain / max(self.counts["pages"] + n_revisits, 1), 6)
+
+    def yield_deviation(self) -> float:
+        mean_square = self.counts["yield_squared"] / max(self.counts["pages"], 1)
+        return round(math.sqrt(max(mean_square - self.yield_per_page(None) ** 2, 0)), 2)
+
+    def yielding(self) -> float:
+        """The share of the pages that are annotated or, if they were only scored, suitable."""
+        return round((self.counts["annotated"] or self.counts["yield"]) / max(self.counts["pages"], 1), 4)
+
+    def fill_rates(self) -> dict[str, float]:
+        paths = sorted(path for path in self.fills if path != root_of(path))
+        return {path: round(self.fills[path] / self.fills[root_of(path)], 4) for path in paths}
 
 
-def _share(now: Figures, earlier: Figures | None) -> float | None:
-    shares = [now[name] / earlier[name] for name in ("yield", "yield_per_page") if earlier and earlier[name]]
-    return round(min(shares), 4) if shares else None
+class _Delivery:
+    """The archives that one run was the first to see."""
+
+    def __init__(self, spans: Sequence[Manifest]) -> None:
+        self.tally = _total(spans)
+        holders = {(host, each.unit.inputs[0].path) for each in spans for host in each.tally.hosts}
+        self.n_archives = Counter(host for host, _ in holders)
+        self.is_complete = not any(closed_path(each.unit.inputs[0].path) for each in spans)
+
+    def figures(self, host: str, credit: float, earlier: Figures | None) -> Figures | None:
+        if not self.is_complete:
+            return earlier and earlier.get("latest_archives")
+        return {"archives": self.n_archives[host], "yield": _credited(self.tally.hosts[host], credit)}
+
+
+def _amounts(now: Figures, earlier: Figures) -> Iterator[Measure]:
+    yield Measure("yield", now["yield"], earlier["yield"])
+    if (latest := now["latest_archives"]) and (last := earlier.get("latest_archives")):
+        # A run may have caught up on several days, and is then no measure for the next.
+        scale = min(max(latest["archives"], 1) / max(last["archives"], 1), 1)
+        yield Measure("yield of the latest archives", latest["yield"], round(last["yield"] * scale, 2))
+
+
+def _rates(sample: _Sample, earlier: Figures) -> Iterator[Measure]:
+    usual = earlier["yield_per_page"]
+    per_page = Measure("yield per page", sample.yield_per_page(usual), usual)
+    yield _beyond_chance(per_page, earlier.get("yield_deviation", 0), sample.counts["pages"])
+    if "yield_deviation" in earlier:  # A summary of format 1 has none, and its fill rates are by page.
+        yield from _fills(sample, earlier["fill_rates"])
+
+
+def _beside_others(sample: _Sample, others: _Sample) -> Iterator[Measure]:
+    """Sites differ in how many records a page has, so that is not compared."""
+    yield _proportion(
+        "share of pages that yield", sample.yielding(), others.yielding(), sample.counts["pages"]
+    )
+    yield from _fills(sample, others.fill_rates())
+
+
+def _fills(sample: _Sample, earlier: dict[str, float]) -> Iterator[Measure]:
+    """The records of one page tend to be alike, so the size of the sample is its number of pages."""
+    rates = sample.fill_rates()
+    for path, usual in earlier.items():
+        if usual >= _USUALLY_FILLED and sample.fills[root_of(path)]:
+            yield _proportion(f"fill rate of {path}", rates.get(path, 0), usual, sample.counts["annotated"])
+
+
+def _proportion(name: str, now: float, before: float, n_pages: int) -> Measure:
+    return _beyond_chance(Measure(name, now, before), math.sqrt(before * (1 - before)), n_pages)
+
+
+def _beyond_chance(measure: Measure, deviation: float, n_pages: int) -> Measure:
+    """The measure if it has surely fallen, and else as if it were unchanged."""
+    margin = _STANDARD_ERRORS * deviation / math.sqrt(max(n_pages, 1))
+    return measure._replace(now=measure.before) if 0 < measure.before - measure.now <= margin else measure
+
+
+def _credited(counts: Counter[str], credit: float) -> float:
+    """A revisit stands for an unchanged page, and is credited with what a page gave before."""
+    return round(counts["yield"] + credit * counts["revisits"], 2)
+
+
+def _total(manifests: Iterable[Manifest]) -> Tally:
+    return total(manifest.tally for manifest in manifests)

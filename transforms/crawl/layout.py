@@ -8,7 +8,9 @@ from dataclasses import replace
 
 from treegraft.transforms.crawl.units import PAGE_SUFFIX, Input, Span, digest
 
-FORMAT = b"1\n"
+FORMAT = b"2\n"
+EARLIER_FORMATS = (b"1\n",)
+"""`Manifest.from_bytes` reads their manifests, and nothing else differs."""
 SUMMARY = "summary.json"
 TABLES = ("metrics", "fields", "records", "revisits")
 RESULTS = ("xml", *TABLES)
@@ -19,9 +21,10 @@ LOCK = f"{BOOKS}/lock"
 LAST_SUMMARY = f"{BOOKS}/last-summary.json"  # The user may move or edit the other copy.
 STARTED = f"{BOOKS}/started"
 FINISHED = f"{BOOKS}/finished"
+PLANS = f"{BOOKS}/plans"
 SCRATCH = f"{BOOKS}/scratch"
 
-_SPAN_SUFFIX = re.compile(r"-\d{5,}\.xml\.gz$")
+_SPAN_SUFFIX = re.compile(r"-\d{5,}(\.\d+)?\.xml\.gz$")
 _TABLE_PATH = re.compile(r"\w+/part-[0-9a-f]{20}\.parquet")
 _MAX_NAME_BYTES = 220  # Leaves room for the suffixes within the usual limit of 255.
 
@@ -41,6 +44,11 @@ def is_table_path(path: str) -> bool:
 
 def xml_path(file: Input, span: Span | None) -> str:
     return f"xml/{file.name}-{span.number:05}.xml.gz" if span else f"xml/{file.name}.xml"
+
+
+def sequel_path(path: str, number: int) -> str:
+    """That of a further file for the documents of the same span, counted from 1."""
+    return f"{path.removesuffix('.xml.gz')}.{number}.xml.gz"
 
 
 def assign_names(files: Sequence[Input], named: Iterable[Input], present: Iterable[str]) -> list[Input]:

@@ -1,10 +1,12 @@
 """A unit's account of itself. It alone entitles a later run to reuse or delete a file."""
 
 import json
+from collections.abc import Container
 from dataclasses import asdict, dataclass, field
 
+from treegraft.transforms.crawl.faults import is_fault
 from treegraft.transforms.crawl.layout import RESULTS, TABLES, table_path, xml_path
-from treegraft.transforms.crawl.tally import Tally
+from treegraft.transforms.crawl.tally import Gaps, Tally
 from treegraft.transforms.crawl.units import Input, Unit
 
 
@@ -12,6 +14,8 @@ from treegraft.transforms.crawl.units import Input, Unit
 class Manifest:
     """What a unit wrote or, if it has not `finished`, may have written.
 
+    `outputs` has each file's size, where that is known. `gaps` is by the id of a loose page, since its row
+    does not tell them. `again` lists the inputs in which some page met a fault that may pass.
     `void` lists the inputs whose results do not count: they could not be opened, or are being retired.
     For a span, `began` is the offset of its first record and `stopped` that of the next span's;
     both are the span's end if no record starts in it.
@@ -19,23 +23,26 @@ class Manifest:
 
     part: str
     unit: Unit
-    outputs: tuple[str, ...]
+    outputs: dict[str, int | None]
     finished: bool = False
     void: tuple[str, ...] = ()
+    again: tuple[str, ...] = ()
     began: int = 0
     stopped: int = 0
     tally: Tally = field(default_factory=Tally)
+    gaps: dict[str, Gaps] | None = None
 
     @staticmethod
     def of_intent(unit: Unit) -> "Manifest":
-        """Every path that the unit may write."""
+        """The paths that the unit may write, as far as they can be foreseen."""
         tables = [table_path(table, unit.id) for table in TABLES]
-        return Manifest(unit.id, unit, (*tables, *(xml_path(file, unit.span) for file in unit.inputs)))
+        documents = [xml_path(file, unit.span) for file in unit.inputs]
+        return Manifest(unit.id, unit, dict.fromkeys([*tables, *documents]))
 
-    def intact(self, present: set[str]) -> list[Input]:
-        """The inputs whose results count, and are all still there."""
-        missing = set(self.outputs) - present
-        if not self.finished or any(not path.startswith("xml/") for path in missing):
+    def intact(self, sound: Container[str]) -> list[Input]:
+        """The inputs whose results count, and are all among the `sound` files."""
+        missing = {path for path in self.outputs if path not in sound}
+        if not self.finished or any(self.unit.span or not path.startswith("xml/") for path in missing):
             return []
         span, void = self.unit.span, set(self.void)
         return [
@@ -50,7 +57,12 @@ class Manifest:
         """Raises ValueError, KeyError or TypeError if it is not one."""
         stored, tally = json.loads(data), Tally()
         tally.add_json(stored["tally"])
-        unit, outputs, void = Unit.from_json(stored["unit"]), tuple(stored["outputs"]), tuple(stored["void"])
-        if any(path.split("/")[0] not in RESULTS or ".." in path.split("/") for path in outputs):
+        unit = Unit.from_json(stored["unit"])
+        if "again" not in stored:  # Format 1 has no sizes, and does not say which pages met a fault.
+            faulty = any(is_fault(reason) for reasons in tally.reasons.values() for reason in reasons)
+            stored["again"] = [file.path for file in unit.inputs if faulty]
+            stored["outputs"] = dict.fromkeys(stored["outputs"])
+        if any(path.split("/")[0] not in RESULTS or ".." in path.split("/") for path in stored["outputs"]):
             raise ValueError("it names a file outside the results")
-        return Manifest(**stored | {"unit": unit, "outputs": outputs, "void": void, "tally": tally})
+        lists = {name: tuple(stored[name]) for name in ("void", "again")}
+        return Manifest(**stored | lists | {"unit": unit, "outputs": dict(stored["outputs"]), "tally": tally})

@@ -1,48 +1,54 @@
 """The bytes of the files that one unit gives."""
 
+import gzip
+import io
 import re
-import zlib
+from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from urllib.parse import quote
 from xml.sax.saxutils import quoteattr
 
 from treegraft.models.crawled import Page
 from treegraft.models.result import Result
-from treegraft.transforms.crawl.codings import GZIP_WINDOW
-from treegraft.transforms.crawl.layout import table_path
+from treegraft.transforms.crawl.layout import sequel_path, table_path
 from treegraft.transforms.crawl.pages import Revisit
 from treegraft.transforms.crawl.record_table import RecordTable
 from treegraft.transforms.crawl.tables import Part, field_rows, metrics_row, revisit_row
-from treegraft.transforms.crawl.tally import Tally
+from treegraft.transforms.crawl.tally import Gaps, Tally, gaps_of
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
+_XML_ID = re.compile(r' xml:id="\s*([^"\s]*)')
 _NOT_IN_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
 class Outputs:
-    """Takes a unit's results one by one, and hands each file to `publish` as soon as it is complete."""
+    """Takes a unit's results one by one. It publishes a loose page's XML at once, and the rest on `close`.
+
+    `sizes` has the files published so far, and `collections` the files for archives' documents.
+    """
 
     def __init__(self, part: str, publish: Callable[[str, bytes], None], *, fields: bool) -> None:
-        self.paths: list[str] = []
+        self.sizes: dict[str, int | None] = {}
         self.tally = Tally()
+        self.gaps: dict[str, Gaps] = {}
+        self.collections: dict[str, _Collection] = {}
         self._part, self._publish = part, publish
         self._tables = {table: Part(table) for table in (("metrics", "fields") if fields else ("metrics",))}
-        self._collections: dict[str, _Collection] = {}
+        self._n_sequels = Counter[str]()
 
     def add_page(self, page: Page, result: Result) -> None:
-        row = metrics_row(page, result)
-        self._tables["metrics"].extend([row])
-        self.tally.add_row(row, page.xml_path)
-        if result.xml is None:
-            return
-        if "fields" in self._tables:
-            self._tables["fields"].extend(field_rows(page, result))
-        if page.place is None:
+        if result.xml is not None and page.place is None:
             self._write(page.xml_path, f"{_DECLARATION}{result.xml.rstrip()}\n".encode())
-        else:
-            if page.xml_path not in self._collections:
-                self._collections[page.xml_path] = _Collection()
-            self._collections[page.xml_path].add(page, result.xml)
+        elif result.xml is not None:
+            page = replace(page, xml_path=self._collect(page, result.xml))
+        row, gaps = metrics_row(page, result), gaps_of(result)
+        self._tables["metrics"].extend([row])
+        self.tally.add_row(row, page.xml_path, gaps)
+        if gaps and page.place is None:
+            self.gaps[page.page_id] = gaps
+        if result.xml is not None and "fields" in self._tables:
+            self._tables["fields"].extend(field_rows(page, result))
 
     def add_records(self, table: RecordTable, page: Page, result: Result) -> None:
         if "records" not in self._tables:
@@ -57,27 +63,47 @@ class Outputs:
 
     def close(self) -> None:
         """The tables come last, so that no row names XML that is not there."""
-        for path, collection in self._collections.items():
-            self._write(path, collection.to_bytes())
+        for path, collection in self.collections.items():
+            self._write(path, collection.finish())
         for table, part in self._tables.items():
             self._write(table_path(table, self._part), part.to_bytes())
 
+    def _collect(self, page: Page, document: str) -> str:
+        """Add it to a file, and give the path. A parser refuses a file in which an `xml:id` repeats."""
+        number = self._n_sequels[page.xml_path]
+        path = sequel_path(page.xml_path, number) if number else page.xml_path
+        ids = set(_XML_ID.findall(document))
+        if path in self.collections and not ids.isdisjoint(self.collections[path].ids):
+            self.collections[path].finish()
+            self._n_sequels[page.xml_path] += 1
+            path = sequel_path(page.xml_path, number + 1)
+        if path not in self.collections:
+            self.collections[path] = _Collection()
+        self.collections[path].add(page, document, ids)
+        return path
+
     def _write(self, path: str, data: bytes) -> None:
         self._publish(path, data)
-        self.paths.append(path)
+        self.sizes[path] = len(data)
 
 
 class _Collection:
     """The documents of an archive's pages, gzipped as they come."""
 
     def __init__(self) -> None:
-        self._packer = zlib.compressobj(wbits=GZIP_WINDOW)
-        self._packed = bytearray(self._packer.compress(f"{_DECLARATION}<pages>\n".encode()))
+        self.ids: set[str] = set()
+        self._packed = io.BytesIO()
+        self._packer = gzip.GzipFile(fileobj=self._packed, mode="wb", compresslevel=6, mtime=0)
+        self._packer.write(f"{_DECLARATION}<pages>\n".encode())
 
-    def add(self, page: Page, document: str) -> None:
+    def add(self, page: Page, document: str, ids: set[str]) -> None:
         url = quoteattr(_NOT_IN_XML.sub(lambda match: quote(match[0]), page.url or ""))
-        entry = f'<page id="{page.page_id}" url={url}>{document.rstrip()}</page>\n'
-        self._packed += self._packer.compress(entry.encode())
+        self._packer.write(f'<page id="{page.page_id}" url={url}>{document.rstrip()}</page>\n'.encode())
+        self.ids |= ids
 
-    def to_bytes(self) -> bytes:
-        return bytes(self._packed + self._packer.compress(b"</pages>\n") + self._packer.flush())
+    def finish(self) -> bytes:
+        if not self._packer.closed:
+            self._packer.write(b"</pages>\n")
+            self._packer.close()
+            self.ids = set()
+        return self._packed.getvalue()

@@ -1,4 +1,4 @@
-"""Make a page of a file of its own, or of an archive's record."""
+"""Make a page of a file of its own, or of a record of an archive or a feed."""
 
 import io
 import re
@@ -11,19 +11,23 @@ from warcio.bufferedreaders import ChunkedDataReader
 
 from treegraft.models.crawled import TOO_LARGE, Page
 from treegraft.models.errors import OverLimit, Unreadable
+from treegraft.models.page.xhtml import XHTML_TYPE
 from treegraft.models.result import Result
-from treegraft.transforms.crawl.archives import Damage
 from treegraft.transforms.crawl.codings import decompress
-from treegraft.transforms.crawl.records import MAX_BLOCK_BYTES, MAX_HEADER_BYTES, Record, read_headers
+from treegraft.transforms.crawl.feeds import Entry
+from treegraft.transforms.crawl.mhtml import is_mhtml, saved_page
+from treegraft.transforms.crawl.records import MAX_BLOCK_BYTES, MAX_HEADER_BYTES, Damage, Record, read_headers
 
 _STATUS_LINE = re.compile(rb"\s*HTTP/\S+\s+(\d{3})", re.IGNORECASE)
 _HTML = re.compile(r"\s*(text/html|application/xhtml\+xml)\s*([;,\s]|$)", re.IGNORECASE)
 _HTML_START = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
+_XHTML_SUFFIX = re.compile(r"\.xhtml?(\.gz)?$", re.IGNORECASE)
 _MOST_INTERIM = 10
 # Their pages would be read as one, since a parser of HTML takes anything.
 _CONTAINERS = {
     re.compile(rb"WARC/\d|filedesc:"): "it is an archive: give it the suffix .warc or .arc, before any .gz",
-    re.compile(rb"PK\x03\x04"): "it is a zip file: unpack it",
+    re.compile(rb"PK\x03\x04"): "it is a zip file: unpack it or, if it is one, give it the suffix .wacz",
+    re.compile(rb'(\xef\xbb\xbf)?[\s\[]*+\{\s*"[^"]*"\s*:'): "it is JSON: a feed needs the suffix .jsonl",
     re.compile(rb".{257}ustar[ \0]", re.DOTALL): "it is a tar file: unpack it",
 }
 
@@ -47,20 +51,27 @@ Item = Page | Revisit | str
 
 
 def read_loose_page(blank: Page, file: BinaryIO) -> Page:
-    """Fill a page from a file of its own, which may be gzipped."""
-    page = _with_body(blank, file.read(MAX_BLOCK_BYTES), "gzip")
+    """Fill a page from a file of its own, which may be gzipped, and may be MHTML."""
+    data = file.read(MAX_BLOCK_BYTES)
+    if is_mhtml(data):  # Its images do not count towards the limit.
+        return _with_saved(blank, data)
+    page = _with_body(blank, data, "gzip")
     if page.truncated:
         return replace(page, refusal=Result("unreadable", "the gzip file is cut off"))
+    if is_mhtml(page.html):
+        return _with_saved(blank, page.html)
     for signature, reason in _CONTAINERS.items():
         if signature.match(page.html):
             return replace(page, refusal=Result("unreadable", reason))
-    return page
+    return replace(page, content_type=XHTML_TYPE) if _XHTML_SUFFIX.search(page.source) else page
 
 
-def interpret(blank: Page, record: Record | Damage) -> Item:
+def interpret(blank: Page, record: Record | Entry | Damage) -> Item:
     """What a record of an archive amounts to. Damage becomes a page, so that it gets a row."""
     if isinstance(record, Damage):
-        return replace(blank, url=record.url, refusal=Result("unreadable", record.reason))
+        return replace(blank, url=record.url, refusal=Result(record.status, record.reason))
+    if isinstance(record, Entry):  # JSON has decoded the page, so its <meta> no longer tells the truth.
+        return replace(blank, url=record.url, content_type="text/html; charset=utf-8").holding(record.html)
     kind = record.headers["warc-type"].lower()
     if kind not in {"response", "revisit"}:
         return kind
@@ -101,6 +112,17 @@ def _final_head(block: BinaryIO) -> tuple[int | None, dict[str, str]]:
         if not 100 <= status < 200:
             return status, headers
     return None, {}
+
+
+def _with_saved(page: Page, mhtml: bytes) -> Page:
+    try:
+        saved = saved_page(mhtml)
+    except Unreadable as error:
+        return replace(page, refusal=Result("unreadable", str(error)))
+    if not saved.whole and len(mhtml) == MAX_BLOCK_BYTES:
+        return replace(page, refusal=Result("over_limit", TOO_LARGE))
+    page = replace(page, url=saved.url, content_type=saved.content_type)
+    return page.holding(saved.html, truncated=not saved.whole)
 
 
 def _with_response(page: Page, record: Record, http: dict[str, str], body: bytes) -> Page:

@@ -1,19 +1,20 @@
 """Compare the inputs with the manifests: what is to be done, and what must be retired first."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from treegraft.transforms.crawl.layout import assign_names, xml_path
 from treegraft.transforms.crawl.manifests import Manifest
-from treegraft.transforms.crawl.units import Input, Span, Unit, batches_of, spans_of
+from treegraft.transforms.crawl.units import Input, Span, Unit, batches_of, closed_path, spans_of
 
 
 @dataclass(frozen=True)
 class Retirement:
     """Remove the results of some inputs from a part, and leave those of the others."""
 
-    part: str
+    manifest: Manifest
     paths: tuple[str, ...]
 
 
@@ -32,34 +33,51 @@ class Plan:
 
 
 def make_plan(
-    files: Sequence[Input], manifests: Sequence[Manifest], present: set[str], settings: str, run: int
+    files: Sequence[Input],
+    manifests: Sequence[Manifest],
+    present: set[str],
+    settings: str,
+    run: int,
+    *,
+    damaged: Set[str] = frozenset(),
+    tried: Set[str] = frozenset(),
 ) -> Plan:
-    """The work of run number `run`, in a folder that holds the `present` files. Heaviest units first."""
-    listed = _name(files, manifests, present, run)
+    """The work of run number `run`, in a folder that holds the `present` files. Heaviest units first.
+
+    Inputs that could not be opened or met a fault are done again, unless this run has `tried` their part.
+    """
+    listed, sound = _name(files, manifests, present, run), present - damaged
     current: defaultdict[str, list[Manifest]] = defaultdict(list)
+    unopened = {path for manifest in manifests if manifest.part in tried for path in manifest.void}
+    manifests = [replace(each, void=(), again=()) if each.part in tried else each for each in manifests]
     for manifest in manifests:
         if manifest.unit.settings == settings:
-            for file in manifest.intact(present):
-                if listed.get(file.path) == file:
+            again = set(manifest.again)
+            for file in manifest.intact(sound):
+                if listed.get(file.path) == file and file.path not in again:
                     current[file.path].append(manifest)
 
-    pages = [file for _, file in sorted(listed.items()) if not file.is_archive and not current[file.path]]
-    units = [Unit(batch, None, settings) for batch in batches_of(pages)]
+    for path, holders in current.items():
+        if len({each.unit.span and each.unit.span.number for each in holders}) < len(holders):
+            current[path] = []  # Two runs overlapped, in a store that has no lock.
+
+    pages = [file for file in listed.values() if not file.is_archive and not current[file.path]]
+    pages.sort(key=lambda file: (file.first_run, file.path))
+    by_run = (list(group) for _, group in groupby(pages, lambda file: file.first_run))
+    units = [Unit(batch, None, settings) for group in by_run for batch in batches_of(group)]
     for file in listed.values():
-        if file.is_archive:
+        if file.is_archive and file.path not in unopened:
             done = {
                 manifest.unit.span.number: manifest for manifest in current[file.path] if manifest.unit.span
             }
             spans = list(_spans_to_read(file, done))
             units += [Unit((file,), span, settings) for span in spans]
-            again = {span.number for span in spans}
-            current[file.path] = [manifest for number, manifest in done.items() if number not in again]
+            redone = {span.number for span in spans}
+            current[file.path] = [manifest for number, manifest in done.items() if number not in redone]
 
     kept = {(manifest.part, path) for path, holders in current.items() for manifest in holders}
     retirements = [
-        Retirement(manifest.part, paths)
-        for manifest in manifests
-        if (paths := _stale(manifest, listed, kept))
+        Retirement(manifest, paths) for manifest in manifests if (paths := _stale(manifest, listed, kept))
     ]
     others = {file.path for old in manifests if old.unit.settings != settings for file in old.unit.inputs}
     return Plan(retirements, sorted(units, key=lambda unit: -unit.weight), len(others & listed.keys()))
@@ -74,12 +92,14 @@ def _name(
     displaced = {file.path for file, span in held if xml_path(file, span) in foreign}
     known = {file.path: file for file, _ in held if file.path not in displaced}
     new = [replace(file, first_run=run) for file in files if file.path not in known]
-    old = [
-        replace(known[file.path], size=file.size, modified=file.modified)
-        for file in files
-        if file.path in known
-    ]
+    old = [_updated(known[file.path], file, run) for file in files if file.path in known]
     return {file.path: file for file in old + assign_names(new, (file for file, _ in held), present)}
+
+
+def _updated(known: Input, file: Input, run: int) -> Input:
+    if (known.size, known.modified) == (file.size, file.modified):
+        return known
+    return replace(file, name=known.name, first_run=run)
 
 
 def _spans_to_read(archive: Input, done: dict[int, Manifest]) -> Iterator[Span]:
@@ -102,10 +122,13 @@ def _spans_to_read(archive: Input, done: dict[int, Manifest]) -> Iterator[Span]:
 
 
 def _stale(manifest: Manifest, listed: dict[str, Input], kept: set[tuple[str, str]]) -> tuple[str, ...]:
-    """What is no longer listed stays, unless it never counted."""
+    """What is no longer listed stays, unless it never counted, or has only lost the suffix `.open`."""
     void = set(manifest.void)
     return tuple(
         path
         for path in (file.path for file in manifest.unit.inputs)
-        if not manifest.finished or path in void or (path in listed and (manifest.part, path) not in kept)
+        if not manifest.finished
+        or path in void
+        or (path in listed and (manifest.part, path) not in kept)
+        or closed_path(path) in listed
     )

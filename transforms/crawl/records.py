@@ -9,6 +9,7 @@ from warcio.limitreader import LimitReader
 from warcio.statusandheaders import StatusAndHeadersParser
 
 from treegraft.models.page.limits import MAX_BYTES
+from treegraft.models.result import Status
 
 MAX_HEADER_BYTES = 1 << 18
 MAX_BLOCK_BYTES = MAX_BYTES + (1 << 20)  # Room for a page's HTTP headers and chunk sizes.
@@ -23,6 +24,15 @@ class Broken(Exception):
 
     def __init__(self, url: str | None = None) -> None:
         self.url = url
+
+
+@dataclass(frozen=True, slots=True)
+class Damage:
+    """A stretch of an archive that held no whole record, or of a feed that held no page."""
+
+    reason: str
+    url: str | None = None
+    status: Status = "unreadable"
 
 
 @dataclass(frozen=True, slots=True)

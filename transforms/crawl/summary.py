@@ -6,6 +6,7 @@ from typing import Any
 
 from treegraft.transforms.crawl.hosts import compare_hosts
 from treegraft.transforms.crawl.manifests import Manifest
+from treegraft.transforms.crawl.reasons import with_figures
 from treegraft.transforms.crawl.tables import Row
 from treegraft.transforms.crawl.tally import Tally, total
 from treegraft.transforms.crawl.units import digest
@@ -21,13 +22,19 @@ def summarise(manifests: Sequence[Manifest], listed: Sequence[Manifest], last: S
     A run over the very same inputs repeats the last comparison, so that a retry cannot clear an alarm.
     """
     whole = total(manifest.tally for manifest in manifests)
-    state = digest(sorted(manifest.unit.id for manifest in listed))
-    side = "before" if state == last.get("state") else "now"
+    inputs = {(file, manifest.unit.settings) for manifest in listed for file in manifest.unit.inputs}
+    state = digest(sorted((file.path, file.size, file.modified, settings) for file, settings in inputs))
+    # Format 1 took the fingerprint from the units, which change when a page is tried again.
+    is_retry = last.get("state") in (state, digest(sorted(manifest.unit.id for manifest in listed)))
+    side, since = "now", last.get("run", 0)
+    if is_retry:
+        side, since = "before", last.get("compared_with", since - 1)
     before = {host: figures[side] for host, figures in last.get("hosts", {}).items()}
     before = {host: past for host, past in before.items() if past and past["pages"] + past["revisits"]}
     reasons = {status: whole.reasons[status] for status in sorted(whole.reasons)}
     return {
         "state": state,
+        "compared_with": since,
         "pages": whole.n_pages(),
         "status": {status: counts.total() for status, counts in reasons.items()},
         "reasons": {
@@ -35,10 +42,11 @@ def summarise(manifests: Sequence[Manifest], listed: Sequence[Manifest], last: S
             for status, counts in reasons.items()
             if any(counts)
         },
+        "reason_figures": {reason: with_figures(each) for reason, each in sorted(whole.ranges.items())},
         **{name: whole.totals[name] for name in ("suitable", "records", "records_left_out", "truncated")},
         "other_records": dict(whole.other_records.most_common()),
         "lost_unusually_much": _outliers(whole),
-        "hosts": compare_hosts(listed, before),
+        "hosts": compare_hosts(listed, before, since),
     }
 
 

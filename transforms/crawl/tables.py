@@ -99,18 +99,18 @@ class Part:
 
 
 def read_rows(part: bytes) -> list[Row]:
-    return list(_read(part).to_pylist())
+    return list(read_table(part).to_pylist())
 
 
 def without_pages(table: str, part: bytes, page_ids: set[str]) -> bytes:
     """A part less the rows of those pages."""
-    rest = Part(table if table in SCHEMAS else _read(part).schema)
-    for batch in _read(part).to_batches(_ROWS_PER_GROUP):
+    rest = Part(table if table in SCHEMAS else read_table(part).schema)
+    for batch in read_table(part).to_batches(_ROWS_PER_GROUP):
         rest.extend([row for row in batch.to_pylist() if row["page_id"] not in page_ids])
     return rest.to_bytes()
 
 
-def _read(part: bytes) -> Any:
+def read_table(part: bytes) -> Any:
     try:
         return pq.ParquetFile(pa.BufferReader(part)).read(use_threads=False)
     except (pa.ArrowException, OSError) as error:

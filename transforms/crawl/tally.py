@@ -1,27 +1,33 @@
 """Counts that add up from one unit to a whole folder, so that a summary need read no rows."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from treegraft.models.crawled import id_of, label
+from treegraft.models.result import Result
 from treegraft.transforms.crawl.layout import xml_path
 from treegraft.transforms.crawl.pages import Revisit, host_of, is_html
+from treegraft.transforms.crawl.reasons import Range, widened, without_figures
 from treegraft.transforms.crawl.tables import Row
 from treegraft.transforms.crawl.units import Input
 
 NO_HOST = "(no host)"
 N_LOSSIEST = 10
 
-_NUMBER = re.compile(r"(?<![\w.-])\d+([.,]\d+)*")
 _Counts = defaultdict[str, Counter[str]]
+
+Gaps = dict[str, int]
+"""For each path that only some of a page's records fill, how many do not."""
 
 
 @dataclass
 class Tally:
-    """`reasons` is by status. `hosts` and `filled` (pages with a value, by field) are by host.
+    """`reasons` is by status, and `ranges` has the figures that they leave out.
+
+    `hosts` and `fills` are by host. `fills` counts the records with a value at each path, and all records at
+    the root's. A value outside the records counts for each of them, and a page with none as one.
 
     A page's loss is the percentage of its content that was skipped. By model, `losses` counts pages by
     it, and `lossiest` holds the worst.
@@ -29,23 +35,37 @@ class Tally:
 
     reasons: _Counts = field(default_factory=lambda: defaultdict(Counter))
     hosts: _Counts = field(default_factory=lambda: defaultdict(Counter))
-    filled: _Counts = field(default_factory=lambda: defaultdict(Counter))
+    fills: _Counts = field(default_factory=lambda: defaultdict(Counter))
+    ranges: dict[str, Range] = field(default_factory=dict)
     totals: Counter[str] = field(default_factory=Counter)
     other_records: Counter[str] = field(default_factory=Counter)
     losses: _Counts = field(default_factory=lambda: defaultdict(Counter))
     lossiest: dict[str, list[Row]] = field(default_factory=dict)
 
-    def add_row(self, row: Row, path: str) -> None:
-        """Count a page. One with no URL goes under the top folder of its XML's `path`: a mirror's host."""
+    def add_row(self, row: Row, path: str, gaps: Gaps | None) -> None:
+        """Count a page. One with no URL goes under the top folder of its XML's `path`: a mirror's host.
+
+        If its `gaps` are not known, it has no part in the fill rates.
+        """
         status, annotated = row["status"], row["status"] == "annotated"
         # Figures would make every reason unique, except where they are a limit or an HTTP status.
-        reason = row["reason"] if status in {"skipped", "over_limit"} else _NUMBER.sub("N", row["reason"])
+        reason = row["reason"] if status in {"skipped", "over_limit"} else without_figures(row["reason"])
+        if reason != row["reason"]:
+            self._widen(reason, (row["reason"], row["reason"]))
         self.reasons[status][reason] += 1
         records = (row["records"] or 0) if annotated else 0
         gain = max(records, 1) if annotated else int(status == "scored" and bool(row["suitable"]))
         folders = path.split("/")[1:-1]
         host = row["host"] or (label(folders[0]) if folders else NO_HOST)
-        self.hosts[host].update({"pages": 1, "annotated": int(annotated), "records": records, "yield": gain})
+        self.hosts[host].update(
+            {
+                "pages": 1,
+                "annotated": int(annotated),
+                "records": records,
+                "yield": gain,
+                "yield_squared": gain**2,
+            }
+        )
         self.totals.update(
             records=records,
             records_left_out=row["records_left_out"] or 0,
@@ -53,8 +73,12 @@ class Tally:
             truncated=int(row["truncated"]),
         )
         if annotated:
-            self.filled[host].update(row["filled"])
             self._add_loss(row)
+            if gaps is not None:
+                self.fills[host].update(
+                    {each: gain - gaps.get(each, 0) for each in row["filled"]}
+                    | {root_of(each): gain for each in row["filled"][:1]}
+                )
 
     def n_pages(self) -> int:
         return sum(counts.total() for counts in self.reasons.values())
@@ -64,6 +88,9 @@ class Tally:
         unchanged = revisit.http_status in {None, 200, 304}
         if unchanged and (revisit.content_type is None or is_html(revisit.content_type)):
             self.hosts[host_of(revisit.url) or NO_HOST]["revisits"] += 1
+
+    def _widen(self, reason: str, extremes: Range) -> None:
+        self.ranges[reason] = widened(self.ranges.get(reason, extremes), extremes)
 
     def _add_loss(self, row: Row) -> None:
         skipped, kept = row["chars_skipped"] or 0, row["chars_kept"] or 0
@@ -79,22 +106,37 @@ class Tally:
         self.lossiest[model] = pages[:N_LOSSIEST]
 
     def add_json(self, data: dict[str, Any]) -> None:
-        """Add another tally, given as its `vars`."""
-        for name in ("reasons", "hosts", "filled", "losses"):
-            for key, counts in data[name].items():
+        """Add another tally, given as its `vars`. One of format 1 has no `fills` or `ranges`."""
+        for name in ("reasons", "hosts", "fills", "losses"):
+            for key, counts in data.get(name, {}).items():
                 getattr(self, name)[key].update(counts)
         for name in ("totals", "other_records"):
             getattr(self, name).update(data[name])
+        for reason, extremes in data.get("ranges", {}).items():
+            self._widen(reason, extremes)
         for model, pages in data["lossiest"].items():
             self._keep_lossiest(model, pages)
 
 
-def tally_of(rows: Iterable[Row], pages: Iterable[Input]) -> Tally:
+def gaps_of(result: Result) -> Gaps:
+    holders = Counter(path for _, path in {(field.record, field.path) for field in result.fields})
+    outside = {field.path for field in result.fields if field.record is None}
+    n_records = result.records or 0
+    return {
+        path: n_records - n for path, n in sorted(holders.items()) if n < n_records and path not in outside
+    }
+
+
+def root_of(path: str) -> str:
+    return "/".join(path.split("/", 2)[:2])
+
+
+def tally_of(rows: Iterable[Row], pages: Iterable[Input], gaps: dict[str, Gaps] | None) -> Tally:
     """Count the rows of those loose pages."""
     tally, paths = Tally(), {id_of(page.path): xml_path(page, None) for page in pages}
     for row in rows:
         if row["page_id"] in paths:
-            tally.add_row(row, paths[row["page_id"]])
+            tally.add_row(row, paths[row["page_id"]], None if gaps is None else gaps.get(row["page_id"], {}))
     return tally
 
 

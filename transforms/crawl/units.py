@@ -8,8 +8,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-PAGE_SUFFIX = re.compile(r"\.[sx]?html?(\.gz)?$", re.IGNORECASE)
-ARCHIVE_SUFFIX = re.compile(r"\.w?arc(\.gz)?(\.open)?$", re.IGNORECASE)
+PAGE_SUFFIX = re.compile(r"\.([sx]?html?|mht(ml)?)(\.gz)?$", re.IGNORECASE)
+WARC_SUFFIX = re.compile(r"\.w?arc(\.gz|\.zst)?(\.open)?$", re.IGNORECASE)
+WACZ_SUFFIX = re.compile(r"\.wacz$", re.IGNORECASE)
+FEED_SUFFIX = re.compile(r"\.(jsonl|ndjson)(\.gz)?$", re.IGNORECASE)
+ARCHIVE_SUFFIX = re.compile(
+    f"{WARC_SUFFIX.pattern}|{WACZ_SUFFIX.pattern}|{FEED_SUFFIX.pattern}", re.IGNORECASE
+)
+"""Of the files that hold many pages, and are read in spans."""
+
 
 _MB = 1 << 20
 _SHARES = 64  # Work is dealt out once, so even a small job needs enough units to go round.
@@ -19,9 +26,9 @@ _GZIP_RATIO = 4
 
 @dataclass(frozen=True)
 class Input:
-    """A page or an archive. `name` is its path below the input folder, or once planned below `xml/`.
+    """A page, an archive or a feed. `name` is its path below the input folder, or once planned below `xml/`.
 
-    `first_run` numbers the run that first saw the path: it tells today's archives from yesterday's.
+    `first_run` numbers the run that first saw the file as it is now: it tells new inputs from old.
     """
 
     path: str
@@ -37,7 +44,7 @@ class Input:
     @property
     def inflation(self) -> int:
         """Roughly how many bytes of HTML one stored byte holds."""
-        return _GZIP_RATIO if self.path.lower().endswith(".gz") else 1
+        return _GZIP_RATIO if self.path.lower().endswith((".gz", ".zst", ".wacz")) else 1
 
 
 @dataclass(frozen=True)
@@ -71,10 +78,21 @@ class Unit:
             return max(self.span.end - self.span.start, 0) * self.inputs[0].inflation + _FILE_COST
         return sum(map(_weight, self.inputs))
 
+    @property
+    def first_run(self) -> int:
+        """A plan never mixes the inputs of different runs."""
+        return self.inputs[0].first_run
+
     @staticmethod
     def from_json(data: dict[str, Any]) -> "Unit":
         span = Span(**data["span"]) if data["span"] else None
         return Unit(tuple(Input(**file) for file in data["inputs"]), span, data["settings"])
+
+
+def closed_path(path: str) -> str | None:
+    """What an archive that Heritrix is still writing will be called. None for any other file."""
+    found = WARC_SUFFIX.search(path)
+    return path[: found.start(2)] if found and found[2] else None
 
 
 def digest(value: object) -> str:

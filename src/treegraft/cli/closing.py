@@ -21,7 +21,7 @@ def closing_lines(summary: dict[str, Any], output: str) -> Iterator[str]:
             f", {summary['suitable']:,} suitable" if status == "scored" else ""
         )
         for reason, n in list(summary["reasons"].get(status, {}).items())[:_MOST_SHOWN]:
-            yield f"{n:>15,}  {_line(reason)}"
+            yield f"{n:>15,}  {_line(summary['reason_figures'].get(reason, reason))}"
     notes = {
         "Inputs done again because the model or the settings changed": run["inputs_redone_for_settings"],
         "Records left out for lack of a required value": summary["records_left_out"],
@@ -46,19 +46,18 @@ def _losses(lost: dict[str, Any]) -> Iterator[str]:
         yield f"{page['percent_skipped']:>8}%  {name} (usual: {page['usual_percent']}%)"
 
 
+def describe_fall(host: str, figures: dict[str, Any]) -> str:
+    name, now, before = (figures["lowest"][key] for key in ("name", "now", "before"))
+    return _line(
+        f"{host} fell to {figures['share']:.0%} of its {name} in the last run ({now:g} of {before:g})."
+    )
+
+
 def _falls(hosts: dict[str, Any]) -> Iterator[str]:
-    falls = []
-    for host, figures in hosts.items():
-        now, before, share = figures["now"], figures["before"], figures["share"]
-        if share is not None and share < _NOTABLE_SHARE:
-            falls.append((share, f"{host} fell to {share:.0%} of its yield in the last run."))
-        elif before and now["fill_rates"]:
-            for path, earlier in before["fill_rates"].items():
-                if earlier - (rate := now["fill_rates"].get(path, 0)) > 1 - _NOTABLE_SHARE:
-                    falls.append(
-                        (1 + rate, f"{host} fills {path} on {rate:.0%} of pages, down from {earlier:.0%}.")
-                    )
-    yield from (_line(line) for _, line in sorted(falls)[: 2 * _MOST_SHOWN])
+    falls = sorted((each["share"], host) for host, each in hosts.items() if each["share"] is not None)
+    for share, host in falls[: 2 * _MOST_SHOWN]:
+        if share < _NOTABLE_SHARE:
+            yield describe_fall(host, hosts[host])
 
 
 def _count(n: int, noun: str) -> str:

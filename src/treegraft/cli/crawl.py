@@ -4,7 +4,7 @@ import argparse
 import sys
 from typing import Any
 
-from treegraft.cli.closing import closing_lines
+from treegraft.cli.closing import closing_lines, describe_fall
 from treegraft.cli.terminal import printable
 
 YIELD_FELL = 3
@@ -17,7 +17,7 @@ def add_crawl_arguments(parser: argparse.ArgumentParser) -> None:
         action="extend",
         required=True,
         metavar="PATH",
-        help="pages, WARC or ARC files, folders, globs, or .txt lists of these",
+        help="pages, WARC, ARC or WACZ files, .jsonl feeds, folders, globs, or .txt lists of these",
     )
     parser.add_argument(
         "--output", required=True, metavar="DIR", help="a rerun into it does only what is new or changed"
@@ -26,7 +26,7 @@ def add_crawl_arguments(parser: argparse.ArgumentParser) -> None:
         "--fail-below",
         type=share,
         metavar="SHARE",
-        help="exit 3 if a host yields less than this share of what it did in the last run",
+        help="exit 3 if a host's yield, or a field's fill rate, falls below this share of the last run's",
     )
     parser.epilog = "Beam's options, such as --runner and --direct_num_workers, pass through."
 
@@ -46,8 +46,7 @@ def conclude(summary: dict[str, Any] | None, args: argparse.Namespace) -> int:
     shares = {host: figures["share"] for host, figures in summary["hosts"].items()}
     fallen = [host for host, left in shares.items() if left is not None and left < (args.fail_below or 0)]
     if fallen:
-        hosts = ", ".join(fallen)
-        print(
-            printable(f"treegraft: below {args.fail_below:g} of the earlier yield: {hosts}"), file=sys.stderr
-        )
+        lines = [f"treegraft: below {args.fail_below:g} of the earlier yield: {', '.join(fallen)}"]
+        lines += [describe_fall(host, summary["hosts"][host]) for host in fallen]
+        print(printable("\n".join(lines)), file=sys.stderr)
     return YIELD_FELL if fallen else 0

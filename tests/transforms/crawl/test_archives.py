@@ -1,19 +1,44 @@
 import gzip
 import io
 import random
+import struct
 
 import pytest
+import zstandard
 from warcio.archiveiterator import ArchiveIterator
 
-from tests.crawls import packed, response
-from treegraft.transforms.crawl.archives import Archive, Damage
+from tests.crawls import packed, response, site
+from treegraft.transforms.crawl.archives import Archive
+from treegraft.transforms.crawl.records import Damage
 
 URLS = [f"http://a.example/{number}" for number in range(6)]
 RECORDS = [response(url, random.Random(url).randbytes(150).hex().encode()) for url in URLS]
 ARC = b"filedesc://a.arc 0.0.0.0 20240506070809 text/plain 4\n1 0\n\n" + b"".join(
     f"{url} 10.0.0.1 20240506070809 text/html 22\nHTTP/1.0 200 OK\r\n\r\n<p>\n".encode() for url in URLS
 )
-FORMS = {"a.warc": b"".join(RECORDS), "a.warc.gz": packed(RECORDS), "a.arc": ARC}
+DICTIONARY = zstandard.train_dictionary(1000, site("a.example", 50))
+
+
+def framed(pieces, **options):
+    return b"".join(map(zstandard.ZstdCompressor(write_checksum=True, **options).compress, pieces))
+
+
+def skippable(data, magic=0x184D2A5D):
+    return struct.pack("<II", magic, len(data)) + data
+
+
+FORMS = {
+    "a.warc": b"".join(RECORDS),
+    "a.warc.gz": packed(RECORDS),
+    "a.arc": ARC,
+    "a.warc.zst": framed(RECORDS),
+    "dictionary.warc.zst": skippable(DICTIONARY.as_bytes()) + framed(RECORDS, dict_data=DICTIONARY),
+    "packed-dictionary.warc.zst": skippable(framed([DICTIONARY.as_bytes()]))
+    + framed(RECORDS, dict_data=DICTIONARY),
+    "many-frames.warc.zst": skippable(b"note", 0x184D2A50).join(
+        framed([each[:20], each[20:300], each[300:-4], each[-4:]]) for each in RECORDS
+    ),
+}
 
 
 def open_archive(data, name="a.warc.gz"):
@@ -44,12 +69,12 @@ def test_a_split_at_any_byte_gives_each_record_once(name):
         assert [url for url in urls if url.startswith("http")] == URLS
 
 
-def test_a_file_gzipped_in_one_piece_or_wrongly_named_is_read():
-    for data in (gzip.compress(FORMS["a.warc"]), FORMS["a.warc"]):
+def test_a_file_compressed_in_one_piece_or_wrongly_named_is_read():
+    for data in (gzip.compress(FORMS["a.warc"]), framed([FORMS["a.warc"]]), FORMS["a.warc"]):
         assert [record.url for record in read_all(data)] == URLS
 
 
-@pytest.mark.parametrize("pack", [b"".join, packed])
+@pytest.mark.parametrize("pack", [b"".join, packed, framed])
 def test_a_cut_off_archive_gives_its_whole_records_and_says_what_was_lost(pack):
     good = len(pack(RECORDS[:4]))
     for size in range(good + 1, len(pack(RECORDS[:5])) - 30, 7):
@@ -58,11 +83,12 @@ def test_a_cut_off_archive_gives_its_whole_records_and_says_what_was_lost(pack):
         assert damage.reason == f"the archive is cut off or corrupt: bytes {good} to {size} are lost"
 
 
-def test_a_flipped_byte_costs_only_its_own_record():
-    start, end = len(packed(RECORDS[:2])), len(packed(RECORDS[:3]))
-    intact = read_all(packed(RECORDS))
+@pytest.mark.parametrize("pack", [packed, framed])
+def test_a_flipped_byte_costs_only_its_own_record(pack):
+    start, end = len(pack(RECORDS[:2])), len(pack(RECORDS[:3]))
+    intact = read_all(pack(RECORDS))
     for place in range(start + 10, end, 5):
-        data = bytearray(packed(RECORDS))
+        data = bytearray(pack(RECORDS))
         data[place] ^= 0xFF
         items = read_all(bytes(data))
         assert items.pop(2).reason == f"the archive is corrupt: bytes {start} to {end} are lost"

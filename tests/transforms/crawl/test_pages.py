@@ -59,6 +59,15 @@ def test_a_bomb_is_over_the_limit_and_is_not_inflated(coding):
     assert peak < 4 * MAX_BYTES
 
 
+@pytest.mark.parametrize("coding", ["gzip", "zstd"])
+def test_a_body_may_be_compressed_in_several_pieces(coding):
+    first, second = CODINGS[coding](HTML[:100]), CODINGS[coding](HTML[100:])
+    page = read(response(URL, first + second, f"Content-Encoding: {coding}"))
+    assert (page.html, page.truncated) == (HTML, False)
+    for size in range(1, len(second)):
+        assert read(response(URL, first + second[:size], f"Content-Encoding: {coding}")).truncated
+
+
 def test_chunks_are_joined():
     page = read(response(URL, b"3\r\n<p>\r\n2\r\nhi\r\n0\r\n\r\n", "Transfer-Encoding: chunked"))
     assert (page.html, page.truncated) == (b"<p>hi", False)
@@ -116,6 +125,7 @@ def test_a_file_of_many_pages_is_not_taken_for_one(tmp_path):
         (gzip.compress(response(URL, HTML)), "the suffix .warc"),
         (b"filedesc://a.arc 0.0.0.0 20040101000000 text/plain 0\n" + HTML, "or .arc"),
         ((tmp_path / "a.wacz").read_bytes(), "zip file: unpack it"),
+        (b'{"url": "http://a.example/", "html": "<p>"}\n', "the suffix .jsonl"),
         ((tmp_path / "a.tgz").read_bytes(), "tar file: unpack it"),
     ]:
         refusal = read_loose_page(BLANK, io.BytesIO(data)).refusal

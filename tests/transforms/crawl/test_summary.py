@@ -4,7 +4,7 @@ from treegraft.transforms.crawl.manifests import Manifest
 from treegraft.transforms.crawl.summary import summarise
 from treegraft.transforms.crawl.tables import metrics_row
 from treegraft.transforms.crawl.tally import Tally
-from treegraft.transforms.crawl.units import Unit
+from treegraft.transforms.crawl.units import Input, Unit
 
 
 def summary_of(results):
@@ -12,8 +12,10 @@ def summary_of(results):
     manifests = []
     for name, result in results.items():
         tally = Tally()
-        tally.add_row(metrics_row(Page(name, "part", "xml/a.xml"), result), "xml/a.xml")
-        manifest = Manifest(name, Unit((), None, ""), (), finished=True, tally=tally)
+        tally.add_row(metrics_row(Page(name, "part", "xml/a.xml"), result), "xml/a.xml", {})
+        manifest = Manifest(
+            name, Unit((Input(name, 1, 0.0, name),), None, ""), {}, finished=True, tally=tally
+        )
         manifests.append(Manifest.from_bytes(manifest.to_bytes()))
     return summarise(manifests, manifests, {})
 
@@ -41,4 +43,7 @@ def test_reasons_that_differ_only_in_figures_are_counted_together():
     assert summary_of(results)["reasons"] == {
         "no_parse": {"h1 is missing, N < N": 2},
         "skipped": {"HTTP 404": 1},
+    }
+    assert summary_of(results)["reason_figures"] == {
+        "h1 is missing, N < N": "h1 is missing, 0.21 to 0.3 < 0.5"
     }

@@ -1,0 +1,76 @@
+"""Views of a stream, for readers that seek a lot."""
+
+import io
+from typing import IO, Any
+
+_LEAST_AHEAD, _MOST_AHEAD, _BEHIND = 1 << 16, 1 << 21, 1 << 18
+
+
+class _View(io.RawIOBase):
+    def __init__(self, source: IO[bytes]) -> None:
+        self.source, self.position = source, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        origin = self.end() if whence == io.SEEK_END else self.position if whence == io.SEEK_CUR else 0
+        self.position = max(origin + offset, 0)
+        return self.position
+
+    def end(self) -> int:
+        raise io.UnsupportedOperation("the stream's size is not known")
+
+    def _deliver(self, data: bytes | memoryview, buffer: Any) -> int:
+        buffer[: len(data)] = data
+        self.position += len(data)
+        return len(data)
+
+
+class Window(_View):
+    """A range of the source, as a file of its own."""
+
+    def __init__(self, source: IO[bytes], start: int, size: int) -> None:
+        super().__init__(source)
+        self.start, self.size = start, size
+
+    def end(self) -> int:
+        return self.size
+
+    def readinto(self, buffer: Any) -> int:
+        if self.position >= self.size:
+            return 0
+        self.source.seek(self.start + self.position)
+        return self._deliver(self.source.read(min(len(buffer), self.size - self.position)), buffer)
+
+
+class ReadAhead(_View):
+    """For a source in which each read is a request, or a step back means starting again.
+
+    It takes ever larger pieces while reading goes forward, and keeps some of what lies behind.
+    """
+
+    def __init__(self, source: IO[bytes]) -> None:
+        super().__init__(source)
+        self.held, self.held_end, self.ahead, self.exhausted = b"", 0, _LEAST_AHEAD, False
+
+    def readinto(self, buffer: Any) -> int:
+        if not self.held_end - len(self.held) <= self.position < self.held_end + self.exhausted:
+            self.fetch(len(buffer))
+        start = len(self.held) - (self.held_end - self.position)
+        return self._deliver(memoryview(self.held)[start : start + len(buffer)], buffer)
+
+    def fetch(self, wanted: int) -> None:
+        if self.position != self.held_end:
+            self.source.seek(self.position)
+            self.held, self.ahead = b"", _LEAST_AHEAD
+        data = self.source.read(max(wanted, self.ahead))
+        self.held, self.held_end = self.held[-_BEHIND:] + data, self.position + len(data)
+        self.ahead, self.exhausted = min(self.ahead + self.ahead // 2, _MOST_AHEAD), not data
+
+    def close(self) -> None:
+        self.source.close()
+        super().close()
