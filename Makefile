@@ -54,7 +54,7 @@ test-scale: .venv/.tools
 test-dataflow: $(GCP)/.tools
 	$(GCP)/bin/pytest tests/dataflow
 
-# Needs Java 17 and Maven.
+# Needs JDK 17 and Maven.
 test-flink: .venv/.tools $(FLINK)/.jars
 	$(BIN)/pytest tests/flink
 

@@ -18,6 +18,7 @@ setup(
             "py.typed",
             "*.css",
             "*.html",
+            "*.java",
             "*.jinja",
             "*.js",
             "*.toml",

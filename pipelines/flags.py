@@ -39,3 +39,11 @@ def check_flags(flags: Sequence[str]) -> None:
         raise UserError(f"{unknown[0]}: neither treegraft nor Beam knows this argument. {remedy}")
     if known.direct_num_workers < 0:
         raise UserError("--direct_num_workers is below 0. Give a number of processes, or 0 for all cores.")
+
+
+def value_of(flag: str, options: PipelineOptions) -> str | None:
+    """What the user gave for a flag. Beam cannot tell that from its default, or may not know the flag yet."""
+    parser = argparse.ArgumentParser(allow_abbrev=False, add_help=False)
+    parser.add_argument(flag, dest="value", nargs="?")
+    value: str | None = parser.parse_known_args(options._flags or [])[0].value
+    return value

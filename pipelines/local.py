@@ -24,6 +24,7 @@ _WORKER = """
 import gc, logging
 gc.set_threshold(50_000)  # As in the command itself.
 logging.disable(logging.CRITICAL)
+logging.captureWarnings(True)
 from treegraft.pipelines.local import serve
 serve()
 """
@@ -42,23 +43,8 @@ def local_runner(options: PipelineOptions, workers: int) -> Iterator[fn_runner.F
     direct.direct_num_workers = workers
     if workers > 1 and direct.direct_running_mode == "in_memory":
         direct.direct_running_mode = "multi_processing"  # Threads would share one core.
-    with _on_loopback(), _quiet(), _Crew(options).supervise():
+    with _quiet(), _Crew(options).supervise():
         yield fn_runner.FnApiRunner()
-
-
-@contextmanager
-def _on_loopback() -> Iterator[None]:
-    """Beam's servers would listen on all interfaces, with no authentication."""
-    make_server = grpc.server
-
-    def loopback_server(*args: Any, **kwargs: Any) -> Any:
-        server = make_server(*args, **kwargs)
-        listen = server.add_insecure_port
-        server.add_insecure_port = lambda address: listen(address.replace("[::]:", "localhost:"))
-        return server
-
-    with patch.object(grpc, "server", loopback_server):
-        yield
 
 
 @contextmanager

@@ -25,8 +25,10 @@ from apache_beam.options.pipeline_options import (
 )
 
 from treegraft.models.errors import JobFailed, UserError
-from treegraft.pipelines.flags import check_flags
+from treegraft.pipelines.flags import check_flags, value_of
+from treegraft.pipelines.flink import adapt_to_flink
 from treegraft.pipelines.local import is_local, local_runner
+from treegraft.pipelines.loopback import keep_job_server_on_loopback, python_on_loopback
 from treegraft.pipelines.shipping import build_wheel
 from treegraft.transforms import files
 
@@ -42,7 +44,7 @@ def parse_options(flags: Sequence[str] = ()) -> PipelineOptions:
     check_flags(flags)
     options = PipelineOptions(list(flags))
     # Beam reads 1 whether or not the user said so, and here the default is all cores.
-    if is_local(options) and not any(flag.partition("=")[0] == "--direct_num_workers" for flag in flags):
+    if is_local(options) and value_of("--direct_num_workers", options) is None:
         options.view_as(DirectOptions).direct_num_workers = None
     FileSystems.set_options(options)
     return options
@@ -64,7 +66,7 @@ def uses_processes(options: PipelineOptions, *, parallel: bool) -> bool:
 
 def check_reach(options: PipelineOptions, paths: Iterable[str]) -> None:
     """Refuse a local path that Dataflow's workers would miss only after they had been paid for."""
-    if "dataflow" in (options.view_as(StandardOptions).runner or "").lower() and waits_for_job(options):
+    if _runs_on("dataflow", options) and waits_for_job(options):
         for path in filter(files.is_local, paths):
             raise UserError(f"{path}: Dataflow's workers cannot see this machine's files. Use a gs:// path.")
 
@@ -79,6 +81,7 @@ def run_pipeline(options: PipelineOptions, *, parallel: bool = True) -> Iterator
     """
     options = copy.deepcopy(options)
     with ExitStack() as stack:
+        stack.enter_context(python_on_loopback())
         runner = None
         if is_local(options):
             runner = stack.enter_context(local_runner(options, _count_workers(options, parallel)))
@@ -87,9 +90,18 @@ def run_pipeline(options: PipelineOptions, *, parallel: bool = True) -> Iterator
         except (ValueError, ImportError) as error:
             raise UserError(f"Beam refuses its options: {error}") from None
         if runner is None:
-            _ship_package(pipeline.options, stack.enter_context(tempfile.TemporaryDirectory()))
+            scratch = stack.enter_context(tempfile.TemporaryDirectory())
+            if _runs_on("flink", options):
+                adapt_to_flink(pipeline.options, scratch)
+            elif _runs_on("spark", options) and not options.view_as(PortableOptions).job_endpoint:
+                keep_job_server_on_loopback(pipeline.options)
+            _ship_package(pipeline.options, scratch)
         with _plain_errors(), pipeline:
             yield pipeline
+
+
+def _runs_on(name: str, options: PipelineOptions) -> bool:
+    return name in (options.view_as(StandardOptions).runner or "").lower()
 
 
 def _ship_package(options: PipelineOptions, folder: str) -> None:

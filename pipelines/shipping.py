@@ -8,7 +8,12 @@ import hashlib
 import zipfile
 from collections.abc import Iterator
 from importlib import import_module, metadata
+from importlib.util import find_spec
 from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 _PACKAGES = ("treegraft", "treegraft.models", "treegraft.transforms", "treegraft.pipelines")
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: treegraft\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
@@ -18,9 +23,7 @@ def build_wheel(folder: str) -> str:
     """Write the wheel into that folder, and return its path. Installing it brings the dependencies."""
     version = metadata.version("treegraft")
     lines = ["Metadata-Version: 2.1", "Name: treegraft", f"Version: {version}"]
-    lines += [
-        f"Requires-Dist: {each}" for each in metadata.requires("treegraft") or () if "extra ==" not in each
-    ]
+    lines += [f"Requires-Dist: {name}=={pinned}" for name, pinned in sorted(_pins().items())]
     info = f"treegraft-{version}.dist-info"
     members = dict(_sources()) | {
         f"{info}/METADATA": "\n".join([*lines, ""]).encode(),
@@ -33,6 +36,28 @@ def build_wheel(folder: str) -> str:
         for name, data in members.items():
             wheel.writestr(name, data)
     return str(path)
+
+
+def _pins() -> dict[str, str]:
+    """The versions that run here, of all that workers must install.
+
+    What Beam itself needs is left to Beam's image. That has no client for S3, which goes along if it is here.
+    """
+    pending = _requirements("treegraft")
+    if find_spec("boto3"):
+        pending.append(Requirement("boto3"))
+    pins: dict[str, str] = {}
+    while pending:
+        name = canonicalize_name(pending.pop().name)
+        if name not in pins:
+            pins[name] = Version(metadata.version(name)).public
+            pending += [] if name == "apache-beam" else _requirements(name)
+    return pins
+
+
+def _requirements(name: str) -> list[Requirement]:
+    listed = map(Requirement, metadata.requires(name) or ())
+    return [each for each in listed if not each.marker or each.marker.evaluate({"extra": ""})]
 
 
 def _sources() -> Iterator[tuple[str, bytes]]:

@@ -1,12 +1,10 @@
-"""Flink and Beam's job server, from the jars that `make test-flink` gets with Maven.
-
-Flink listens on loopback only. Beam's Java side has no such setting for its own ports.
-"""
+"""Flink and Beam's job server, from the jars that `make test-flink` gets with Maven."""
 
 import json
 import os
 import socket
 import subprocess
+import sys
 import time
 import urllib.request
 import zipfile
@@ -15,6 +13,9 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from apache_beam.runners.worker.worker_pool_main import BeamFnExternalWorkerPoolServicer
+
+from treegraft.pipelines.loopback import java_on_loopback
 
 JARS = Path(__file__).resolve().parents[2] / ".cache" / "flink"
 SETTINGS = {
@@ -77,9 +78,30 @@ def job_server(tmp_path):
 
 
 @pytest.fixture
-def embedded(job_server, tmp_path):
+def embedded(job_server):
     """The flags for a Flink inside the job server."""
-    return [*job_server, "--flink_master=[local]", f"--flink_conf_dir={configure(tmp_path, SETTINGS)}"]
+    return [*job_server, "--flink_master=[local]"]
+
+
+@pytest.fixture
+def worker_pool(monkeypatch):
+    """The flags for Beam's pool of worker processes, and the processes that it has been asked to start."""
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)  # It runs `python`.
+    started, start = [], subprocess.Popen
+
+    def start_and_note(command, **options):
+        process = start(command, **options)
+        if "SdkHarness" in command[-1]:
+            started.append(process)
+        return process
+
+    monkeypatch.setattr(subprocess, "Popen", start_and_note)
+    address, server = BeamFnExternalWorkerPoolServicer.start(use_process=True, host="localhost")
+    yield ["--environment_type=EXTERNAL", f"--environment_config={address}"], started
+    server.stop(0)
+    for process in started:
+        process.kill()
+        process.wait()
 
 
 @pytest.fixture
@@ -92,6 +114,7 @@ def cluster(job_server, tmp_path):
         "java",
         "-XX:TieredStopAtLevel=1",
         "-Xmx1g",
+        *java_on_loopback("java"),
         *(f"--add-opens={each}=ALL-UNNAMED" for each in OPENS),
         "-cp",
         f"{JARS}{os.sep}*",

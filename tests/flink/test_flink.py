@@ -3,7 +3,9 @@
 import signal
 import subprocess
 import time
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from tests.crawls import COMMAND, PROSE, catalogue, filler, packed, results, run_apart, site, write
@@ -31,11 +33,29 @@ def test_annotate_and_its_rerun(embedded, demo_model, crawl, tmp_path):
     assert len(results(tmp_path / "flink")[1]) == 132
 
 
-def test_score(embedded, demo_model, crawl, tmp_path):
+def test_score_with_a_worker_process_for_each_slot(embedded, worker_pool, demo_model, crawl, tmp_path):
+    flags, workers = worker_pool
     arguments = ["score", "--model", demo_model, "--input", crawl, "--output"]
-    succeed(*arguments, tmp_path / "flink", *embedded)
+    three_cores = "--job_server_jvm_property=-XX:ActiveProcessorCount=3"  # Beam leaves one to Java.
+    succeed(*arguments, tmp_path / "flink", *embedded, *flags, three_cores)
     succeed(*arguments, tmp_path / "local")
     assert results(tmp_path / "flink") == results(tmp_path / "local")
+    assert len(workers) >= 2
+
+
+def test_no_port_listens_beyond_loopback(embedded, demo_model, crawl, tmp_path):
+    (tmp_path / "config.yaml").write_text("io:\n  tmp.dirs: " + str(tmp_path / "flink-tmp"))
+    arguments = ["annotate", "--model", demo_model, "--input", crawl, "--output", tmp_path / "out"]
+    listening = set()
+    with psutil.Popen([*COMMAND, *map(str, arguments), *embedded, f"--flink_conf_dir={tmp_path}"]) as job:
+        while job.poll() is None:
+            with suppress(psutil.Error):
+                sockets = [each for one in (job, *job.children(True)) for each in one.net_connections()]
+                listening.update(each.laddr for each in sockets if each.status == psutil.CONN_LISTEN)
+            time.sleep(0.1)
+    assert job.returncode == 0 and (tmp_path / "flink-tmp").is_dir()
+    assert len(listening) > 6  # The job server has three, and Flink and the workers' services have more.
+    assert {each.ip.removeprefix("::ffff:") for each in listening} <= {"127.0.0.1", "::1"}
 
 
 def test_a_cluster_that_loses_a_task_manager_finishes_the_job(cluster, demo_model, tmp_path):

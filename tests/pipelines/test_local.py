@@ -19,6 +19,7 @@ from treegraft.pipelines.runner import parse_options, run_pipeline
 TWO_WORKERS = """
 import logging, os, sys, time
 logging.basicConfig(level=logging.ERROR)
+logging.captureWarnings(True)
 import apache_beam as beam
 from treegraft.models.errors import JobFailed, UserError
 from treegraft.pipelines.runner import parse_options, run_pipeline

@@ -38,6 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     args.beam_flags = unknown
     gc.set_threshold(50_000)  # Or else collecting garbage takes a fifth of the time to import Beam.
     logging.basicConfig(level=logging.ERROR)  # Beam warns of every optional library that it lacks.
+    logging.captureWarnings(True)  # Some of those that it has warn on import, and cron would mail that.
     try:
         return int(args.run(args))
     except UserError as error:
