@@ -6,7 +6,7 @@ PEERS := .cache/venv-peers
 READERS := .cache/venv-readers
 FLINK := .cache/flink
 
-.PHONY: demo test lint accuracy bench bench-pruning bench-pipeline table1 bench-confidence bench-review bench-records test-install test-dataflow test-flink test-scale
+.PHONY: demo test lint accuracy prior bench-prior bench bench-pruning bench-pipeline table1 bench-confidence bench-review bench-records test-install test-dataflow test-flink test-scale
 
 demo: .venv/.product
 	$(BIN)/treegraft demo
@@ -21,6 +21,12 @@ lint: .venv/.tools
 
 accuracy: .venv/.tools $(READERS)/.tried
 	$(BIN)/python -m benchmarks.accuracy
+
+prior: .venv/.tools
+	$(BIN)/python -m benchmarks.prior
+
+bench-prior: .venv/.tools
+	$(BIN)/python -m benchmarks.prior --without
 
 bench: .venv/.tools $(PEERS)/.tried
 	$(BIN)/python -m benchmarks.speed

@@ -21,6 +21,7 @@ setup(
             "*.java",
             "*.jinja",
             "*.js",
+            "*.json",
             "*.toml",
             "static/*",
             "templates/*",

@@ -1,7 +1,7 @@
 """Does confidence rank right values above wrong ones, and does 0.9 mean nine in ten?
 
 Each task's model is trained on its `train` pages, and every value read from its `test` pages is held against
-the gold. "Held out" uses weights that were fitted on the other families alone.
+the gold. "Held out" counts only the third of each family that nothing is tuned on.
 """
 
 from collections.abc import Iterator
@@ -9,12 +9,11 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, log_expit
 from scipy.stats import rankdata
 
-from benchmarks.corpora import FAMILIES, examples_in, model_of, task_in, tasks_of
-from treegraft.models.confidence import WEIGHTS, evidence
+from benchmarks.corpora import FAMILIES, examples_in, is_held_out, model_of, task_in, tasks_of
+from benchmarks.tables import print_table
+from treegraft.models.confidence import confidences
 from treegraft.models.evaluation.comparison import Comparison
 from treegraft.models.grammar.symbols import attribute_name
 from treegraft.models.kernel import Array
@@ -26,54 +25,53 @@ BANDS = (0.0, 0.3, 0.5, 0.7, 0.9, 0.99, 1.0)
 
 
 def main() -> None:
-    tasks = [(family, np.vstack([*judged(task)])) for family in FAMILIES for task in tasks_of(family)]
-    rows = np.vstack([own for _, own in tasks])
-    families = np.concatenate([[family] * len(own) for family, own in tasks])
-    # Long documents would drown the other tasks, so a task weighs only as the root of its size.
-    weights = np.concatenate([np.full(len(own), len(own) ** -0.5) for _, own in tasks])
-    clues, right = rows[:, :-1], rows[:, -1] > 0
-    shipped, held_out = expit(clues @ WEIGHTS), np.empty(len(rows))
-    for family in FAMILIES:
-        others = families != family
-        held_out[~others] = expit(clues[~others] @ fitted(clues[others], right[others], weights[others]))
-
-    print("| family | values | right | mean confidence | held out | AUC | held out |")
-    print("| --- " * 7 + "|")
-    for name, own in [*((family, families == family) for family in FAMILIES), ("all", families != "")]:
-        means = (f"{each[own].mean():.3f}" for each in (right, shipped, held_out))
-        areas = (f"{auc(each[own], right[own]):.3f}".replace("nan", "-") for each in (shipped, held_out))
-        print("|", " | ".join([name, f"{own.sum():,}", *means, *areas]), "|")
-    print("\n| confidence, held out | values | mean | right |\n" + "| --- " * 4 + "|")
-    for low, high in pairwise(BANDS):
-        if (own := (low < held_out) & (held_out <= high)).any():
-            print(
-                f"| {low} to {high} | {own.sum():,} | {held_out[own].mean():.3f} | {right[own].mean():.3f} |"
+    families = {
+        family: np.vstack([rows for task in tasks_of(family) for rows in judged(task)]) for family in FAMILIES
+    }
+    families["all"] = np.vstack(list(families.values()))
+    rows = []
+    for name, own in families.items():
+        sureness, right, is_held = own[:, 0], own[:, 1] > 0, own[:, 2] > 0
+        areas = auc(sureness, right), auc(sureness[is_held], right[is_held])
+        rows.append(
+            (
+                name,
+                len(own),
+                right.mean(),
+                sureness.mean(),
+                *(None if np.isnan(area) else area for area in areas),
             )
-    print(f"\nWeights in use: {WEIGHTS}. Fitted on all families: {fitted(clues, right, weights).round(2)}.")
-    if not auc(shipped, right) >= GOAL:
+        )
+    print_table(("family", "values", "right", "mean confidence", "AUC", "held out"), rows)
+    bands = ((low, high, is_held & (low < sureness) & (sureness <= high)) for low, high in pairwise(BANDS))
+    print_table(
+        ("confidence, held out", "values", "mean", "right"),
+        [
+            (f"{low} to {high}", int(own.sum()), sureness[own].mean(), right[own].mean())
+            for low, high, own in bands
+            if own.any()
+        ],
+    )
+    if not auc(sureness, right) >= GOAL:
         raise SystemExit(f"The AUC is below {GOAL}.")
 
 
 def judged(folder: Path) -> Iterator[Array]:
-    """For each converted page, a row for each value that was read: its evidence, and whether it is right."""
-    task = task_in(folder)
-    model = model_of(folder)
+    """For each value that was read: its confidence, whether it is right, and whether its page is held out."""
+    task, model = task_in(folder), model_of(folder)
     for example in examples_in(folder / "test"):
-        answer = model.examine(read_page(example.html), min_suitability=0).annotation
-        if answer and answer.parse and answer.root is not None:
+        examination = model.examine(read_page(example.html), min_suitability=0)
+        if (answer := examination.annotation) and answer.root is not None:
             wrong = Comparison(
                 parse_example(example.xml, example.xml_path, task.validator), answer.root
             ).wrong
-            read = [each for each in answer.written if each.value.arc >= 0]
-            right = [(each.element, attribute_name(each.value.symbol) or "") not in wrong for each in read]
-            arcs = np.array([each.value.arc for each in read])
-            yield np.column_stack([evidence(answer.parse, arcs, model.gate.template.regularity), right])
-
-
-def fitted(clues: Array, right: Array, weights: Array) -> Array:
-    """Logistic regression."""
-    signed = clues * np.where(right, 1, -1)[:, None]
-    return minimize(lambda guess: -weights @ log_expit(signed @ guess), np.zeros(clues.shape[1])).x
+            right = [
+                (each.element, attribute_name(each.value.symbol) or "") not in wrong
+                for each in answer.written
+            ]
+            sureness = confidences(answer, examination.scored, model.annotator.scorer)
+            is_held = [is_held_out(Path(example.html_path))] * len(right)
+            yield np.column_stack([sureness, right, is_held])[answer.arcs >= 0]
 
 
 def auc(scores: Array, right: Array) -> float:

@@ -1,5 +1,8 @@
 """The tasks that benchmarks run on. Each is a folder with a schema, and pairs in `train` and `test`."""
 
+import json
+import subprocess
+import sys
 import tarfile
 from functools import cache
 from pathlib import Path
@@ -31,6 +34,15 @@ def tasks_of(family: str) -> list[Path]:
     return sorted(train.parent for train in unpacked(family).glob("*/train"))
 
 
+def is_held_out(path: Path) -> bool:
+    """Nothing is tuned on every third task of a family or, if it has fewer, on every third test page."""
+    task = path.parents[1] if path.is_file() else path
+    tasks = tasks_of(task.parent.name)
+    if len(tasks) >= 3:
+        return tasks.index(task) % 3 == 2
+    return path.is_file() and sorted(path.parent.glob("*.html")).index(path) % 3 == 2
+
+
 def task_in(folder: Path) -> Task:
     return Task(load_schema(str(next(folder.glob("schema.*"))), lambda path: Path(path).read_bytes()))
 
@@ -43,6 +55,12 @@ def model_of(folder: Path, examples: str = "train") -> Model:
     if stored.exists() and stored.stat().st_mtime > edited:
         return Model.from_bytes(stored.read_bytes(), str(stored))
     return train_in_memory(next(folder.glob("schema.*")), folder / examples)
+
+
+def run_tool(name: str, *arguments: object) -> dict[str, float | None]:
+    """The figures of one of the corpora's own scorers."""
+    command = [sys.executable, TOOLS / name, *map(str, arguments)]
+    return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
 
 
 def examples_in(folder: Path) -> list[Example]:

@@ -7,7 +7,7 @@ import math
 
 from benchmarks.corpora import FAMILIES, model_of, tasks_of
 from benchmarks.tables import print_table
-from treegraft.models.decoder.parsing import EXACT, parse
+from treegraft.models.decoder.parsing import EXACT
 from treegraft.models.errors import OverLimit
 from treegraft.models.page import read_page
 
@@ -22,10 +22,10 @@ def main() -> None:
             annotator = model_of(task).annotator
             pages = (read_page(path.read_bytes()) for path in sorted(task.glob("test/*.html")))
             for observed in (annotator.observe(page) for page in pages if page.n_leaves <= MAX_LEAVES):
-                pruned = annotator.decode(annotator.score(observed))
+                pruned = annotator.decode(annotator.scorer.score(observed).arcs, observed)
                 try:
-                    arcs = annotator.score(observed, margin=math.inf).arcs
-                    exact = parse(annotator.tables, arcs, annotator.spans(observed), EXACT)
+                    arcs = annotator.scorer.score(observed, margin=math.inf).arcs
+                    exact = annotator.decode(arcs, observed, EXACT)
                 except OverLimit:
                     n_too_large += 1
                     continue

@@ -23,6 +23,7 @@ from treegraft.models.model import Model
 from treegraft.models.outcome import annotated
 from treegraft.models.page import read_page
 from treegraft.models.result import Result
+from treegraft.models.suitability.gate import judge
 from treegraft.models.suitability.record_count import _weighted_posterior
 
 N_TURNS = 5
@@ -95,11 +96,14 @@ def _stages(model: Model, html: bytes) -> Counter[str]:
         return work(*inputs)
 
     observed = timed("observe", annotator.observe, timed("read", read_page, html))
-    scored = timed("score", annotator.score, observed)
-    timed("gate", model.gate.first_look, scored, annotator)
-    annotation = timed("write", annotator.annotate, scored, timed("decode", annotator.decode, scored))
+    scored = timed("score", annotator.scorer.score, observed)
+    measures = timed("gate", model.gate.measure, scored, annotator.ontology)
+    found = timed("decode", annotator.decode, scored.arcs, observed)
+    if found:
+        timed("gate", judge, scored, found.used, measures, annotator.scorer)
+    annotation = timed("write", annotator.annotate, scored, found)
     if annotation.root is not None:
-        timed("result", annotated, Result("scored"), annotation, scored, annotator.template.regularity)
+        timed("result", annotated, Result("scored"), annotation, scored, annotator.scorer)
     return seconds
 
 

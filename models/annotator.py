@@ -1,13 +1,13 @@
 """One page from observations to valid XML: score, decode, write, validate."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from lxml import etree
 
+from treegraft.models.decoder.cky import Search
 from treegraft.models.decoder.parsing import NARROW, WIDE, Parse, parse
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.grammar.tables import Tables, tabulate
@@ -16,17 +16,14 @@ from treegraft.models.maxent.weights import Weights
 from treegraft.models.ontology import Ontology
 from treegraft.models.page import Page, revealed
 from treegraft.models.schema.validation import Validator
-from treegraft.models.scoring.allowances import Allowances
-from treegraft.models.scoring.arcs import value_arcs
-from treegraft.models.scoring.charges import habit_charges
+from treegraft.models.scoring.constants import GRAMMAR_WEIGHT, MISSING
 from treegraft.models.scoring.observer import Observed, observe_page, read_tokens
-from treegraft.models.scoring.odds import score_observations
 from treegraft.models.scoring.openings import opening_charges
-from treegraft.models.scoring.rescoring import rescored
-from treegraft.models.scoring.sifting import promising
+from treegraft.models.scoring.prior import Prior, shipped
+from treegraft.models.scoring.scorer import Classifiers, Scored, Scorer
 from treegraft.models.scoring.span_scores import Spans, by_element
 from treegraft.models.scoring.template import Template
-from treegraft.models.scoring.typing import well_typed
+from treegraft.models.scoring.traits import Traits
 from treegraft.models.writing.blame import blamed_arcs
 from treegraft.models.writing.completion import Completer, Lack
 from treegraft.models.writing.document import Writer, Written
@@ -35,35 +32,8 @@ from treegraft.models.writing.rescue import losses, with_bids, withdraw
 from treegraft.models.writing.tree import Node, grow
 from treegraft.models.writing.truncation import drop_cut_values
 
-GRAMMAR_WEIGHT = 0.3
-MARGIN = 8.0
-"""How much more than one missing value the grammar and the span scores may hold against the classifier."""
 NOTHING = "no value was found"
-IMPOSSIBLE = -60.0
 MAX_ATTEMPTS, MAX_RESCUES = 4, 2
-
-
-class Classifiers(NamedTuple):
-    """Where a leaf is cut, each observation's terminal, which leaves join, where elements open and end.
-
-    Only a model of many sites has weights in `wholes`, which scores arcs again.
-    """
-
-    cuts: Weights
-    labels: Weights
-    joins: Weights
-    spans: Weights
-    wholes: Weights
-
-
-@dataclass(frozen=True)
-class Scored:
-    """A page ready to decode. `odds` is (n_observations, n_terminals); `doubts` tells of ambiguous values."""
-
-    observed: Observed
-    odds: Array
-    arcs: Array
-    doubts: list[str]
 
 
 @dataclass(frozen=True)
@@ -91,62 +61,33 @@ class Annotator:
     validator: Validator
     ontology: Ontology | None
     template: Template
+    traits: Traits
+    prior: Prior = field(default_factory=shipped)
 
     @cached_property
     def tables(self) -> Tables:
-        return tabulate(self.grammar, GRAMMAR_WEIGHT, self.allowances.missing)
+        return tabulate(self.grammar, GRAMMAR_WEIGHT, MISSING)
 
     @cached_property
-    def allowances(self) -> Allowances:
-        terminals = self.grammar.terminals
-        repeatable = np.array([terminal not in self.grammar.single for terminal in terminals])
-        return Allowances(1 - self.template.regularity, np.array(self.template.presence), repeatable)
+    def scorer(self) -> Scorer:
+        return Scorer(
+            self.grammar, self.plan.values, self.classifiers, self.template, self.traits, self.prior
+        )
 
     def observe(self, page: Page) -> Observed:
         page = self.template.without_new_stress(revealed(page, self.plan.reveals, self.plan.data))
         tokens = read_tokens(page, self.plan.slot_keys, self.ontology, self.plan.joins_dates)
         return observe_page(page, tokens, self.classifiers.cuts, self.template)
 
-    def score(self, observed: Observed, margin: float = MARGIN) -> Scored:
-        scored, n_terminals = self.first_scores(observed, margin), len(self.grammar.terminals)
-        arcs = scored.arcs
-        if len(self.classifiers.wholes.keys):
-            arcs["score"] = rescored(arcs, observed, n_terminals, self.classifiers.wholes)
-            arcs = promising(arcs, n_terminals, 0.75 * margin)
-        arcs["score"] += opening_charges(arcs, self.tables.can_begin, self.spans(observed))
-        return Scored(observed, scored.odds, arcs, scored.doubts)
-
-    def first_scores(self, observed: Observed, margin: float = MARGIN) -> Scored:
-        """The arcs as their observations' labels and joins score them."""
-        pieces, labels, joins = observed.observations, self.classifiers.labels, self.classifiers.joins
-        odds, runs_on = score_observations(
-            observed.context,
-            pieces,
-            observed.tokens.bounds,
-            observed.runs_on,
-            labels,
-            joins,
-            self.template.table,
-        )
-        self.allowances.smooth(odds, observed)
-        if len(self.plan.slot_keys):
-            keys, unreadable = self._sources
-            odds += unreadable.take(keys.searchsorted(pieces["key"]), axis=0)
-        weakest = -self.allowances.missing - 2
-        charges = habit_charges(observed.context, pieces, observed.tokens.bounds, odds, self.template.table)
-        arcs = value_arcs(
-            pieces, self.allowances.lifted(odds), runs_on + self.allowances.cohesion, charges, weakest
-        )
-        arcs, doubts = well_typed(arcs, observed, self.grammar, self.plan.values)
-        arcs = promising(arcs, len(self.grammar.terminals), self.allowances.missing + margin)
-        return Scored(observed, odds, arcs, doubts)
-
     def spans(self, observed: Observed) -> Spans:
         weights = self._span_weights
         return Spans(observed.context, observed.observations, weights.table, weights.rows)
 
-    def decode(self, scored: Scored) -> Parse | None:
-        return parse(self.tables, scored.arcs, self.spans(scored.observed)) if len(scored.arcs) else None
+    def decode(self, arcs: Array, observed: Observed, search: Search = NARROW) -> Parse | None:
+        """The parse has the same arcs, each charged for the elements that could open with it."""
+        spans, charged = self.spans(observed), arcs.copy()
+        charged["score"] += opening_charges(arcs, self.tables.can_begin, spans)
+        return parse(self.tables, charged, spans, search) if len(arcs) else None
 
     def annotate(self, scored: Scored, found: Parse | None) -> Annotation:
         """Make valid XML of what `decode` found, and decode again while it lacks what the examples keep."""
@@ -155,8 +96,8 @@ class Annotator:
             bids = losses(answer.parse.arcs, answer.arcs, scored.observed, self.plan, self.grammar.numbers)
             if not len(bids):
                 break
-            scored = replace(scored, arcs=with_bids(answer.parse.arcs, bids))
-            fuller = self._validated(scored, self.decode(scored))
+            arcs = with_bids(answer.parse.arcs, bids)
+            fuller = self._validated(scored, parse(self.tables, arcs, self.spans(scored.observed)))
             if fuller.root is None:
                 break
             answer, offers = fuller, [*offers, bids]
@@ -166,7 +107,9 @@ class Annotator:
 
     def _validated(self, scored: Scored, found: Parse | None) -> Annotation:
         """Where the XML is incomplete or invalid, widen the search or drop the values to blame."""
-        arcs, search = scored.arcs, NARROW
+        if found is None:
+            return Annotation(reason=NOTHING)
+        arcs, search = found.arcs, NARROW
         for attempt in range(MAX_ATTEMPTS):
             if attempt:
                 found = parse(self.tables, arcs, self.spans(scored.observed), search)
@@ -216,10 +159,3 @@ class Annotator:
     @cached_property
     def _span_weights(self) -> Weights:
         return by_element(self.classifiers.spans, len(self.tables.can_begin))
-
-    @cached_property
-    def _sources(self) -> tuple[Array, Array]:
-        """The sorted keys of the slots, and for each what to add to the odds of each terminal."""
-        keys = np.sort(np.append(self.plan.slot_keys, 0))
-        sources = [self.plan.values[terminal].sources for terminal in self.grammar.terminals]
-        return keys, np.float32(IMPOSSIBLE) * ~np.column_stack([np.isin(keys, own) for own in sources])

@@ -13,7 +13,8 @@ from treegraft.models.grammar.tables import STATE_BITS, bits_of
 from treegraft.models.kernel import Array
 from treegraft.models.page.limits import MAX_XML_DEPTH
 from treegraft.models.scoring.features.spans import ELEMENT_SHIFT, FEATURE
-from treegraft.models.suitability.familiarity import KINDS
+from treegraft.models.scoring.template import Template
+from treegraft.models.scoring.traits import Traits
 from treegraft.models.suitability.gate import Gate
 from treegraft.models.writing.plan import Plan
 
@@ -99,12 +100,16 @@ def check_plan(plan: Plan, grammar: Grammar) -> None:
     _check_numbers(plan)
 
 
-def check_gate(gate: Gate, n_terminals: int, n_attributes: int) -> None:
-    profile = gate.profile
+def check_traits(traits: Traits, template: Template, n_terminals: int) -> None:
+    columns = traits.presence, *traits.rates.values()
+    _require(all(len(column) == n_terminals for column in columns), "the traits are those of other terminals")
+    _require(all(rate < 1 for rates in traits.rates.values() for rate in rates), "a rate is out of range")
+    _require(traits.n_examples > 0 and template.regularity <= 1, "the examples' figures are out of range")
+    _check_numbers([traits, template])
+
+
+def check_gate(gate: Gate, n_attributes: int) -> None:
     _require(len(gate.frequency) == len(gate.precision) == n_attributes, "the gate counts other attributes")
-    _require(len(profile.presence) == len(profile.rates) == n_terminals, "the gate knows other terminals")
-    _require(len(gate.template.presence) == n_terminals, "the template knows other terminals")
-    _require(all(len(rates) == len(KINDS) for rates in profile.rates), "the gate knows other features")
     _require(all(0 < share <= 1 for share in gate.precision), "a precision is out of range")
     _require(0 <= gate.threshold <= 1, "the threshold is out of range")
     _check_numbers(gate)

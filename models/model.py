@@ -4,7 +4,9 @@ import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from treegraft.models.annotator import Annotation, Annotator, Scored
+import numpy as np
+
+from treegraft.models.annotator import Annotation, Annotator
 from treegraft.models.collector import collector_paused
 from treegraft.models.errors import OverLimit, Unreadable
 from treegraft.models.grammar.symbols import DOCUMENT
@@ -13,9 +15,14 @@ from treegraft.models.page import Page, read_page, revealed
 from treegraft.models.records.table import Table, lay_out
 from treegraft.models.result import Fields, Result
 from treegraft.models.schema.load import read_schema
+from treegraft.models.scoring.scorer import Scored
+from treegraft.models.scoring.sifting import is_likely
 from treegraft.models.storage import pack, unpack
-from treegraft.models.suitability.gate import CLEARLY, SURELY, Gate, Verdict
+from treegraft.models.suitability.gate import Gate, Verdict, judge
 from treegraft.models.suitability.measures import Measures
+
+CLEARLY = 0.45
+"""A page whose likeliest values score less than this share of the threshold is not decoded."""
 
 
 @dataclass(frozen=True)
@@ -103,18 +110,19 @@ class Model:
     def is_foreign(self, page: Page, min_suitability: float | None = None) -> bool:
         """Can the page be turned away unread? With an ontology it cannot, since its matches are reported."""
         is_gated = self.threshold(min_suitability) > 0 and not self.annotator.ontology
-        return is_gated and self.gate.template.is_foreign(revealed(page, self.annotator.plan.reveals))
+        return is_gated and self.annotator.template.is_foreign(revealed(page, self.annotator.plan.reveals))
 
     def examine(self, page: Page, min_suitability: float | None = None) -> Examination:
         """Take a page as far as it deserves. Raises `OverLimit`."""
         annotator, gate, threshold = self.annotator, self.gate, self.threshold(min_suitability)
-        scored = annotator.score(annotator.observe(page))
-        verdict = gate.first_look(scored, annotator)
+        scored = annotator.scorer.score(annotator.observe(page))
+        measures = gate.measure(scored, annotator.ontology)
+        verdict = judge(scored, np.flatnonzero(is_likely(scored.arcs, 0.0)), measures, annotator.scorer)
         if verdict.suitability < CLEARLY * threshold:
             return Examination(scored, verdict, None)
-        found = annotator.decode(scored)
-        if verdict.suitability < SURELY and found and len(found.values):
-            verdict = gate.judge(scored, found.values, verdict.measures)
+        found = annotator.decode(scored.arcs, scored.observed)
+        if found and len(found.used):
+            verdict = judge(scored, found.used, measures, annotator.scorer)
         if verdict.suitability < threshold:
             return Examination(
                 scored, verdict, Annotation(found, reason=annotator.write(found, scored.observed).reason)
@@ -133,7 +141,7 @@ class Model:
             return replace(
                 result, status="no_parse", reason="; ".join([annotation.reason, *examination.scored.doubts])
             )
-        result = annotated(result, annotation, examination.scored, self.gate.template.regularity)
+        result = annotated(result, annotation, examination.scored, self.annotator.scorer)
         fields = Fields(result.fields)
         fields.table = self.table
         return replace(result, fields=fields)

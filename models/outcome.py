@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from lxml import etree
 
-from treegraft.models.annotator import Annotation, Scored
+from treegraft.models.annotator import Annotation
 from treegraft.models.confidence import confidences
 from treegraft.models.page import Page
 from treegraft.models.result import Result
+from treegraft.models.scoring.scorer import Scored, Scorer
 from treegraft.models.suitability.measures import Measures
 from treegraft.models.writing.coverage import count_characters
 from treegraft.models.writing.fields import fields_of
@@ -32,10 +33,10 @@ def measured(
     )
 
 
-def annotated(result: Result, annotation: Annotation, scored: Scored, regularity: float) -> Result:
+def annotated(result: Result, annotation: Annotation, scored: Scored, scorer: Scorer) -> Result:
     """Add the XML, its values, and what was lost on the way."""
     assert annotation.root is not None and annotation.parse
-    sureness, observed = confidences(annotation, regularity).tolist(), scored.observed
+    sureness, observed = confidences(annotation, scored, scorer).tolist(), scored.observed
     fields = fields_of(annotation.written, sureness)
     losses = [f"{count} left out: {lack}" for lack, count in annotation.left_out.most_common()]
     kept, skipped = count_characters(

@@ -10,19 +10,30 @@ from typing import BinaryIO
 import msgspec
 import numpy as np
 
-from treegraft.models.annotator import Annotator, Classifiers
+from treegraft.models.annotator import Annotator
 from treegraft.models.errors import UserError
 from treegraft.models.grammar.grammar import Grammar
-from treegraft.models.integrity import check_gate, check_grammar, check_plan, check_spans, check_weights
+from treegraft.models.integrity import (
+    check_gate,
+    check_grammar,
+    check_plan,
+    check_spans,
+    check_traits,
+    check_weights,
+)
 from treegraft.models.maxent.weights import Weights
+from treegraft.models.migration import from_format_1
 from treegraft.models.ontology import Ontology
 from treegraft.models.schema.declarations import SchemaFiles
 from treegraft.models.schema.validation import Validator
+from treegraft.models.scoring.scorer import Classifiers
+from treegraft.models.scoring.template import Template
+from treegraft.models.scoring.traits import Traits
 from treegraft.models.suitability.gate import Gate
 from treegraft.models.writing.plan import Plan
 
-FORMAT = 1
-"""Raise this, and migrate in `unpack`, whenever the files or the meaning of a feature's hash change."""
+FORMAT = 2
+"""Raise this, and migrate in `unpack`, whenever a release stores what an earlier one would misread."""
 MAX_UNPACKED_BYTES = 2_000_000_000
 HEADER, ONTOLOGY, SCHEMA = "model.json", "ontology.toml", "schema/"
 
@@ -37,13 +48,17 @@ class Header(Version):
     main_schema_file: str
     grammar: Grammar
     plan: Plan
+    template: Template
+    traits: Traits
     gate: Gate
 
 
 def pack(annotator: Annotator, gate: Gate) -> bytes:
     """Equal models give equal bytes."""
     files = annotator.validator.files
-    header = Header(FORMAT, files.main, annotator.grammar, annotator.plan, gate)
+    header = Header(
+        FORMAT, files.main, annotator.grammar, annotator.plan, annotator.template, annotator.traits, gate
+    )
     members = {HEADER: msgspec.json.encode(header)}
     members |= {SCHEMA + path: files.contents[path] for path in sorted(files.contents)}
     for name, weights in annotator.classifiers._asdict().items():
@@ -71,7 +86,10 @@ def unpack(data: bytes, name: str) -> tuple[Annotator, Gate]:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES:,} bytes")
             members = {member: archive.read(member) for member in archive.namelist()}
-        if (version := msgspec.json.decode(members[HEADER], type=Version).format) != FORMAT:
+        version = msgspec.json.decode(members[HEADER], type=Version).format
+        if version == 1:
+            members = from_format_1(members, HEADER)
+        elif version != FORMAT:
             remedy = "Upgrade treegraft." if version > FORMAT else "Train the model again."
             raise UserError(
                 f"{name} is a model of format {version}, and this treegraft reads {FORMAT}. {remedy}"
@@ -83,6 +101,7 @@ def unpack(data: bytes, name: str) -> tuple[Annotator, Gate]:
         msgspec.DecodeError,
         KeyError,
         ValueError,
+        OverflowError,
         EOFError,
         OSError,
         RuntimeError,
@@ -112,8 +131,11 @@ def _assembled(members: dict[str, bytes]) -> tuple[Annotator, Gate]:
         ontology = Ontology(members[ONTOLOGY]) if ONTOLOGY in members else None
     except UserError as error:
         raise ValueError(f"its schema or ontology is unusable: {error}") from None
-    check_gate(header.gate, n_terminals, len(ontology.attributes) if ontology else n_terminals)
+    check_traits(header.traits, header.template, n_terminals)
+    check_gate(header.gate, len(ontology.attributes) if ontology else n_terminals)
     classifiers = Classifiers(*map(weights, Classifiers._fields))
     check_spans(classifiers.spans.keys, header.grammar)
-    gate = header.gate
-    return Annotator(header.grammar, header.plan, classifiers, validator, ontology, gate.template), gate
+    annotator = Annotator(
+        header.grammar, header.plan, classifiers, validator, ontology, header.template, header.traits
+    )
+    return annotator, header.gate

@@ -30,12 +30,12 @@ def best_derivation(items: Array, edges: Array, goal: int) -> Array:
 
 
 @kernel
-def inside_scores(edges: Array, n_items: int, temperature: float) -> Array:
-    """The log of each item's summed weight, with all scores divided by `temperature`. That of NONE is 0."""
+def inside_scores(edges: Array, n_items: int) -> Array:
+    """The log of each item's summed weight. That of NONE is 0."""
     inside = np.full(n_items + 1, -np.inf)
     inside[NONE] = 0.0
     for edge in edges:
-        through = edge.weight / temperature + inside[edge.left] + inside[edge.right]
+        through = edge.weight + inside[edge.left] + inside[edge.right]
         so_far = inside[edge.item]
         inside[edge.item] = through if so_far == -np.inf else np.logaddexp(so_far, through)
     return inside

@@ -32,10 +32,14 @@ class Parse:
     goal: int
 
     @cached_property
+    def used(self) -> Array:
+        """The numbers of the arcs that it uses, in page order."""
+        return self.moves[:, 1].compress(self.moves[:, 0] == VALUE)
+
+    @cached_property
     def values(self) -> Array:
         """The arcs that it uses, in page order."""
-        used: Array = self.arcs[self.moves[self.moves[:, 0] == VALUE, 1]]
-        return used
+        return self.arcs.take(self.used)
 
 
 def parse(tables: Tables, arcs: Array, spans: Spans, search: Search = NARROW) -> Parse | None:

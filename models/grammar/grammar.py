@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from treegraft.models.grammar.symbols import DOCUMENT, is_element, text_symbol
+from treegraft.models.grammar.symbols import DOCUMENT, is_element, is_text, text_symbol
 from treegraft.models.grammar.tracks import Track
 
 
@@ -54,6 +54,12 @@ class Grammar:
     def stands_for(self) -> dict[str, str]:
         """The element that a terminal stands for, if it does."""
         return {text_symbol(key): key for key in self.numbers if is_element(key) and key not in self.ranks}
+
+    @cached_property
+    def has_mixed_content(self) -> bool:
+        """Does some element mix text with other elements, as in a document?"""
+        symbols = (rule.track_of for rule in self.rules.values())
+        return any(any(map(is_text, own)) and any(map(is_element, own)) for own in symbols)
 
     @cached_property
     def single(self) -> frozenset[str]:

@@ -38,6 +38,18 @@ def caption_of(context: Context, piece: Record, first: int) -> int:
 
 
 @tight
+def column_heading(context: Context, number: int) -> int:
+    """The wording above a node's column, with that of a wider heading above it, or 0."""
+    wording, cell = 0, context.nodes[number].column_heading
+    for _ in range(2):
+        heading = context.nodes[cell]
+        if cell and heading.first_leaf < heading.end_leaf:
+            wording = mix(wording, context.leaves[heading.first_leaf].wording)
+        cell = heading.column_heading
+    return wording
+
+
+@tight
 def _captioning_leaf(context: Context, piece: Record) -> int:
     nodes, leaves, totals = context.nodes, context.leaves, context.totals
     block, column = nodes[nodes[piece.node].block], nodes[nodes[piece.node].column_heading]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from treegraft.models.kernel import Array, kernel, tight
+from treegraft.models.scoring.constants import POSSIBLE_CUT
 from treegraft.models.scoring.tokens import Tokens, brackets
 
 OBSERVATION = np.dtype(
@@ -22,9 +23,6 @@ OBSERVATION = np.dtype(
     align=True,
 )
 INSIDE = -1
-
-POSSIBLE_CUT = 3.0
-"""A slot is cut wherever the log-odds that a value runs on are below this. The decoder may rejoin it."""
 
 
 @tight

@@ -5,15 +5,11 @@ import numpy as np
 from treegraft.models.kernel import Array, kernel, tight
 from treegraft.models.maxent.weights import Weights, add_weights, total_weight
 from treegraft.models.page.tables import TEXT
+from treegraft.models.scoring.constants import DECISIVE, NEVER
 from treegraft.models.scoring.context import Context
 from treegraft.models.scoring.features import joins, labels
 from treegraft.models.scoring.observations import INSIDE
 from treegraft.models.scoring.template import in_frame
-
-FRAMED = -20.0
-"""The log-odds of any label in the frame of a template, and of text running on from there."""
-INSEPARABLE = 6.0
-"""Where a value runs on with such log-odds twice in a row, an observation scores as the one before it."""
 
 
 @kernel
@@ -28,7 +24,8 @@ def score_observations(
 ) -> tuple[Array, Array]:
     """Each observation's log-odds for each terminal, and for a value running on into it.
 
-    `uncut` has the latter for the gaps inside slots, by token.
+    `uncut` has the latter for the gaps inside slots, by token. Where a value decisively runs on twice in
+    a row, an observation scores as the one before it.
     """
     framed = in_frame(context.nodes, observations, template)
     odds = np.zeros((len(observations), label_weights.rows.shape[1]), np.float32)
@@ -52,8 +49,8 @@ def _label(
 ) -> None:
     for number, piece in enumerate(observations):
         if framed[number]:
-            odds[number] = FRAMED
-        elif min(runs_on[number], runs_on[number - 1]) > INSEPARABLE:
+            odds[number] = NEVER
+        elif min(runs_on[number], runs_on[number - 1]) > DECISIVE:
             for terminal in range(odds.shape[1]):
                 odds[number, terminal] = odds[number - 1, terminal]
         else:
@@ -76,7 +73,7 @@ def _join(
         if piece.gap == INSIDE:
             runs_on[number] = uncut[piece.first_token]
         elif framed[number]:
-            runs_on[number] = FRAMED
+            runs_on[number] = NEVER
         elif piece.kind == TEXT and piece.leaf > 0:
             prior = joins.describe(row, context, piece)
             runs_on[number] = prior + total_weight(row, weights.table, weights.rows)

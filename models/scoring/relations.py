@@ -17,6 +17,15 @@ def meeting(nodes: Array, left: int, right: int) -> tuple[int, int, int]:
 
 
 @tight
-def dress(node: Record) -> int:
+def selector(node: Record) -> int:
     """A node's tag with its classes."""
     return mix(node.tag, node.classes)
+
+
+@tight
+def outermost(nodes: Array, number: int) -> int:
+    """The highest node that has just the leaves of this one."""
+    size = nodes[number].end_leaf - nodes[number].first_leaf
+    while number and nodes[nodes[number].parent].end_leaf - nodes[nodes[number].parent].first_leaf == size:
+        number = nodes[number].parent
+    return number

@@ -10,10 +10,6 @@ import numpy as np
 
 from treegraft.models.kernel import Array, kernel
 
-WEAK = -4.0
-MAX_WEAK = 12
-"""An arc below WEAK can win only where its terminal is required, so each terminal keeps just its best few."""
-
 
 @kernel
 def is_likely(arcs: Array, least: float) -> Array:
@@ -27,20 +23,18 @@ def is_likely(arcs: Array, least: float) -> Array:
 
 
 @kernel
-def promising(arcs: Array, n_terminals: int, margin: float) -> Array:
-    """The arcs whose best annotation is within `margin` of the best of all: the grammar could prefer them."""
+def is_promising(arcs: Array, margin: float, least: float) -> Array:
+    """Mark the arcs whose best annotation is within `margin` of the best: the grammar could prefer them.
+
+    None scores below `least`.
+    """
     (ahead, after), behind = _ahead(arcs, 0.0), np.zeros(len(arcs) + 1)
     keep = np.empty(len(arcs), np.bool_)
     for at, arc in enumerate(arcs):
         behind[at + 1] = max(behind[at + 1], behind[at])
         behind[after[at]] = max(behind[after[at]], behind[at] + arc.score)
-        keep[at] = behind[at] + arc.score + ahead[after[at]] >= ahead[0] - margin
-    weak, counts = np.flatnonzero(keep & (arcs["score"] < WEAK)), np.zeros(n_terminals, np.int64)
-    for at in weak[np.argsort(-arcs["score"][weak], kind="mergesort")]:
-        counts[arcs[at].terminal] += 1
-        keep[at] = counts[arcs[at].terminal] <= MAX_WEAK
-    kept: Array = arcs[keep]
-    return kept
+        keep[at] = arc.score >= least and behind[at] + arc.score + ahead[after[at]] >= ahead[0] - margin
+    return keep
 
 
 @kernel

@@ -11,10 +11,10 @@ from treegraft.models.maxent.weights import find, index
 from treegraft.models.page import Page, tags
 from treegraft.models.page.characters import LETTER, LOWER
 from treegraft.models.page.unwrapping import unwrapped
+from treegraft.models.scoring.constants import LEAST_CLASSES, MOST
 from treegraft.models.scoring.tokens import coarse
 
 FRAME, LOOK, CLASS, WORD_CUT, PATH, PLAIN, STRESS = range(1, 8)
-LEAST_CLASSES, LEAST_LOOKS = 0.3, 0.5
 FEW = 5
 """Fewer nodes with classes than this do not tell whose page it is."""
 
@@ -23,18 +23,21 @@ FEW = 5
 class Template:
     """`regularity` goes from 0, where each example has markup of its own, to 1, where they share a template.
 
-    `presence` is the share of examples that have each terminal.
-
     `keys` holds several sets: the FRAME, which is the places that are always skipped; each CLASS of a node;
     the tags in which there is ever a WORD_CUT, between two words; the PATH of each node, and those that hold
-    a PLAIN value, with no elements in it; the classes that only STRESS part of a value; and the fields'
-    `habits`. `looks` has the `look_keys` of each field that most examples have.
+    a PLAIN value, with no elements in it; the classes that only STRESS part of a value; and the traits of
+    any value's cuts and extent. `looks` has the `look_keys` of each field that most examples have, and
+    `badges` are those of `scoring.badges`.
     """
 
     regularity: float
-    presence: list[float]
     keys: list[int]
     looks: list[list[int]]
+    badges: tuple[int, ...] = ()
+
+    @cached_property
+    def badge_table(self) -> Array:
+        return index(np.array(self.badges, np.int64))
 
     @cached_property
     def table(self) -> Array:
@@ -57,10 +60,10 @@ class Template:
         if len(classes) < FEW or _known_share(classes, self.table) >= LEAST_CLASSES:
             return False
         shown = set(look_keys(page.nodes).tolist())
-        return sum(not shown.isdisjoint(looks) for looks in self.looks) < LEAST_LOOKS * len(self.looks)
+        return sum(not shown.isdisjoint(looks) for looks in self.looks) < MOST * len(self.looks)
 
 
-NO_TEMPLATE = Template(1.0, [], [WORD_CUT], [])
+NO_TEMPLATE = Template(1.0, [WORD_CUT], [])
 """The bare key allows a cut between any two words."""
 
 

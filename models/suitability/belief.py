@@ -1,12 +1,9 @@
-"""What the classifier itself thinks of a page's values, field by field."""
+"""What the prior itself thinks of a page's values, field by field."""
 
 import numpy as np
 
 from treegraft.models.kernel import Array, kernel
-
-FLOOR = 0.01
-DOUBT = 1.5
-"""So many wrong values are added to those of any page, so that one lucky value proves little."""
+from treegraft.models.scoring.constants import DOUBT, FLOOR
 
 
 @kernel

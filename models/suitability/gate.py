@@ -1,51 +1,42 @@
-"""Decide whether a page suits a model. `docs/suitability.md` gives the reasons for each factor."""
+"""Decide whether a page suits a model.
 
-import math
+    suitability = product over factors of factor ** power
+
+Each factor is from 0 to 1, and none depends on the page's size. The powers are the prior's third set of
+weights. `docs/suitability.md` gives the reasons for each factor.
+"""
+
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from treegraft.models.annotator import Annotator, Scored
 from treegraft.models.kernel import Array, kernel
+from treegraft.models.ontology import Ontology
 from treegraft.models.page.tables import TEXT
-from treegraft.models.scoring.sifting import is_likely
-from treegraft.models.scoring.template import Template
+from treegraft.models.scoring.constants import FLOOR
+from treegraft.models.scoring.scorer import Scored, Scorer
+from treegraft.models.scoring.traits import GROUPS
 from treegraft.models.suitability.belief import belief
 from treegraft.models.suitability.evidence import Expectations, Matches
-from treegraft.models.suitability.familiarity import Profile
+from treegraft.models.suitability.familiarity import familiarity
 from treegraft.models.suitability.measures import Measures, measure
 from treegraft.models.suitability.ontology_only import match_arrays
 
-CLEARLY = 0.45
-"""A page whose likeliest values score less than this share of the threshold is not decoded."""
-SURELY = 0.85
-"""A page whose likeliest values score more than this needs no second look."""
-
-
-class Factors(NamedTuple):
-    """Each is from 0 to 1, and none depends on the page's size."""
-
-    sureness: float = 0.0
-    support: float = 0.0
-    records: float = 0.0
-    content: float = 0.0
-    markup: float = 0.0
-    context: float = 0.0
-    classes: float = 0.0
-
-
-POWERS = Factors(0.4, 0.22, 0.08, 1.0, 0.7, 0.7, 0.25)
-FLAWS = (
-    "the classifier is unsure of its values",
-    "it lacks the fields that the examples have",
-    "its values do not group into records",
-    "its values are unlike those of the examples",
-    "its markup is unlike that of the examples",
-    "what stands around its values is unlike the examples",
-    "its values stand under other class names",
-)
+FLAWS = {
+    "sureness": "the classifier is unsure of its values",
+    "support": "it lacks the fields that the examples have",
+    "records": "its values do not group into records",
+    "content": "its values are unlike those of the examples",
+    "shape": "its values are of other sizes and shapes than those of the examples",
+    "markup": "its markup is unlike that of the examples",
+    "context": "what stands around its values is unlike the examples",
+    "caption": "its values stand under other captions",
+    "classes": "its values stand under other class names",
+}
+"""The factors, and what it means if one is low. From "content" on they are groups of traits."""
+FACTORS = list(FLAWS)
+_GROUPS = [list(GROUPS).index(name) for name in FACTORS[3:]]
 
 
 @dataclass(frozen=True)
@@ -54,6 +45,7 @@ class Verdict:
 
     suitability: float
     flaw: str
+    factors: Array
     measures: Measures
 
 
@@ -61,46 +53,40 @@ class Verdict:
 class Gate:
     """`frequency` and `precision` are those of the ontology's attributes or, without one, the terminals."""
 
-    template: Template
-    profile: Profile
     frequency: list[float]
     precision: list[float]
     threshold: float
 
-    def first_look(self, scored: Scored, annotator: Annotator) -> Verdict:
-        """Judge a page before it is decoded, by the paper's criteria and its likeliest values."""
-        measures = measure(recognised(scored, annotator), scored.observed.page.n_chars, self._expectations)
-        likeliest = scored.arcs.compress(is_likely(scored.arcs, 1 - annotator.allowances.missing / 2))
-        return self.judge(scored, likeliest, measures)
-
-    def judge(self, scored: Scored, values: Array, measures: Measures) -> Verdict:
-        """Judge a page as if these arcs were its values."""
-        if not len(values):
-            return Verdict(0.0, "no value was found", measures)
-        (firsts, terminals), profile = np.array([values["first"], values["terminal"]], np.int64), self.profile
-        believed = belief(scored.odds[firsts, terminals], terminals, profile.weights)
-        records = max(measures.schema_fit * measures.grouping, 0.1)
-        *familiar, classes = profile.familiarity(scored.observed, firsts, terminals)
-        classes **= self.template.known_classes(scored.observed.page)  # A site may rename them all.
-        factors = [*believed, records, *familiar, classes]
-        weighed = [factor**power for factor, power in zip(factors, self._powers, strict=True)]
-        return Verdict(math.prod(weighed), FLAWS[weighed.index(min(weighed))], measures)
-
-    @cached_property
-    def _powers(self) -> list[float]:
-        """Likeness to the examples counts only as far as they are like each other."""
-        return [POWERS.sureness, POWERS.support, *(self.template.regularity * power for power in POWERS[2:])]
+    def measure(self, scored: Scored, ontology: Ontology | None) -> Measures:
+        """The paper's criteria."""
+        return measure(recognised(scored, ontology), scored.observed.page.n_chars, self._expectations)
 
     @cached_property
     def _expectations(self) -> Expectations:
         return Expectations(np.array(self.frequency), np.array(self.precision))
 
 
-def recognised(scored: Scored, annotator: Annotator) -> Matches:
-    """The ontology's matches or, without one, the text that the classifier takes for a value."""
+def judge(scored: Scored, values: Array, measures: Measures, scorer: Scorer) -> Verdict:
+    """Judge a page as if the arcs with these numbers were its values."""
+    if not len(values):
+        return Verdict(0.0, "no value was found", np.zeros(len(FACTORS)), measures)
+    arcs, traits = scored.arcs.take(values), scorer.traits
+    believed = belief(arcs["score"], arcs["terminal"], traits.importance)
+    records = max(measures.schema_fit * measures.grouping, FLOOR)
+    familiar = familiarity(
+        scored.evidence.familiar[values], arcs["terminal"], traits.rate_table, traits.importance
+    )
+    factors = np.array([*believed, records, *familiar[_GROUPS]])
+    factors[-1] **= scorer.template.known_classes(scored.observed.page)  # A site may rename them all.
+    weighed = factors ** scorer.weights_of(scorer.prior.gate, FACTORS)[0]
+    return Verdict(float(weighed.prod()), FLAWS[FACTORS[weighed.argmin()]], factors, measures)
+
+
+def recognised(scored: Scored, ontology: Ontology | None) -> Matches:
+    """The ontology's matches or, without one, the text that is likelier a value than not."""
     observed = scored.observed
-    if annotator.ontology:
-        return match_arrays(annotator.ontology, observed.page.text)
+    if ontology:
+        return match_arrays(ontology, observed.page.text)
     return Matches(*_likely_text(scored.arcs, observed.observations))
 
 

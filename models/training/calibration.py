@@ -7,26 +7,20 @@ from functools import partial
 
 import numpy as np
 
-from treegraft.models.annotator import Annotator, Scored
-from treegraft.models.maxent.weights import find
+from treegraft.models.annotator import Annotator
 from treegraft.models.model import Model
 from treegraft.models.page.tables import TEXT
+from treegraft.models.scoring.constants import MARGIN_OF_GATE, MOST_WITH_NEGATIVES, UNTRIED
 from treegraft.models.suitability.density import resolve_overlaps
-from treegraft.models.suitability.gate import SURELY, Gate, recognised
+from treegraft.models.suitability.gate import Gate, recognised
 from treegraft.models.training.backend import Backend
-from treegraft.models.training.census import WHOLE, Census
-from treegraft.models.training.examples import Example, remembered
+from treegraft.models.training.census import Census
+from treegraft.models.training.examples import Example
 from treegraft.models.training.gold import Lesson, gold
 from treegraft.models.training.placing import opened
 
-MARGINS = (0.68, 0.56)
-"""The threshold, as a share of what the lowest tenth of the examples score when they are left out.
-
-The first is for examples of many sites, and the second for those of one, which have more factors to lose by.
-
-Few examples show little of how pages vary, so n of them lower it by a share of 1 / 2n.
-"""
-MOST_WITH_NEGATIVES = 0.85
+WHOLE = 1_000
+"""Scores are counted in whole numbers, so that they do not depend on the last digits of a sum."""
 RECORDS = ("records", 0)
 
 
@@ -34,15 +28,19 @@ def learn_gate(
     lesson: Lesson, census: Census, annotator: Annotator, backend: Backend, negatives: Iterable[bytes]
 ) -> Gate:
     frequency, precision = _expectations(backend.tally(partial(_count_matches, lesson, annotator)), annotator)
-    gate = Gate(census.template, census.profile, frequency, precision, threshold=0.0)
-    shared = [key for key in census.profile.familiar if find(census.common, key) >= 0]
-    as_if_new = replace(gate, profile=replace(census.profile, familiar=shared))
-    scores = sorted(backend.tally(partial(_suitability, lesson, annotator, as_if_new)).elements())
+    gate = Gate(frequency, precision, threshold=0.0)
+    as_if_new = Model(replace(annotator, traits=census.as_if_new), gate)
+    scores = sorted(backend.tally(partial(_suitability, lesson, as_if_new)).elements())
     low = scores[len(scores) // 10] / WHOLE
     model = Model(annotator, gate)
     unsuitable = [model.score(page).suitability or 0.0 for page in negatives]
-    margin = float(np.interp(census.template.regularity, (0, 1), MARGINS)) * (1 - 0.5 / len(scores))
+    margin = margin_of(len(scores))
     return replace(gate, threshold=round(max(_threshold(low, margin, unsuitable), 0.01), 3))
+
+
+def margin_of(n_examples: int) -> float:
+    """The threshold's share of what the lowest tenth of the examples score. Few show little variety."""
+    return MARGIN_OF_GATE * (1 - UNTRIED / n_examples)
 
 
 def _threshold(low: float, margin: float, unsuitable: list[float]) -> float:
@@ -65,11 +63,6 @@ def _expectations(counts: Counter[tuple[str, int]], annotator: Annotator) -> tup
     return frequency, precision
 
 
-@remembered
-def _scored(example: Example, lesson: Lesson, annotator: Annotator) -> Scored:
-    return annotator.score(annotator.observe(opened(example, lesson.placing.task).page))
-
-
 def _count_matches(lesson: Lesson, annotator: Annotator, example: Example) -> Counter[tuple[str, int]]:
     """A match is right if it begins in a value of a record."""
     known = gold(example, lesson, annotator.classifiers.cuts)
@@ -82,7 +75,7 @@ def _count_matches(lesson: Lesson, annotator: Annotator, example: Example) -> Co
         ["start", "end"]
     ].tolist():
         in_value[start:end] = True
-    matches = recognised(_scored(example, lesson, annotator), annotator)
+    matches = recognised(annotator.scorer.score(annotator.observe(known.observed.page)), annotator.ontology)
     attributes, starts, _ = resolve_overlaps(matches, np.ones(matches.attribute.max(initial=0) + 1))
     counts = Counter({RECORDS: len(records)})
     counts.update(("all", attribute) for attribute in attributes.tolist())
@@ -90,9 +83,5 @@ def _count_matches(lesson: Lesson, annotator: Annotator, example: Example) -> Co
     return counts
 
 
-def _suitability(lesson: Lesson, annotator: Annotator, gate: Gate, example: Example) -> Counter[int]:
-    scored = _scored(example, lesson, annotator)
-    verdict = gate.first_look(scored, annotator)
-    if verdict.suitability < SURELY and (found := annotator.decode(scored)):
-        verdict = gate.judge(scored, found.values, verdict.measures)
-    return Counter([round(WHOLE * verdict.suitability)])
+def _suitability(lesson: Lesson, model: Model, example: Example) -> Counter[int]:
+    return Counter([round(WHOLE * model.examine(opened(example, lesson.placing.task).page).suitability)])

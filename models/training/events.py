@@ -12,7 +12,8 @@ from treegraft.models.maxent.events import Events
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.page.scanning import name_stem
 from treegraft.models.page.tables import TEXT
-from treegraft.models.scoring.features.cuts import RUNS_ON, cut_features
+from treegraft.models.scoring.constants import CONFINED, PARTIAL_VIEW, RUNS_ON_IN_LEAF
+from treegraft.models.scoring.features.cuts import cut_features
 from treegraft.models.scoring.features.joins import join_features
 from treegraft.models.scoring.features.keys import key_of
 from treegraft.models.scoring.features.labels import Label, label_features
@@ -21,14 +22,11 @@ from treegraft.models.scoring.observations import INSIDE
 from treegraft.models.training.alignment.derivation import Constituent
 from treegraft.models.training.examples import Example
 from treegraft.models.training.gold import NO_VALUE, Gold, Lesson, gold, gold_tokens
-from treegraft.models.training.placing import weighed
-from treegraft.models.training.swaps import swapped
-from treegraft.models.training.views import CUT_VIEWS, JOIN_VIEWS, LABEL_VIEWS, SPAN_VIEWS, SWAP_VIEWS, viewed
+from treegraft.models.training.placing import aligned, weighed
+from treegraft.models.training.views import CUT_VIEWS, JOIN_VIEWS, LABEL_VIEWS, SPAN_VIEWS, viewed
 
 SAMPLED = 5
 """Of the many gaps in slots that hold no value, one in this many is an event."""
-CONFINED = 2_000.0
-"""As this many events would, the examples show that an element which never leaves its block does not."""
 
 
 def cut_events(lesson: Lesson, example: Example) -> Events:
@@ -39,9 +37,9 @@ def cut_events(lesson: Lesson, example: Example) -> Events:
     near_value = np.isin(slots, slots[value_of != NO_VALUE])
     used = (np.diff(slots, prepend=-1) == 0) & (near_value | (np.arange(len(slots)) % SAMPLED == 0))
     runs_on = np.diff(value_of, prepend=NO_VALUE) == 0
-    weights = np.where(near_value, 1.0, 0.3)
+    weights = np.where(near_value, 1.0, PARTIAL_VIEW)
     features = cut_features(known.page.nodes, tokens)
-    return viewed(CUT_VIEWS, features[used], runs_on[used], weights[used], RUNS_ON)
+    return viewed(CUT_VIEWS, features[used], runs_on[used], weights[used], RUNS_ON_IN_LEAF)
 
 
 def label_events(lesson: Lesson, cuts: Weights, common: Array, example: Example) -> Events:
@@ -55,8 +53,7 @@ def label_events(lesson: Lesson, cuts: Weights, common: Array, example: Example)
         if is_text(symbol)
     ]
     shown = viewed(LABEL_VIEWS, features[used], known.labels[used], common=common)
-    moved = viewed(SWAP_VIEWS, *swapped(features[used], known.labels[used]), common=common)
-    return Events.joined([shown, moved, _hints(namesakes, 1 / lesson.n_examples)])
+    return Events.joined([shown, _hints(namesakes, 1 / lesson.n_examples)])
 
 
 def join_events(lesson: Lesson, cuts: Weights, common: Array, example: Example) -> Events:
@@ -121,7 +118,10 @@ def _span_questions(
 
 
 def _doubtful(known: Gold, lesson: Lesson, example: Example) -> Array:
-    """Skipped observations that repeat a value which a document has once: either place would be right."""
+    """Skipped observations that repeat a value which a document has once: either place would be right.
+
+    And the leaf or two where a value that was not found should be: the XML may only have a slip there.
+    """
     choices = weighed(example, lesson.placing.task, lesson.placing.agreement)
     slots, doubtful = known.observed.page.slots, np.zeros(len(known.labels), bool)
     for value, options in choices.options.items():
@@ -131,5 +131,11 @@ def _doubtful(known: Gold, lesson: Lesson, example: Example) -> Array:
             closes = places["end"] == slots["end"][places["last_slot"]]
             for low, high in places[opens & closes][["low", "high"]].tolist():
                 doubtful[slice(*np.searchsorted(known.lows, [low, high]))] = True
+    alignment = aligned(example, lesson.placing)
+    places, sought = alignment.places, alignment.sought
+    for before, value, after in zip(sought, sought[1:], sought[2:], strict=False):
+        if value.text and value not in places and before in places and after in places:
+            first, end = np.searchsorted(known.lows, [places[before]["high"][-1], places[after]["low"][0]])
+            doubtful[first:end] |= len(set(known.observed.observations["leaf"][first:end].tolist())) <= 2
     unlabelled: Array = doubtful & (known.labels == 0)
     return unlabelled

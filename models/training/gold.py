@@ -59,6 +59,11 @@ class Gold:
         return firsts.compress(numbers != NO_VALUE)
 
     @cached_property
+    def arcs(self) -> Array:
+        """A row for each value: its first observation, its last, and its terminal."""
+        return np.column_stack([self.firsts, self.lasts, self.labels[self.firsts] - 1])
+
+    @cached_property
     def lasts(self) -> Array:
         numbers, lasts = np.unique(self.value_of[::-1], return_index=True)
         return (len(self.value_of) - 1 - lasts).compress(numbers != NO_VALUE)

@@ -1,7 +1,7 @@
 """Fit the classifiers of a model that must read sites which no example shows.
 
 Labels and joins are fitted on halves of the examples. The mistakes that each half makes on the other teach
-`decoder.rescoring` which arcs to believe, and the model keeps the mean of the halves' weights.
+the classifier of wholes which arcs to believe, and the model keeps the mean of the halves' weights.
 """
 
 from collections.abc import Callable
@@ -14,15 +14,13 @@ from treegraft.models.annotator import Annotator
 from treegraft.models.maxent.events import Events
 from treegraft.models.maxent.objective import Problem
 from treegraft.models.maxent.weights import Weights
-from treegraft.models.scoring.allowances import discounted
-from treegraft.models.scoring.rescoring import questions
+from treegraft.models.scoring.constants import WHOLE_L2
 from treegraft.models.training.backend import Backend
 from treegraft.models.training.examples import Example
 from treegraft.models.training.gold import Gold, Lesson, gold
 
 N_DEALS = 2
 """How often the examples are halved. Bit d of its digest puts an example in half 2d or 2d + 1."""
-WHOLE_L2 = 6.0
 
 Extract = Callable[[Example], Events]
 
@@ -35,7 +33,7 @@ def fit_in_halves(
     backend: Backend,
 ) -> Annotator:
     """Complete the classifiers of an annotator that has only those of cuts and spans."""
-    halves, regularity = range(2 * N_DEALS), untrained.template.regularity
+    halves = range(2 * N_DEALS)
     fitted = backend.fit_each(
         *(
             (partial(_in_half, half, extract), problem)
@@ -44,10 +42,7 @@ def fit_in_halves(
         )
     )
     each = [
-        untrained.classifiers._replace(
-            labels=discounted(fitted[2 * half], regularity), joins=fitted[2 * half + 1]
-        )
-        for half in halves
+        untrained.classifiers._replace(labels=fitted[2 * half], joins=fitted[2 * half + 1]) for half in halves
     ]
     annotators = [replace(untrained, classifiers=own) for own in each]
     classifiers = untrained.classifiers._replace(
@@ -75,14 +70,16 @@ def _whole_events(lesson: Lesson, annotators: list[Annotator], example: Example)
         (own, source[start:end]) for own, start, end in values if terminals[own] in lesson.grammar.single
     }
     for annotator in (each for half, each in enumerate(annotators) if not _holds(half, example)):
-        arcs = annotator.first_scores(observed).arcs
+        arcs = annotator.scorer.offer(observed).arcs
         found = zip(
             arcs["terminal"], pieces["start"][arcs["first"]], pieces["end"][arcs["last"]], strict=True
         )
         right = [
             (own, start, end) in values or (own, source[start:end]) in anywhere for own, start, end in found
         ]
-        parts.append(Events.of(questions(arcs, observed, len(terminals)), np.array(right, bool), 1 / N_DEALS))
+        parts.append(
+            Events.of(annotator.scorer.whole_features(observed, arcs), np.array(right, bool), 1 / N_DEALS)
+        )
     return Events.joined(parts)
 
 

@@ -6,15 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from treegraft.models.page.tables import TEXT
-from treegraft.models.scoring.habits import (
-    CAPTION,
-    CAPTIONED,
-    TELLING,
-    captions_and_classes,
-    edge_keys,
-    habit_key,
-    markup_keys,
-)
+from treegraft.models.scoring.badges import item_parts
+from treegraft.models.scoring.constants import MOST
 from treegraft.models.scoring.observations import INSIDE
 from treegraft.models.scoring.template import (
     Template,
@@ -25,11 +18,11 @@ from treegraft.models.scoring.template import (
     stress_keys,
     word_cut_keys,
 )
+from treegraft.models.scoring.traits import keys_for_any
 from treegraft.models.training.gold import Gold
 
 Sighting = tuple[str, int, int]
 """What one example shows: the topic, a key, and the terminal or tag path that goes with it."""
-MOST, RARE = 0.6, 0.25
 
 
 def sightings(known: Gold) -> Counter[Sighting]:
@@ -47,50 +40,42 @@ def sightings(known: Gold) -> Counter[Sighting]:
         | {("path", key, 0) for key in path_keys(nodes, pieces["node"][is_text])}
         | {("key", key, 0) for key in class_keys(nodes).tolist()}
         | {("key", key, 0) for key in word_cut_keys(nodes, known.observed.tokens.rows, cuts).tolist()}
-        | set(_habits(known))
-    )
+        | {
+            ("key", key, 0)
+            for key in keys_for_any(known.observed.context, pieces, known.observed.tokens.bounds, known.arcs)
+        }
+    ) + Counter(_item_parts(known))
 
 
-def _habits(known: Gold) -> Iterator[Sighting]:
-    """How the values are cut, marked up and captioned, and which classes go with which captions."""
-    context, pieces = known.observed.context, known.observed.observations
-    terminals = known.labels[known.firsts] - 1
-    values = np.column_stack([known.firsts, known.lasts, terminals])
-    yield from (("key", key, 0) for key in edge_keys(context, pieces, values).tolist())
-    yield from (("usual", key, 0) for key in markup_keys(context.nodes, pieces, values))
-    pairs = captions_and_classes(context, pieces, known.observed.tokens.bounds)
-    for (caption, classes), terminal in zip(pairs[known.firsts].tolist(), terminals.tolist(), strict=True):
-        yield "caption", caption, terminal
-        yield "classes", classes, terminal
-    yield from (("captioned", classes, caption) for caption, classes in pairs.tolist() if classes and caption)
+def _item_parts(known: Gold) -> Iterator[Sighting]:
+    """Those of the items with a value, and of the items in just their markup with none."""
+    context, nodes = known.observed.context, known.observed.page.nodes
+    kept, items = set(), context.kin["item"]
+    for item in set(items[known.observed.observations["node"][known.labels > 0]].tolist()):
+        while item and item not in kept:
+            kept.add(item)
+            item = int(items[nodes["parent"][item]])
+    paths = nodes["class_path"].tolist()
+    usual = {paths[item] for item in kept}
+    for item, key, is_wording in set(item_parts(context)):
+        if paths[item] in usual:
+            yield "kept part" if item in kept else "skipped part", key, is_wording
 
 
 def template_of(
     counts: Counter[Sighting], regularity: float, presence: list[float], has_markup: bool
 ) -> Template:
-    """A place is in the frame if several examples have it, and none has a value under the same tags."""
-    keys, looks = list(_caption_keys(counts, presence)), defaultdict(list)
+    """A place is in the frame if several examples have it, and none has a value under the same tags.
+
+    A wording is a badge only if several skipped items have it: else it is just a skipped item's value.
+    """
+    keys, looks, badges = [], defaultdict(list), []
     for (topic, key, other), count in sorted(counts.items()):
         is_frame = topic == "place" and count > 1 and not counts["valued", other, 0]
-        if topic == "key" or (
-            regularity == 1 and (is_frame or topic == "usual" or (topic == "path" and not has_markup))
-        ):
+        if topic == "key" or (regularity == 1 and (is_frame or (topic == "path" and not has_markup))):
             keys.append(key)
-        elif topic == "look" and presence[other - 1] >= MOST:
+        elif topic == "look" and presence[other - 1] > MOST:
             looks[other].append(key)
-    return Template(regularity, presence, sorted(set(keys)), [looks[label] for label in sorted(looks)])
-
-
-def _caption_keys(counts: Counter[Sighting], presence: list[float]) -> Iterator[int]:
-    """A field is captioned if it is not rare, and has one and the same caption in several examples."""
-    captions, n_captions = defaultdict[int, list[int]](list), Counter[int]()
-    for topic, key, other in counts:
-        if topic == "caption":
-            captions[other].append(key)
-        n_captions[key] += topic == "captioned"
-    for terminal, (caption, *others) in captions.items():
-        if caption and not others and counts["caption", caption, terminal] > 1 and presence[terminal] > RARE:
-            yield from (habit_key(CAPTIONED, terminal, 0), habit_key(CAPTION, terminal, caption))
-    for topic, classes, terminal in counts:
-        if topic == "classes" and n_captions[classes] == 1:
-            yield habit_key(TELLING, terminal, classes)
+        elif topic == "skipped part" and count > other and not counts["kept part", key, other]:
+            badges.append(key)
+    return Template(regularity, sorted(set(keys)), [looks[label] for label in sorted(looks)], tuple(badges))

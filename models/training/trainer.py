@@ -5,14 +5,22 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from treegraft.models.annotator import Annotator, Classifiers
+from treegraft.models.annotator import Annotator
 from treegraft.models.errors import UserError
 from treegraft.models.grammar.induction import induce
 from treegraft.models.grammar.tables import tabulate
 from treegraft.models.maxent.objective import Problem
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.model import Model
-from treegraft.models.scoring.allowances import discounted
+from treegraft.models.scoring.constants import (
+    CUT_L2,
+    ENOUGH_FOR_HALVES,
+    HALF_L2,
+    LABEL_L2,
+    MANY_SITES,
+    PAIR_L2,
+)
+from treegraft.models.scoring.scorer import Classifiers
 from treegraft.models.training.backend import Backend
 from treegraft.models.training.calibration import learn_gate
 from treegraft.models.training.census import Census, take_census
@@ -31,11 +39,6 @@ from treegraft.models.training.structure import Fact, by_topic, count_structure,
 from treegraft.models.training.unlabelled import Unlabelled
 from treegraft.models.training.values import count_values, plan_values
 from treegraft.models.writing.plan import Plan
-
-CUT_L2, LABEL_L2, JOIN_L2, SPAN_L2 = 0.3, 0.1, 0.5, 0.5
-HALF_L2 = 2.0
-MANY_SITES, ENOUGH_FOR_HALVES = 0.3, 16
-"""Up to this regularity, and from this many examples, a model is fitted in halves."""
 
 
 @dataclass(frozen=True)
@@ -95,14 +98,14 @@ def fit_annotator(lesson: Lesson, plan: Plan, cuts: Weights, census: Census, bac
     task, regularity, none = lesson.placing.task, census.template.regularity, Weights.empty()
     n_labels, tables = len(lesson.grammar.terminals) + 1, tabulate(lesson.grammar, weight=1.0, missing=0.0)
     labels = partial(label_events, lesson, cuts, census.common), Problem(n_labels, LABEL_L2)
-    joins = partial(join_events, lesson, cuts, census.common), Problem(2, JOIN_L2)
-    spans = partial(span_events, lesson, cuts, tables, census.confined), Problem(2, SPAN_L2)
+    joins = partial(join_events, lesson, cuts, census.common), Problem(2, PAIR_L2)
+    spans = partial(span_events, lesson, cuts, tables, census.confined), Problem(2, PAIR_L2)
 
     def annotator(labels: Weights, joins: Weights, spans: Weights) -> Annotator:
-        classifiers = Classifiers(
-            cuts, discounted(labels, regularity), joins, discounted(spans, regularity), none
+        classifiers = Classifiers(cuts, labels, joins, spans, none)
+        return Annotator(
+            lesson.grammar, plan, classifiers, task.validator, task.ontology, census.template, census.traits
         )
-        return Annotator(lesson.grammar, plan, classifiers, task.validator, task.ontology, census.template)
 
     if regularity > MANY_SITES or lesson.n_examples < ENOUGH_FOR_HALVES:
         return annotator(*backend.fit_each(labels, joins, spans))

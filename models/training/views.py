@@ -15,6 +15,7 @@ from treegraft.models.hashing import GOLDEN
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.maxent.events import Events
 from treegraft.models.maxent.weights import find
+from treegraft.models.scoring.constants import HEADING_VIEW, PARTIAL_VIEW, RARE_VIEW
 from treegraft.models.scoring.features.cuts import Cut
 from treegraft.models.scoring.features.joins import Join
 from treegraft.models.scoring.features.keys import KIND_MASK
@@ -41,30 +42,34 @@ def _only(kinds: type[IntEnum], names: str) -> list[IntEnum]:
 
 _OF_ONE_SITE = "PATH _ID LEAF_BEFORE LEAF_AFTER WHOLE CLASS_AND ANCESTOR_CLASS CLASS_BEFORE CLASS_AFTER STYLE"
 _CONTENT = "WHOLE_TEXT FIRST_WORD LAST_WORD WORD FIRST_SHAPES LAST_SHAPE PATTERN LENGTH ONTOLOGY_MATCH"
-_CAPTIONS = "LEAF_BEFORE CAPTION_AND_TAG COLUMN_HEADING WORD_BEFORE_IN_LEAF LAST_WORD_BEFORE_IN_LEAF"
+_CAPTIONS = "LEAF_BEFORE CAPTION_AND_TAG COLUMN_HEADING COLUMN_AND_WIDER_HEADING ROW_HEADING"
+_CAPTIONS += " WORD_BEFORE_IN_LEAF LAST_WORD_BEFORE_IN_LEAF"
 
-CUT_VIEWS = (View(1.0, Cut), View(0.3, _without(Cut, "CLASS")), View(0.3, _without(Cut, "CLASS PATH")))
-LABEL_VIEWS = (
-    View(0.1, Label, has_rare=True),
-    View(1.0, Label),
-    View(0.3, _without(Label, "CLASS _ID")),
-    View(0.3, _without(Label, f"{_OF_ONE_SITE} HEADING_ABOVE_AND OPENING_OF")),
-    View(0.3, _only(Label, "KIND_OF_SLOT TAG CLASS NEAR_CLASS_WORD PLACE_IN_LEAF")),
-    View(0.3, _only(Label, f"KIND_OF_SLOT {_CAPTIONS}")),
-    View(0.3, _only(Label, f"KIND_OF_SLOT {_CONTENT}")),
+CUT_VIEWS = (
+    View(1.0, Cut),
+    View(PARTIAL_VIEW, _without(Cut, "CLASS")),
+    View(PARTIAL_VIEW, _without(Cut, "CLASS PATH")),
 )
-SWAP_VIEWS = (View(0.3, Label),)
+LABEL_VIEWS = (
+    View(RARE_VIEW, Label, has_rare=True),
+    View(1.0, Label),
+    View(PARTIAL_VIEW, _without(Label, "CLASS _ID")),
+    View(PARTIAL_VIEW, _without(Label, f"{_OF_ONE_SITE} HEADING_ABOVE_AND OPENING_OF")),
+    View(PARTIAL_VIEW, _only(Label, "KIND_OF_SLOT TAG CLASS NEAR_CLASS_WORD PLACE_IN_LEAF")),
+    View(PARTIAL_VIEW, _only(Label, f"KIND_OF_SLOT {_CAPTIONS}")),
+    View(PARTIAL_VIEW, _only(Label, f"KIND_OF_SLOT {_CONTENT}")),
+)
 JOIN_VIEWS = (
-    View(0.3, Join, has_rare=True),
+    View(PARTIAL_VIEW, Join, has_rare=True),
     View(1.0, Join),
-    View(0.3, _without(Join, "CLASS")),
-    View(0.3, _without(Join, "CLASS PATH LEAF")),
+    View(PARTIAL_VIEW, _without(Join, "CLASS")),
+    View(PARTIAL_VIEW, _without(Join, "CLASS PATH LEAF")),
 )
 SPAN_VIEWS = (
     View(1.0, Span),
-    View(0.3, _without(Span, "CLASS NAME")),
-    View(0.3, _only(Span, "BIAS NAME_ENTERED NAME_LEFT NAME_AROUND")),
-    View(20.0, _only(Span, "HEADING_ORDER")),
+    View(PARTIAL_VIEW, _without(Span, "CLASS NAME")),
+    View(PARTIAL_VIEW, _only(Span, "BIAS NAME_ENTERED NAME_LEFT NAME_AROUND")),
+    View(HEADING_VIEW, _only(Span, "HEADING_ORDER")),
 )
 
 

@@ -14,13 +14,15 @@ MAX_SHAPES, MAX_SHAPE = 5_000, 60
 
 @dataclass(frozen=True)
 class Lack:
-    """An element that cannot be written, and the required symbol that the page does not show for it."""
+    """An element that cannot be written, and the required symbols that the page does not show for it."""
 
     element: str
-    symbol: str
+    symbols: tuple[str, ...]
 
     def __str__(self) -> str:
-        return f"<{shown(self.element)}> lacks a required <{shown(self.symbol)}>"
+        return f"<{shown(self.element)}> lacks a required " + " and ".join(
+            f"<{shown(each)}>" for each in self.symbols
+        )
 
 
 @dataclass
@@ -63,10 +65,12 @@ class Completer:
             for item in kept:
                 lanes[rule.track_of[item.symbol]].append(item)
         ordered: list[Node | Value] = []
-        for track, lane in zip(rule.tracks, lanes, strict=True):
-            if absent := self._replay(track, lane, ordered, node):
-                causes = (lack for item, lack in lacks.items() if item.symbol == absent)
-                return next(causes, Lack(node.symbol, absent))
+        replayed = (
+            self._replay(track, lane, ordered, node) for track, lane in zip(rule.tracks, lanes, strict=True)
+        )
+        if absent := tuple(filter(None, replayed)):
+            causes = (lack for item, lack in lacks.items() if item.symbol == absent[0])
+            return next(causes, Lack(node.symbol, absent))
         element = self.plan.elements.get(node.symbol)
         node.items = _in_page_order(ordered, kept) if element and element.is_mixed else ordered
         if lacks:

@@ -9,7 +9,6 @@ import numpy as np
 from treegraft.models.grammar.symbols import is_text, owner
 from treegraft.models.hashing import name_hash
 from treegraft.models.kernel import Array
-from treegraft.models.page.marks import UNSEEN
 from treegraft.models.values.plan import ValuePlan
 
 CELLS = frozenset(~name_hash(tag) for tag in ("td", "th"))
@@ -59,7 +58,7 @@ class Plan:
     records: tuple[str, ...]
     catch_all: CatchAll | None = None
     cells: tuple[str, ...] = ()
-    reveals: int = sum(UNSEEN)
+    reveals: int = 0
     data: tuple[int, ...] = ()
 
     @cached_property

@@ -6,10 +6,10 @@ import pytest
 
 import treegraft
 from tests.crawls import catalogue, write
-from treegraft.models.confidence import shares
 from treegraft.models.decoder.chart import DONE, NONE
 from treegraft.models.decoder.forest import VALUE
 from treegraft.models.decoder.parsing import EXACT, parse
+from treegraft.models.decoder.shares import shares
 from treegraft.models.page import read_page
 from treegraft.models.scoring.arcs import ARC
 from treegraft.models.training import train_in_memory
@@ -47,17 +47,17 @@ def derivations(found, item, chain=()):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_shares_agree_with_enumeration_and_mind_the_nesting(nested, seed):
-    scores = np.random.default_rng(seed).normal(4, 2, 4)
+    scores = np.random.default_rng(seed).normal(2, 1, 4)
     arcs = np.array([(score, at, at, 0) for at, score in enumerate(scores)], ARC)
     found = parse(nested.tables, arcs, nested.spans(nested.observe(read_page(HTML))), EXACT)
     every, weights = derivations(found, found.goal), Counter()
     for score, chains in every:
-        weights.update(dict.fromkeys([*chains.items(), "all"], math.exp(score / 2)))
+        weights.update(dict.fromkeys([*chains.items(), "all"], math.exp(score)))
     best = max(every, key=lambda derivation: derivation[0])[1]
     used = found.moves[found.moves[:, 0] == VALUE, 1]
     expected = [weights[arc, best[arc]] / weights["all"] for arc in used]
     assert shares(found)[used] == pytest.approx(expected, abs=1e-6)
-    anywhere = sum(math.exp(score / 2) for score, chains in every if used[-1] in chains) / weights["all"]
+    anywhere = sum(math.exp(score) for score, chains in every if used[-1] in chains) / weights["all"]
     assert expected[-1] < anywhere - 1e-3
 
 

@@ -36,7 +36,7 @@ FLAWS = {
     "a value has no plan": (("plan", "values"), lambda _: {}),
     "Invalid tag name": (("plan", "elements", "plant", "name"), lambda _: "a b"),
     "other attributes": (("gate", "frequency"), lambda rates: rates[1:]),
-    "other terminals": (("gate", "template", "presence"), lambda shares: shares[1:]),
+    "other terminals": (("traits", "presence"), lambda shares: shares[1:]),
     "the threshold is out of range": (("gate", "threshold"), lambda _: 2),
     "a number is out of range": (("gate", "frequency", 0), lambda _: 1e300),
     "Expected `float`": (("gate", "threshold"), str),
@@ -132,9 +132,7 @@ def test_a_pickle_is_never_run(data, tmp_path):
     assert not (tmp_path / "sprung").exists()
 
 
-@pytest.mark.parametrize(
-    ("version", "remedy"), [(FORMAT + 1, "Upgrade treegraft"), (FORMAT - 1, "Train the")]
-)
+@pytest.mark.parametrize(("version", "remedy"), [(FORMAT + 1, "Upgrade treegraft"), (0, "Train the")])
 def test_another_format_is_named_whatever_else_it_holds(version, remedy):
     with pytest.raises(UserError, match=f"format {version}, and this treegraft reads {FORMAT}. {remedy}"):
         unpack(zipped({HEADER: json.dumps({"format": version})}), "shop.model")

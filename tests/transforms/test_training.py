@@ -89,5 +89,5 @@ def test_extracted_features_are_those_that_the_model_scores(jobs, demo_model, tm
     assert (bad.texts, bad.reason) == ([], "the page is binary data, not HTML")
     annotator = treegraft.load(demo_model).annotator
     labels, at = annotator.classifiers.labels, good.texts.index("6.40")
-    expected = annotator.score(annotator.observe(read_page(html))).odds[at].max()
+    expected = annotator.scorer.score(annotator.observe(read_page(html))).odds[at].max()
     assert log_odds(good.keys[at][None], labels.table, labels.rows).max() == pytest.approx(expected)

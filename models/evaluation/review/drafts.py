@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
-from treegraft.models.annotator import Annotation, Annotator, Scored
+from treegraft.models.annotator import Annotation, Annotator
 from treegraft.models.decoder.parsing import Parse
 from treegraft.models.errors import OverLimit
 from treegraft.models.grammar.symbols import DOCUMENT, shown
 from treegraft.models.model import Model
 from treegraft.models.page import Page, revealed
 from treegraft.models.result import Result
+from treegraft.models.scoring.scorer import Scored
 from treegraft.models.writing.completion import Completer
 from treegraft.models.writing.document import Writer, Written
 from treegraft.models.writing.tree import Node, Value, grow

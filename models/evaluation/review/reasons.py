@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from treegraft.models.annotator import Annotator, Scored
+from treegraft.models.annotator import Annotator
 from treegraft.models.grammar.symbols import shown
 from treegraft.models.hashing import name_hash
 from treegraft.models.kernel import Array
@@ -15,6 +15,7 @@ from treegraft.models.page import tags
 from treegraft.models.page.tables import ATTRIBUTE
 from treegraft.models.scoring.features.keys import KIND_MASK
 from treegraft.models.scoring.features.labels import Label, label_features
+from treegraft.models.scoring.scorer import Scored
 
 N_FOR, N_AGAINST, LEAST_WEIGHT = 4, 1, 0.005
 MAX_STEPS, MAX_QUOTED = 4, 60

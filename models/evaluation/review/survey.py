@@ -59,8 +59,8 @@ def survey_page(model: Model, page: Page, threshold: float) -> Survey:
     observed = examination.scored.observed
     relevance = min(examination.suitability / (ON_TOPIC * threshold), 1.0) ** 4 if threshold else 1.0
     sketches = _sketch(_markup(observed.page.nodes)), _sketch(observed.tokens.rows["word"])
-    regularity = model.gate.template.regularity
-    doubt = 1 - _trust(examination, regularity) * examination.suitability**regularity
+    regularity = model.annotator.template.regularity
+    doubt = 1 - _trust(examination, model) * examination.suitability**regularity
     candidate = Candidate(replace(page, html=b""), result.status, doubt, relevance, *sketches)
     return Survey(census_of([result]), (candidate,))
 
@@ -89,13 +89,15 @@ def _precedence(candidate: Candidate) -> tuple[object, ...]:
     return -candidate.doubt * candidate.relevance, page.sha256, page.source, page.place or ()
 
 
-def _trust(examination: Examination, regularity: float) -> float:
+def _trust(examination: Examination, model: Model) -> float:
     """The share of the page's values that are likely to be right, and not left out."""
     annotation = examination.annotation
     if annotation is None or annotation.root is None:
         return 0.0
     kept = annotation.n_records / max(annotation.n_records + annotation.left_out.total(), 1)
-    return float(confidences(annotation, regularity).mean()) * (kept if annotation.left_out else 1)
+    return float(confidences(annotation, examination.scored, model.annotator.scorer).mean()) * (
+        kept if annotation.left_out else 1
+    )
 
 
 def _markup(nodes: Array) -> Array:

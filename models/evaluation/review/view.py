@@ -46,8 +46,13 @@ class View:
 def view_of(annotator: Annotator, html: bytes, tried: Attempt, comparison: Comparison | None = None) -> View:
     draft, values = tried.draft, []
     explainer = Explainer(annotator, tried.scored, html) if tried.scored else None
-    sureness = confidences(Annotation(draft.parse, draft.root, draft.written), annotator.template.regularity)
-    for each, confidence in zip(draft.written, sureness.tolist(), strict=True):
+    annotation = Annotation(draft.parse, draft.root, draft.written)
+    sureness = (
+        confidences(annotation, tried.scored, annotator.scorer).tolist()
+        if tried.scored
+        else [1.0] * len(draft.written)
+    )
+    for each, confidence in zip(draft.written, sureness, strict=True):
         explanation = None
         if explainer and draft.parse and each.value.arc >= 0:
             explanation = explainer.explain(

@@ -8,14 +8,11 @@ from treegraft.models.hashing import bucket, mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.maxent.weights import find, total_weight
 from treegraft.models.page.characters import LETTER, LOWER
+from treegraft.models.scoring.constants import NEVER, RUNS_ON_IN_LEAF
 from treegraft.models.scoring.features.keys import put
-from treegraft.models.scoring.habits import AFTER, ANY, BEFORE, beside_cut, has_habit
 from treegraft.models.scoring.template import WORD_CUT, frame_key, word_cut_key
 from treegraft.models.scoring.tokens import Tokens, coarse, is_number, is_sign
-
-RUNS_ON = 4.0
-"""The prior log-odds that a gap inside a slot is no cut."""
-SURELY = 12.0
+from treegraft.models.scoring.traits import ANY, Trait, beside_cut, is_familiar
 
 
 @unique
@@ -65,7 +62,7 @@ def cut_scores(nodes: Array, tokens: Tokens, table: Array, weights: Array, templ
 
     It surely does in the frame of a `Template`, and at a kind of gap where no example has a cut.
     """
-    scores, row = np.full(len(tokens.rows), SURELY, np.float32), np.zeros(WIDTH, np.int64)
+    scores, row = np.full(len(tokens.rows), -NEVER, np.float32), np.zeros(WIDTH, np.int64)
     before, after = np.empty(len(tokens.rows), SIDE), np.empty(len(tokens.rows), SIDE)
     _score(nodes, tokens, before, after, table, weights, template, row, scores)
     return scores
@@ -97,7 +94,7 @@ def _score(
                 _sweep(tokens.rows, end - 1, first - 1, -1, after)
                 is_swept = True
             _describe(row, nodes, slot, tokens.rows, first, at, end, before[at - 1], after[at])
-            scores[at] = RUNS_ON + total_weight(row, table, weights)
+            scores[at] = RUNS_ON_IN_LEAF + total_weight(row, table, weights)
 
 
 @tight
@@ -106,7 +103,9 @@ def _may_be_cut(template: Array, node: Record, rows: Array, at: int) -> bool:
     if coarse(left) == coarse(right) == LETTER:
         return find(template, word_cut_key(node, left.shape == right.shape == LOWER)) >= 0
     before, after = beside_cut(rows, at)
-    return has_habit(template, BEFORE, ANY, before) or has_habit(template, AFTER, ANY, after)
+    return is_familiar(template, Trait.BEFORE_CUT, ANY, before) or is_familiar(
+        template, Trait.AFTER_CUT, ANY, after
+    )
 
 
 @kernel

@@ -7,10 +7,17 @@ import numpy as np
 from treegraft.models.hashing import bucket, mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.page.tables import BLOCK_BREAK, LINE_BREAK, TEXT
+from treegraft.models.scoring.constants import (
+    RUNS_ON_BESIDE,
+    RUNS_ON_BLOCK,
+    RUNS_ON_INLINE,
+    RUNS_ON_LINE,
+    RUNS_ON_TWIN,
+)
 from treegraft.models.scoring.context import Context
 from treegraft.models.scoring.features.keys import put
 from treegraft.models.scoring.observations import INSIDE
-from treegraft.models.scoring.relations import dress, meeting
+from treegraft.models.scoring.relations import meeting, selector
 from treegraft.models.scoring.tokens import coarse
 
 
@@ -89,12 +96,14 @@ def describe(row: Array, context: Context, piece: Record) -> float:
     put(row, Join.ANCESTOR_SIZE, mix3(gap, bucket(end.length - start.length), same_item))
     put(row, Join.PATTERN_BEFORE, mix3(gap, before.outline, same_item))
     put(row, Join.PATTERN_AFTER, mix3(gap, after.outline, same_item))
-    put(row, Join.CLASSES, mix3(mix(gap, dress(top)), dress(left), dress(right)))
-    put(row, Join.CLASS_LEFT, mix(gap, dress(left)))
-    put(row, Join.CLASS_ENTERED, mix(gap, dress(right)))
-    put(row, Join.ANCESTOR_CLASS, mix(gap, dress(top)))
-    put(row, Join.BLOCK_CLASS, mix3(gap, dress(block), dress(nodes[block.parent])))
+    put(row, Join.CLASSES, mix3(mix(gap, selector(top)), selector(left), selector(right)))
+    put(row, Join.CLASS_LEFT, mix(gap, selector(left)))
+    put(row, Join.CLASS_ENTERED, mix(gap, selector(right)))
+    put(row, Join.ANCESTOR_CLASS, mix(gap, selector(top)))
+    put(row, Join.BLOCK_CLASS, mix3(gap, selector(block), selector(nodes[block.parent])))
     put(row, Join.CLASS_PATH, mix(gap, top.class_path))
-    if not (nested or top.preformatted) and dress(left) == dress(right) and gap != BLOCK_BREAK:
-        return -2.0
-    return -3.0 if gap == BLOCK_BREAK else -1.0 if gap == LINE_BREAK else 2.0 if nested else 0.5
+    if not (nested or top.preformatted) and selector(left) == selector(right) and gap != BLOCK_BREAK:
+        return RUNS_ON_TWIN
+    if gap >= LINE_BREAK:
+        return RUNS_ON_BLOCK if gap == BLOCK_BREAK else RUNS_ON_LINE
+    return RUNS_ON_INLINE if nested else RUNS_ON_BESIDE

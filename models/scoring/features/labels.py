@@ -3,6 +3,7 @@
 None of them sees a neighbour's label, which is what keeps the joint decode exact.
 """
 
+import re
 from enum import IntEnum, unique
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from treegraft.models.hashing import bucket, mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.page.tables import TEXT
-from treegraft.models.scoring.captions import own_caption
+from treegraft.models.scoring.captions import column_heading, own_caption
 from treegraft.models.scoring.context import Context
 from treegraft.models.scoring.features.keys import append, put
 from treegraft.models.scoring.observations import INSIDE
@@ -91,11 +92,30 @@ class Label(IntEnum):
     ANCESTOR_ID = 68
     NEAR_CLASS_WORD = 69
     FAR_CLASS_WORD = 70
+    ROW_HEADING = 71
+    COLUMN_AND_WIDER_HEADING = 72
 
 
 FIXED = max(Label) + 1
 WIDTH = FIXED + 72
 MAX_WORDS, MAX_ANCESTORS = 12, 10
+
+ASPECTS = {
+    "slot": "KIND_OF_SLOT",
+    "content": "^(WHOLE_TEXT|(FIRST_|LAST_)?(WORD|SHAPES?)|PATTERN|LENGTH|ONTOLOGY_MATCH)$|_AND_PATTERN",
+    "captions": "^LEAF_BEFORE|WORD_BEFORE|CAPTION|COLUMN|ROW_HEADING",
+    "cuts": "IN_LEAF|SIGN",
+    "position": "POSITION|ORDINAL|PLACE_ON_PAGE|DISTANCE|(LEAF|MARKUP|CLASS)_(BEFORE|AFTER)",
+    "classes": "CLASS|_ID",
+    "markup": "^TAG|_TAGS?$|PATH|STYLE|LINK|PLACE_IN_BLOCK",
+    "surroundings": "",
+}
+"""The prior weighs a label's log-odds by aspect. A kind has the first whose pattern is in its name."""
+ASPECT_OF = np.zeros(FIXED, np.int64)
+for _kind in Label:
+    ASPECT_OF[_kind] = next(
+        at for at, pattern in enumerate(ASPECTS.values()) if re.search(pattern, _kind.name)
+    )
 
 
 @kernel
@@ -231,6 +251,15 @@ def _captions(row: Array, context: Context, piece: Record, first: int, role: int
             row,
             Label.COLUMN_HEADING,
             mix(leaves[top.first_leaf].wording * (top.end_leaf > top.first_leaf), role),
+        )
+    if top.column_heading:
+        put(row, Label.COLUMN_AND_WIDER_HEADING, mix(column_heading(context, piece.node), role))
+    node = context.nodes[piece.node]
+    if node.row_heading:
+        put(
+            row,
+            Label.ROW_HEADING,
+            mix3(leaves[context.nodes[node.row_heading].first_leaf].wording, node.column, role),
         )
 
 

@@ -16,7 +16,7 @@ from treegraft.models.page.scanning import name_stem
 from treegraft.models.scoring.context import Context
 from treegraft.models.scoring.features.keys import append, key_of, put
 from treegraft.models.scoring.observations import INSIDE
-from treegraft.models.scoring.relations import dress, meeting
+from treegraft.models.scoring.relations import meeting, selector
 from treegraft.models.scoring.tokens import coarse
 
 
@@ -108,8 +108,8 @@ def _describe_next(row: Array, context: Context, piece: Record, question: int) -
     put(row, Span.PATH, mix(role, node.path))
     put(row, Span.LEAF_BEFORE, mix(role, before.wording))
     put(row, Span.MARKUP_AROUND, mix3(mix(role, node.tag), nodes[before.node].tag, _next_tag(context, piece)))
-    put(row, Span.CLASS, mix3(role, dress(node), dress(nodes[node.parent])))
-    put(row, Span.CLASS_BEFORE, mix3(role, dress(nodes[before.node]), node.tag))
+    put(row, Span.CLASS, mix3(role, selector(node), selector(nodes[node.parent])))
+    put(row, Span.CLASS_BEFORE, mix3(role, selector(nodes[before.node]), node.tag))
     if piece.gap == INSIDE:
         put(row, Span.BEFORE_CUT, mix(role, coarse(context.tokens[piece.first_token - 1])))
     if piece.end_token > piece.first_token:
@@ -129,7 +129,7 @@ def describe_opening(row: Array, context: Context, piece: Record) -> None:
         node = nodes[at]
         offset = mix(min(piece.leaf - node.first_leaf, 3), piece.gap == INSIDE)
         size = append(row, size, Span.ANCESTOR_START, mix3(mix(node.tag, piece.key), offset, height))
-        size = append(row, size, Span.ANCESTOR_CLASS_START, mix(dress(node), offset))
+        size = append(row, size, Span.ANCESTOR_CLASS_START, mix(selector(node), offset))
         if piece.leaf - node.first_leaf < 4:
             size = append(row, size, Span.TAG_ENTERED, mix3(node.tag, min(branch, 2), offset))
             if piece.leaf - node.first_leaf <= _is_caption(context, node.first_leaf) and piece.gap != INSIDE:
@@ -171,10 +171,10 @@ def describe_pair(row: Array, context: Context, first: Record, piece: Record) ->
     put(row, Span.BLOCKS_BETWEEN, mix(top.tag, min(end.blocks - start.blocks, 2)))
     if nodes[begun.block].depth > top.depth:
         put(row, Span.LEFT_BLOCK, ENDED)
-    put(row, Span.ANCESTOR_CLASS, dress(top))
-    put(row, Span.BRANCH_CLASSES, mix3(dress(top), dress(left), dress(right)))
-    put(row, Span.ANCESTOR_CLASS_START, mix3(ENDED, dress(top), offset))
-    put(row, Span.CLASS_LIKENESS, mix(begun.class_path == node.class_path, dress(left) == dress(right)))
+    put(row, Span.ANCESTOR_CLASS, selector(top))
+    put(row, Span.BRANCH_CLASSES, mix3(selector(top), selector(left), selector(right)))
+    put(row, Span.ANCESTOR_CLASS_START, mix3(ENDED, selector(top), offset))
+    put(row, Span.CLASS_LIKENESS, mix(begun.class_path == node.class_path, selector(left) == selector(right)))
     size = _names(row, FIXED, context, top, Span.NAME_AROUND, ENDED)
     at = first.node
     for _ in range(up):
@@ -204,6 +204,6 @@ def _crossed(row: Array, size: int, nodes: Array, at: int, common: int, by_tag: 
         node = nodes[at]
         if height < 5 or node.parent == common:
             size = append(row, size, by_tag, mix3(ENDED, node.tag, node.parent == common))
-            size = append(row, size, by_class, dress(node))
+            size = append(row, size, by_class, selector(node))
         at = node.parent
     return size

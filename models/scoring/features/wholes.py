@@ -12,11 +12,13 @@ import numpy as np
 
 from treegraft.models.hashing import bucket, extend, mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
+from treegraft.models.scoring.company import numbered
 from treegraft.models.scoring.context import Context
 from treegraft.models.scoring.features.keys import append, put
 from treegraft.models.scoring.observations import INSIDE, is_cut_after
-from treegraft.models.scoring.relations import meeting
+from treegraft.models.scoring.relations import meeting, outermost
 from treegraft.models.scoring.tokens import is_number, is_sign, outline, wording
+from treegraft.models.scoring.traits import extent
 
 
 @unique
@@ -130,12 +132,10 @@ def _shape(row: Array, context: Context, first: Record, last: Record, terminal: 
 def _place(row: Array, context: Context, first: Record, last: Record, is_cut: bool, terminal: int) -> int:
     """Describe how far an arc fills the nodes around it, and return the key of its group."""
     nodes, totals = context.nodes, context.totals
-    outer = number = meeting(nodes, first.node, last.node)[0]
+    number = meeting(nodes, first.node, last.node)[0]
     node, item = nodes[number], nodes[context.kin[number].item]
-    size, end = node.end_leaf - node.first_leaf, min(last.leaf + 1, len(totals) - 1)
-    while outer and nodes[nodes[outer].parent].end_leaf - nodes[nodes[outer].parent].first_leaf == size:
-        outer = nodes[outer].parent
-    fills = _fills(node, first, last, is_cut)
+    outer, end = outermost(nodes, number), min(last.leaf + 1, len(totals) - 1)
+    fills = extent(node, first, last, is_cut)
     put(row, Whole.FILLS, mix3(fills, first.gap == INSIDE, is_cut))
     put(row, Whole.FILLS_TAG, mix3(terminal, node.tag, fills))
     put(
@@ -143,8 +143,8 @@ def _place(row: Array, context: Context, first: Record, last: Record, is_cut: bo
         Whole.FILLS_OUTER_TAG,
         mix3(mix(terminal, nodes[outer].tag), fills, min(context.kin[outer].count, 4)),
     )
-    put(row, Whole.FILLS_BLOCK, mix(terminal, _fills(nodes[node.block], first, last, is_cut)))
-    put(row, Whole.FILLS_ITEM, mix3(terminal, item.tag, _fills(item, first, last, is_cut)))
+    put(row, Whole.FILLS_BLOCK, mix(terminal, extent(nodes[node.block], first, last, is_cut)))
+    put(row, Whole.FILLS_ITEM, mix3(terminal, item.tag, extent(item, first, last, is_cut)))
     if item.depth:
         put(
             row, Whole.REST_OF_ITEM_BEFORE, bucket(totals[first.leaf].length - totals[item.first_leaf].length)
@@ -153,13 +153,6 @@ def _place(row: Array, context: Context, first: Record, last: Record, is_cut: bo
         if first.leaf > item.first_leaf:
             put(row, Whole.PATTERN_BEFORE_IN_ITEM, mix(terminal, context.leaves[first.leaf - 1].outline))
     return mix3(terminal, node.class_path, fills)
-
-
-@tight
-def _fills(node: Record, first: Record, last: Record, is_cut: bool) -> int:
-    """Does the arc begin where a node does, and does it end there?"""
-    opens, closes = node.first_leaf == first.leaf and first.gap != INSIDE, node.end_leaf == last.leaf + 1
-    return int(2 * opens + (closes and not is_cut))
 
 
 @tight
@@ -181,7 +174,7 @@ def _level(score: float) -> int:
 @kernel
 def _company(arcs: Array, likely: Array, kinds: Array, n_observations: int, n_terminals: int) -> Company:
     words, ending = _repeats(arcs, likely, kinds[1]), _repeats(arcs, likely, kinds[2])
-    group_of, groups, best = _numbered(kinds[0]), np.zeros(len(arcs), GROUP), np.full(n_terminals, -np.inf)
+    group_of, groups, best = numbered(kinds[0]), np.zeros(len(arcs), GROUP), np.full(n_terminals, -np.inf)
     behind, ahead = np.full((2, n_observations + 1, n_terminals), FAR, np.int32)
     for number, arc in enumerate(arcs):
         group, best[arc.terminal] = groups[group_of[number]], max(best[arc.terminal], arc.score)
@@ -198,18 +191,12 @@ def _company(arcs: Array, likely: Array, kinds: Array, n_observations: int, n_te
 
 @kernel
 def _repeats(arcs: Array, likely: Array, keys: Array) -> Array:
-    numbers, ended, repeats = _numbered(keys), np.full(len(arcs), FAR << 8), np.empty(len(arcs), np.bool_)
+    numbers, ended, repeats = numbered(keys), np.full(len(arcs), FAR << 8), np.empty(len(arcs), np.bool_)
     for at, arc in enumerate(arcs):
         repeats[at] = ended[numbers[at]] < arc.first
         if likely[at]:
             ended[numbers[at]] = min(ended[numbers[at]], arc.last)
     return repeats
-
-
-@kernel
-def _numbered(keys: Array) -> Array:
-    """Equal keys get equal numbers, all less than their count."""
-    return np.searchsorted(np.sort(keys), keys)
 
 
 @tight

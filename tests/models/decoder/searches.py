@@ -41,7 +41,7 @@ def tree_of(parse, grammar):
     return stack[0][0]
 
 
-def log_total(parse, temperature=1.0):
+def log_total(parse):
     """Of the weights of all annotations in the chart."""
     edges = parse.chart.edges[: parse.chart.sizes[0]["edges"]]
-    return inside_scores(edges, parse.goal + 1, temperature)[parse.goal]
+    return inside_scores(edges, parse.goal + 1)[parse.goal]

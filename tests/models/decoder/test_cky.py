@@ -91,9 +91,7 @@ def test_the_exact_search_finds_the_best_annotation_and_sums_them_all(seed):
     found, scores = case.parse(EXACT), np.array([score for _, score, _ in case.annotations])
     assert found.score == pytest.approx(scores.max())
     assert case.score_of[tree_of(found, case.grammar)] == pytest.approx(found.score)
-
-    for temperature in (1.0, 2.5):
-        assert log_total(found, temperature) == pytest.approx(logsumexp(scores / temperature))
+    assert log_total(found) == pytest.approx(logsumexp(scores))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

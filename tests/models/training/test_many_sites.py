@@ -43,7 +43,9 @@ def kits():
 
 
 def test_it_is_fitted_in_halves(kits):
-    assert kits.model.gate.template.regularity < 0.3 and len(kits.model.annotator.classifiers.wholes.keys)
+    assert kits.model.annotator.template.regularity < 0.3 and len(
+        kits.model.annotator.classifiers.wholes.keys
+    )
 
 
 def test_scoring_values_as_wholes_mends_mistakes_on_new_sites(kits):

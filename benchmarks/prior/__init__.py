@@ -1,0 +1,1 @@
+"""Fit the shipped prior. `__main__` calls the other modules in turn."""

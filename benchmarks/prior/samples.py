@@ -1,0 +1,168 @@
+"""What the prior is fitted on: models of many tasks, and pages that they have not seen."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from lxml import etree
+
+from benchmarks import near_misses
+from benchmarks.corpora import examples_in, is_held_out, task_in, tasks_of
+from benchmarks.prior.prose import Articles, Manual
+from benchmarks.prior.records import Site
+from benchmarks.prior.words import Pair
+from treegraft.models.errors import OverLimit, Unreadable, UserError
+from treegraft.models.kernel import Array
+from treegraft.models.model import Model
+from treegraft.models.page import read_page
+from treegraft.models.schema.load import load_schema
+from treegraft.models.scoring.scorer import Scored
+from treegraft.models.training.alignment.folding import squeezed
+from treegraft.models.training.alignment.parts import parts_of
+from treegraft.models.training.backend import InMemory
+from treegraft.models.training.census import take_census
+from treegraft.models.training.examples import Example, Task
+from treegraft.models.training.trainer import study, train
+from treegraft.models.values.excerpts import Excerpt
+
+MADE_UP, N_SITES = "made up", {Site: 360, Manual: 30, Articles: 8}
+N_PAGES, N_ALTERED = 24, 4
+N_EXAMPLES, MANY = 16, 60
+"""A task with more examples is cut down to as many as users write, unless it has very many."""
+RIGHT, WRONG, UNKNOWN = 1, 0, -1
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A page's arcs with their first scores, and for each whether it is RIGHT, WRONG or UNKNOWN."""
+
+    offered: Scored
+    answers: Array
+    values: Counter[tuple[int, str]]
+
+
+@dataclass(frozen=True)
+class Source:
+    """One task. `examples` are its own as new pages would score, and `unsuitable` has pages to refuse."""
+
+    family: str
+    name: str
+    model: Model
+    examples: list[Scored]
+    samples: list[Sample]
+    unsuitable: list[Scored]
+
+
+def sources_of(family: str, offtopic: Sequence[bytes]) -> Iterator[Source]:
+    """A task that does not train has nothing to teach."""
+    for name, task, examples, pages in _made_up() if family == MADE_UP else _real(family):
+        try:
+            yield _source(family, name, task, examples, pages, offtopic)
+        except UserError as error:
+            print(f"{name} is left out: {error}")
+
+
+def _made_up() -> Iterator[tuple[str, Task, list[Example], list[Pair]]]:
+    for site, seed in ((kind(seed), seed) for kind, count in N_SITES.items() for seed in range(count)):
+        task = Task(load_schema("schema.dtd", lambda _, site=site: site.schema))
+        examples = [Example("page", "xml", html, xml) for html, xml in site.examples()]
+        yield f"{type(site).__name__} {seed}", task, examples, list(site.changed_pages())
+
+
+def _real(family: str) -> Iterator[tuple[str, Task, list[Example], list[Pair]]]:
+    for folder in tasks_of(family):
+        pairs = [
+            (each.html, each.xml)
+            for each in examples_in(folder / "test")
+            if not is_held_out(Path(each.html_path))
+        ]
+        if pairs:
+            pairs = random.Random(0).sample(pairs, min(len(pairs), N_PAGES))
+            examples = examples_in(folder / "train")
+            renamed = [
+                (near_misses.with_new_classes(*pair), pair[1]) for pair in pairs[: 1 + len(pairs) // 8]
+            ]
+            yield (
+                folder.name,
+                task_in(folder),
+                examples[: len(examples) if len(examples) > MANY else N_EXAMPLES],
+                pairs + renamed,
+            )
+
+
+def _source(
+    family: str, name: str, task: Task, examples: list[Example], pages: list[Pair], offtopic: Sequence[bytes]
+) -> Source:
+    backend = InMemory(examples)
+    model = train(task, backend).model
+    annotator = model.annotator
+    as_if_new = replace(
+        annotator, traits=take_census(study(task, backend)[0], annotator.classifiers.cuts, backend).as_if_new
+    )
+    alterations = near_misses.with_prose, near_misses.with_error, near_misses.with_prose_in_place
+    unsuitable = [
+        alter(*pair) for pair in pages[: 1 if family == MADE_UP else N_ALTERED] for alter in alterations
+    ]
+    n_offtopic = 1 if family == MADE_UP else 6 if annotator.template.regularity == 1 else 60
+    unsuitable += random.Random(name).sample(offtopic, min(n_offtopic, len(offtopic)))
+
+    def offered(html: bytes, by=annotator) -> Iterator[Scored]:
+        try:
+            yield by.scorer.offer(by.observe(read_page(html)))
+        except (OverLimit, Unreadable):
+            return
+
+    return Source(
+        family,
+        name,
+        model,
+        [scored for each in examples[:N_PAGES] for scored in offered(each.html, as_if_new)],
+        [_sample(scored, xml, task, model) for html, xml in pages for scored in offered(html)],
+        [scored for html in unsuitable for scored in offered(html)],
+    )
+
+
+def _sample(offered: Scored, xml: bytes, task: Task, model: Model) -> Sample:
+    """Of the arcs with a value's text the best are right. Of the rest, in a single field, nothing is known.
+
+    Nor is it of the parts of a value that no arc has.
+    """
+    grammar, arcs = model.annotator.grammar, offered.arcs
+    root = etree.fromstring(xml, etree.XMLParser(remove_comments=True, remove_pis=True))
+    values = Counter(
+        (grammar.numbers[each.symbol], squeezed(each.text or ""))
+        for each in parts_of(root, task.schema, "the gold").values()
+        if each.symbol in grammar.terminals
+    )
+    found, wanted = texts_of(arcs, offered, model), values.copy()
+    answers, taken = np.full(len(arcs), WRONG), np.zeros(len(offered.odds), bool)
+    for number in np.argsort(-arcs["score"], kind="stable").tolist():
+        covered = slice(arcs["first"][number], arcs["last"][number] + 1)
+        if wanted[found[number]] > 0 and not taken[covered].any():
+            answers[number], taken[covered] = RIGHT, True
+            wanted[found[number]] -= 1
+        elif found[number] in values and grammar.terminals[found[number][0]] in grammar.single:
+            answers[number] = UNKNOWN
+    texts: dict[int, str] = {}
+    for terminal, text in +wanted:
+        texts[terminal] = texts.get(terminal, "") + "\n" + text
+    for number, (terminal, text) in enumerate(found):
+        if answers[number] == WRONG and terminal in texts and text in texts[terminal]:
+            answers[number] = UNKNOWN
+    return Sample(offered, answers, values)
+
+
+def texts_of(arcs: Array, scored: Scored, model: Model) -> list[tuple[int, str]]:
+    """Each arc's terminal, and its value as texts are compared."""
+    annotator, pieces, found = model.annotator, scored.observed.observations, []
+    columns = pieces["start"][arcs["first"]], pieces["end"][arcs["last"]], arcs["terminal"]
+    for start, end, terminal in zip(*(column.tolist() for column in columns), strict=True):
+        plan, excerpt = (
+            annotator.plan.values[annotator.grammar.terminals[terminal]],
+            Excerpt(scored.observed.page, start, end),
+        )
+        found.append((terminal, squeezed("".join(plan.conversion.read(excerpt, plan.type)[:1]))))
+    return found

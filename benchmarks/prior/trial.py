@@ -1,0 +1,34 @@
+"""Convert the test pages of some tasks under other priors. A task's classifiers serve them all."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.corpora import examples_in, run_tool, task_in
+from treegraft.models.model import Model
+from treegraft.models.scoring.prior import Prior
+from treegraft.models.training.backend import InMemory
+from treegraft.models.training.calibration import learn_gate
+from treegraft.models.training.census import take_census
+from treegraft.models.training.trainer import study, train
+
+
+def field_f1(folders: list[Path], priors: list[Prior]) -> list[float]:
+    """For each prior, the mean over the tasks, with the gate on."""
+    return np.mean([_field_f1(folder, priors) for folder in folders], axis=0).tolist()
+
+
+def _field_f1(folder: Path, priors: list[Prior]) -> list[float]:
+    task, backend, figures = task_in(folder), InMemory(examples_in(folder / "train")), []
+    trained, lesson = train(task, backend).model.annotator, study(task, backend)[0]
+    census = take_census(lesson, trained.classifiers.cuts, backend)
+    for annotator in (replace(trained, prior=prior) for prior in priors):
+        model = Model(annotator, learn_gate(lesson, census, annotator, backend, ()))
+        with tempfile.TemporaryDirectory() as output:
+            for page in folder.glob("test/*.html"):
+                if xml := model.annotate(page.read_bytes()).xml:
+                    Path(output, f"{page.stem}.xml").write_text(xml, encoding="utf-8")
+            figures.append(run_tool("score.py", folder, output)["field_f1"])
+    return figures

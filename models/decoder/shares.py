@@ -1,0 +1,91 @@
+"""Each value's *share* of the chart, by inside-outside.
+
+That is the weight of the annotations in the chart that read the same text, as the same terminal, inside the
+same chain of elements, over the weight of them all.
+"""
+
+import math
+
+import numpy as np
+
+from treegraft.models.decoder.chart import NONE
+from treegraft.models.decoder.forest import OPEN, VALUE, inside_scores
+from treegraft.models.decoder.parsing import Parse
+from treegraft.models.kernel import Array, kernel
+
+NEGLIGIBLE = 1e-4
+
+
+def shares(parse: Parse) -> Array:
+    """The share of each arc that the best annotation uses."""
+    chart, sizes = parse.chart, parse.chart.sizes[0]
+    items, edges = chart.items[: sizes["items"]], chart.edges[: sizes["edges"]]
+    return _shares(items, edges, parse.goal, parse.moves, len(parse.arcs))
+
+
+@kernel
+def _shares(items: Array, edges: Array, goal: int, moves: Array, n_arcs: int) -> Array:
+    """The outside pass keeps an item's flow apart by chain, and follows only the best annotation's chains.
+
+    An item's flows are a linked list, which begins at `latest[item]`.
+    """
+    edges = _leading_to(goal, edges, len(items))
+    inside = inside_scores(edges, len(items))
+    inner, chain_of = _chains(moves, n_arcs)
+    result, latest = np.zeros(n_arcs), np.full(len(items), NONE)
+    chains, amounts, earlier = [0], [1.0], [NONE]
+    latest[goal] = 0
+
+    def pour(item: int, chain: int, amount: float) -> None:
+        flow = latest[item]
+        while flow != NONE and chains[flow] != chain:
+            flow = earlier[flow]
+        if flow != NONE:
+            amounts[flow] += amount
+        else:
+            chains.append(chain)
+            amounts.append(amount)
+            earlier.append(latest[item])
+            latest[item] = len(chains) - 1
+
+    for edge in edges[::-1]:
+        flow = latest[edge.item]
+        while flow != NONE:
+            through = edge.weight + inside[edge.left] + inside[edge.right]
+            chain, amount = chains[flow], amounts[flow] * math.exp(through - inside[edge.item])
+            if amount > NEGLIGIBLE**2:
+                if edge.left != NONE:
+                    pour(edge.left, chain, amount)
+                if edge.right != NONE and (chain, items[edge.right].element) in inner:
+                    pour(edge.right, inner[chain, items[edge.right].element], amount)
+                if edge.arc != NONE and chain_of[edge.arc] == chain:
+                    result[edge.arc] += amount
+            flow = earlier[flow]
+    return result
+
+
+@kernel
+def _leading_to(goal: int, edges: Array, n_items: int) -> Array:
+    """Most edges lead only to items that were pruned."""
+    leads, kept, size = np.zeros(n_items + 1, np.bool_), np.empty_like(edges), len(edges)
+    leads[goal] = True
+    for edge in edges[::-1]:
+        if leads[edge.item]:
+            leads[edge.left] = leads[edge.right] = True
+            size -= 1
+            kept[size] = edge
+    return kept[size:]
+
+
+@kernel
+def _chains(moves: Array, n_arcs: int) -> tuple[dict[tuple[int, int], int], Array]:
+    """Number the best annotation's chains, by outer chain and last element. Also gives each arc's chain."""
+    inner, chain_of, open_chains = {(NONE, 0): 0}, np.full(n_arcs, NONE), [NONE]
+    for move, subject in moves:
+        if move == OPEN:
+            open_chains.append(inner.setdefault((open_chains[-1], subject), len(inner)))
+        elif move == VALUE:
+            chain_of[subject] = open_chains[-1]
+        else:
+            open_chains.pop()
+    return inner, chain_of

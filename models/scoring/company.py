@@ -1,0 +1,66 @@
+"""The prior's inputs that compare an arc with the others on its page, by their first scores.
+
+They need no grammar, so an arc's score still depends on no other choice of the decoder. An *item* is a block
+that repeats, such as a record. An arc's *siblings* stand in the same kind of place.
+"""
+
+import numpy as np
+
+from treegraft.models.kernel import Array, kernel
+from treegraft.models.scoring.evidence import Evidence, Input, clipped
+from treegraft.models.scoring.features.labels import Label
+from treegraft.models.scoring.traits import bits_of
+
+_PLACED = bits_of(Label.TAG_PATH, Label.CLASS_AND_PARENT)
+
+
+@kernel
+def add_company(evidence: Evidence, arcs: Array, items: Array, n_terminals: int) -> None:
+    """`items` has each arc's item, or 0."""
+    inputs, scores = evidence.inputs, evidence.inputs[:, Input.CLIPPED_SCORE.value]
+    places, fields = numbered(evidence.place), numbered(items * n_terminals + arcs["terminal"])
+    items, on_page, in_item = numbered(items), np.full(n_terminals, -np.inf), np.full(len(arcs), -np.inf)
+    n_siblings, of_siblings = np.zeros(len(arcs)), np.zeros(len(arcs))
+    for number, arc in enumerate(arcs):
+        on_page[arc.terminal] = max(on_page[arc.terminal], arc.score)
+        in_item[fields[number]] = max(in_item[fields[number]], arc.score)
+        n_siblings[places[number]] += 1
+        of_siblings[places[number]] += scores[number]
+    n_fields, of_fields, worst = _records(arcs, items, fields, in_item, evidence)
+    for number, arc in enumerate(arcs):
+        row, best, item = inputs[number], in_item[fields[number]], items[number]
+        n_others = n_siblings[places[number]] - 1
+        row[Input.BEST_ON_PAGE.value] = clipped(on_page[arc.terminal])
+        row[Input.BEHIND_BEST_ON_PAGE.value] = clipped(arc.score) - clipped(on_page[arc.terminal])
+        row[Input.BEHIND_BEST_IN_ITEM.value] = clipped(arc.score) - clipped(best)
+        row[Input.IS_BEST_IN_ITEM.value] = arc.score == best
+        row[Input.REST_OF_ITEM.value] = of_fields[item] / (n_fields[item] + 1)
+        row[Input.WORST_OF_ITEM.value] = worst[item]
+        row[Input.SIBLINGS.value] = (of_siblings[places[number]] - scores[number]) / (n_others + 1)
+        row[Input.NUMBER_OF_SIBLINGS.value] = n_others / (n_others + 1)
+
+
+@kernel
+def _records(
+    arcs: Array, items: Array, fields: Array, in_item: Array, evidence: Evidence
+) -> tuple[Array, Array, Array]:
+    """By item, over the best arc of each terminal that is likelier than not or in its usual markup: their
+    number, the sum of their clipped scores, and the least of these or 0. So a record stands or falls whole.
+    """
+    counts, sums, worst = np.zeros(len(arcs)), np.zeros(len(arcs)), np.zeros(len(arcs))
+    for number, arc in enumerate(arcs):
+        is_usual = evidence.familiar[number] & _PLACED == _PLACED
+        if arc.score == in_item[fields[number]] and (is_usual or arc.score > 0):
+            item, score = items[number], clipped(arc.score)
+            counts[item], sums[item], worst[item] = (
+                counts[item] + 1,
+                sums[item] + score,
+                min(worst[item], score),
+            )
+    return counts, sums, worst
+
+
+@kernel
+def numbered(keys: Array) -> Array:
+    """Equal keys get equal numbers, all less than their count."""
+    return np.searchsorted(np.sort(keys), keys)

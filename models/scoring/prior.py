@@ -1,0 +1,66 @@
+"""The shipped prior: one small MaxEnt model, the same for every site, that gives an arc its final score.
+
+    score = sum over inputs i and circumstances c of weights[i, c] * input[i] * circumstance[c]
+
+The inputs are those of `evidence`. The circumstances are those of the arc's field, so each terminal has one
+vector of weights. The same inputs give the confidence. `make prior` fits all weights into `prior.json`.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib import resources
+
+import msgspec
+import numpy as np
+
+from treegraft.models.kernel import Array, kernel
+
+CIRCUMSTANCES = (
+    "always",
+    "many sites",
+    "many sites, single field",
+    "documents",
+    "records, few examples",
+    "records, enough examples",
+    "single field, few examples",
+    "single field, enough examples",
+)
+"""Each holds to a degree from 0 to 1, and all but the first add up to 1."""
+
+ByName = dict[str, list[float]]
+
+
+@dataclass(frozen=True)
+class Prior:
+    """For each input's name, a weight for each circumstance."""
+
+    score: ByName
+    confidence: ByName
+    gate: ByName
+
+
+def circumstances(regularity: float, n_examples: int, is_document: bool, is_single: bool) -> list[float]:
+    """Those of a field. It `is_single` if the schema allows it only once."""
+    many, few, site = 1 - regularity, 1 / n_examples, regularity * (not is_document)
+    of_site = [site * kind * size for kind in (not is_single, is_single) for size in (few, 1 - few)]
+    return [1, many * (not is_single), many * is_single, regularity * is_document, *of_site]
+
+
+@cache
+def shipped() -> Prior:
+    return msgspec.json.decode((resources.files(__package__) / "prior.json").read_bytes(), type=Prior)
+
+
+def matrix(weights: ByName, names: list[str]) -> Array:
+    """(n_circumstances, n_inputs). An input that is newer than the fit counts for nothing."""
+    return np.array([weights.get(name, [0.0] * len(CIRCUMSTANCES)) for name in names], np.float32).T
+
+
+@kernel
+def weighed(inputs: Array, terminals: Array, weights: Array) -> Array:
+    """Each row of inputs under its terminal's row of weights."""
+    sums = np.zeros(len(inputs))
+    for row, terminal in enumerate(terminals):
+        for column in range(inputs.shape[1]):
+            sums[row] += inputs[row, column] * weights[terminal, column]
+    return sums

@@ -1,0 +1,169 @@
+"""All that gives an arc its score, in order: the model's own classifiers, the evidence, then the prior."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from treegraft.models.grammar.grammar import Grammar
+from treegraft.models.kernel import Array
+from treegraft.models.maxent.weights import Weights, log_odds
+from treegraft.models.scoring.arcs import chain_of, likely_arcs, with_filled_nodes
+from treegraft.models.scoring.badges import in_badged_item
+from treegraft.models.scoring.company import add_company
+from treegraft.models.scoring.constants import DECISIVE, HOPELESS, MISSING, NEVER, WEAKEST
+from treegraft.models.scoring.evidence import NAMES, Evidence, Input, Knowledge, own_evidence
+from treegraft.models.scoring.features.wholes import whole_features
+from treegraft.models.scoring.observer import Observed
+from treegraft.models.scoring.odds import score_observations
+from treegraft.models.scoring.prior import ByName, Prior, circumstances, matrix, weighed
+from treegraft.models.scoring.sifting import is_likely, is_promising
+from treegraft.models.scoring.template import Template
+from treegraft.models.scoring.traits import Traits
+from treegraft.models.scoring.typing import well_typed
+from treegraft.models.values.plan import ValuePlan
+
+MARGIN = 10.0
+"""How much the grammar and the span scores may hold against the prior. A first score gets twice that."""
+
+
+class Classifiers(NamedTuple):
+    """Where a leaf is cut, each observation's terminal, which leaves join, where elements open and end.
+
+    Only a model of many sites has weights in `wholes`, which judges each arc as a whole.
+    """
+
+    cuts: Weights
+    labels: Weights
+    joins: Weights
+    spans: Weights
+    wholes: Weights
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A page's arcs, in order of their first observation, with a row of `evidence` each.
+
+    `odds` is (n_observations, n_terminals). `doubts` tells of ambiguous values.
+    """
+
+    observed: Observed
+    odds: Array
+    arcs: Array
+    evidence: Evidence
+    doubts: list[str]
+
+    def rows_of(self, arcs: Array) -> Array:
+        """The number of each of these arcs, whatever its score, or -1."""
+        own, wanted = (
+            (each["first"].astype(np.int64) * len(self.odds) + each["last"]) * self.odds.shape[1]
+            + each["terminal"]
+            for each in (self.arcs, arcs)
+        )
+        order = own.argsort()
+        rows = order[own.searchsorted(wanted, sorter=order) % len(own)]
+        return np.where(own[rows] == wanted, rows, -1)
+
+
+@dataclass(frozen=True)
+class Scorer:
+    grammar: Grammar
+    values: Mapping[str, ValuePlan]
+    classifiers: Classifiers
+    template: Template
+    traits: Traits
+    prior: Prior
+
+    def score(self, observed: Observed, margin: float = MARGIN) -> Scored:
+        """The arcs that the decoder could want, with their final scores."""
+        return self.weigh(self.offer(observed, margin), margin)
+
+    def offer(self, observed: Observed, margin: float = MARGIN) -> Scored:
+        """The arcs that are of their terminal's type and not hopeless, with their first scores."""
+        context, pieces, bounds = observed.context, observed.observations, observed.tokens.bounds
+        own, familiar, n_terminals = self.classifiers, self.traits.table, len(self.grammar.terminals)
+        odds, runs_on = score_observations(
+            context, pieces, bounds, observed.runs_on, own.labels, own.joins, self.template.table
+        )
+        keys, unreadable = self._sources
+        if len(keys) > 1:
+            odds += unreadable.take(keys.searchsorted(pieces["key"]), axis=0)
+        chain = chain_of(context.tokens, pieces, odds, runs_on, familiar)
+        arcs = likely_arcs(chain)
+        arcs, doubts = well_typed(
+            with_filled_nodes(
+                arcs.compress(is_promising(arcs, 2 * margin, WEAKEST)),
+                chain,
+                context.nodes,
+                pieces,
+                self.template.table,
+                familiar,
+            ),
+            observed,
+            self.grammar,
+            self.values,
+        )
+        evidence, nodes = (
+            own_evidence(context, pieces, bounds, chain, arcs, self._knowledge),
+            pieces["node"][arcs["first"]],
+        )
+        add_company(evidence, arcs, context.kin["item"][nodes].astype(np.int64), n_terminals)
+        if self.template.badges:
+            evidence.inputs[:, Input.BADGE] = in_badged_item(context, self.template.badge_table)[nodes]
+        if len(own.wholes.keys):
+            as_wholes = log_odds(self.whole_features(observed, arcs), own.wholes.table, own.wholes.rows)
+            evidence.inputs[:, Input.AS_A_WHOLE] = as_wholes[:, 0] / DECISIVE
+        return Scored(observed, odds, arcs, evidence, doubts)
+
+    def weigh(self, offered: Scored, margin: float = MARGIN) -> Scored:
+        arcs = offered.arcs.copy()
+        arcs["score"] = weighed(
+            offered.evidence.inputs, arcs["terminal"], self.weights_of(self.prior.score, NAMES)
+        )
+        keep = is_promising(arcs, margin, HOPELESS)
+        evidence = Evidence(*(each.compress(keep, axis=0) for each in offered.evidence))
+        return Scored(offered.observed, offered.odds, arcs.compress(keep), evidence, offered.doubts)
+
+    def whole_features(self, observed: Observed, arcs: Array) -> Array:
+        likely = is_likely(arcs, -MISSING)
+        return whole_features(
+            observed.context, observed.observations, arcs, likely, len(self.grammar.terminals)
+        )
+
+    @cached_property
+    def circumstances(self) -> Array:
+        """(n_terminals, n_circumstances), as `prior` lists them."""
+        grammar, regularity = self.grammar, self.template.regularity
+        rows = [
+            circumstances(
+                regularity, self.traits.n_examples, grammar.has_mixed_content, each in grammar.single
+            )
+            for each in grammar.terminals
+        ]
+        return np.array(rows, np.float32)
+
+    def weights_of(self, part: ByName, names: list[str]) -> Array:
+        """(n_terminals, n_names), from one part of the prior."""
+        if id(part) not in self._weights:
+            self._weights[id(part)] = self.circumstances @ matrix(part, names)
+        return self._weights[id(part)]
+
+    @cached_property
+    def _weights(self) -> dict[int, Array]:
+        return {}
+
+    @cached_property
+    def _knowledge(self) -> Knowledge:
+        rates = self.traits.rate_table
+        return Knowledge(self.classifiers.labels, self.traits.table, rates, -np.log1p(-rates))
+
+    @cached_property
+    def _sources(self) -> tuple[Array, Array]:
+        """The sorted keys of the slots, and for each what to add to the odds of each terminal."""
+        keys = np.array(
+            sorted({0, *(key for value in self.values.values() for key in value.sources)}), np.int64
+        )
+        sources = [self.values[terminal].sources for terminal in self.grammar.terminals]
+        return keys, np.float32(NEVER) * ~np.column_stack([np.isin(keys, own) for own in sources])
