@@ -27,6 +27,7 @@ setup(
             "templates/*",
             "demo/*",
             "demo/*/*",
+            "vocabularies/*",
         ]
     },
 )

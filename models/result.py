@@ -18,6 +18,13 @@ class Field(NamedTuple):
     confidence: float
 
 
+class Omission(NamedTuple):
+    """Something in a document's page that its XML lacks."""
+
+    text: str
+    reason: str
+
+
 class Fields(tuple[Field, ...]):
     """All values of a page, with the table that they fill."""
 

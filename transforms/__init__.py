@@ -1,6 +1,7 @@
 """Beam transforms, for the product's pipelines and for yours."""
 
 from treegraft.models.crawled import Page
+from treegraft.transforms.assembling import AssemblePages
 from treegraft.transforms.batches import Batch, batch_examples, with_digest
 from treegraft.transforms.converting import ConvertUnits
 from treegraft.transforms.counting import CountExamples
@@ -20,6 +21,7 @@ from treegraft.transforms.workspace import Workspace
 from treegraft.transforms.writing import WriteResults
 
 __all__ = [
+    "AssemblePages",
     "AnnotatePages",
     "Batch",
     "ConvertUnits",

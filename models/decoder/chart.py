@@ -23,6 +23,7 @@ ITEM = np.dtype(
         ("start", "i4"),
         ("last", "i4"),  # its latest choice plus 1, 0 before any, or DONE
         ("column", "i4"),
+        ("limit", "i4"),  # it takes no observation from this one on
         ("best_edge", "i4"),
         ("next_in_column", "i4"),
         ("next_in_bucket", "i4"),
@@ -54,14 +55,14 @@ def empty_chart(columns: Array, capacity: int, n_buckets: int) -> Chart:
 
 @tight
 def new_item(
-    chart: Chart, column: int, element: int, start: int, last: int, state: int, prefix: float
+    chart: Chart, column: int, element: int, start: int, last: int, state: int, prefix: float, limit: int
 ) -> int:
     """Add an item. A full chart says so, and reuses its spare row until the search notices."""
     sizes = chart.sizes[0]
     number = sizes.items
     item = chart.items[number]
     item.column, item.element, item.start, item.last, item.state = column, element, start, last, state
-    item.prefix, item.score, item.next_in_bucket = prefix, -np.inf, NONE
+    item.prefix, item.limit, item.score, item.next_in_bucket = prefix, limit, -np.inf, NONE
     if number == len(chart.items) - 1:
         sizes.overflowed = 1
     else:
@@ -77,11 +78,11 @@ def successor(chart: Chart, left: int, column: int, last: int, state: int) -> in
     number = chart.buckets[bucket]
     while number != NONE and chart.items[number].column >= sizes.column:
         item = chart.items[number]
-        same_span = item.column == column and item.start == origin.start
+        same_span = item.column == column and item.start == origin.start and item.limit == origin.limit
         if same_span and item.element == origin.element and item.last == last and item.state == state:
             return int(number)
         number = item.next_in_bucket
-    number = new_item(chart, column, origin.element, origin.start, last, state, origin.prefix)
+    number = new_item(chart, column, origin.element, origin.start, last, state, origin.prefix, origin.limit)
     if sizes.overflowed:
         return int(number)
     item = chart.items[number]

@@ -5,9 +5,14 @@ finished A, in log space:
 
     predict   [A k 0 k]   = opens(A, k)
     scan      [A i q' k'] = [A i q k] + stays_open(A, i, k) + step(q, t) + arc(k, k', t)
-    skip      [A i q k+1] = [A i q k]                                    only straight after a value
+    skip      [A i q k+1] = [A i q k] + skip(k)                          only straight after a value
     finish    [A i k]     = [A i q k] + ended(A, i, k) + stop(q)
     attach    [A i q' k]  = [A i q j] + stays_open(A, i, j) + step(q, B) + [B j k]
+
+An arc may also say that the node which begins at k is a B. That B must cover just the node, so it has no
+span scores, and all inside it inherit the node's end as their limit:
+
+    anchor    [B k 0 k']  = arc(k, k', B)
 
 Each score belongs to one rule application, so with an infinite beam the search is exact.
 """
@@ -27,13 +32,29 @@ from treegraft.models.decoder.chart import (
     successor,
 )
 from treegraft.models.decoder.pruning import best_items, keep_best_waiters
-from treegraft.models.grammar.tables import NEVER, Tables, advance, child_of, finish
-from treegraft.models.kernel import Array, kernel, tight
+from treegraft.models.decoder.spans import (
+    UNLIMITED,
+    AnySpans,
+    score_ending,
+    score_openings,
+    score_skip,
+    stop_of,
+)
+from treegraft.models.grammar.tables import (
+    NEVER,
+    Tables,
+    advance,
+    child_of,
+    finish,
+    first_anchored,
+    first_rank,
+)
+from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.maxent.weights import log_sigmoid
 from treegraft.models.scoring.features.spans import WIDTH
-from treegraft.models.scoring.span_scores import Spans, score_ending, score_openings
 
 ITEM_BITS = 27
+ITEM_MASK = (1 << ITEM_BITS) - 1
 
 
 class Room(NamedTuple):
@@ -56,7 +77,7 @@ class Search(NamedTuple):
 
 
 @kernel
-def fill(chart: Chart, tables: Tables, arcs: Array, arc_ends: Array, spans: Spans, search: Search) -> int:
+def fill(chart: Chart, tables: Tables, arcs: Array, arc_ends: Array, spans: AnySpans, search: Search) -> int:
     """Return the finished document, or NONE. `arc_ends` is the first column after each arc, if it has one."""
     n_elements, n_items = len(tables.can_begin), len(chart.items)
     room = Room(
@@ -72,10 +93,10 @@ def fill(chart: Chart, tables: Tables, arcs: Array, arc_ends: Array, spans: Span
 
 @tight
 def _fill(
-    chart: Chart, tables: Tables, arcs: Array, arc_ends: Array, spans: Spans, search: Search, room: Room
+    chart: Chart, tables: Tables, arcs: Array, arc_ends: Array, spans: AnySpans, search: Search, room: Room
 ) -> int:
     columns, sizes, end = chart.columns, chart.sizes[0], len(chart.columns) - 1
-    columns[0].latest_item = new_item(chart, 0, 0, 0, 0, 0, 0.0)
+    columns[0].latest_item = new_item(chart, 0, 0, 0, 0, 0, 0.0, UNLIMITED)
     chart.items[0].next_in_column = NONE
     add_edge(chart, 0, NONE, NONE, NONE, 0.0)
     for at in range(end + 1):
@@ -90,14 +111,19 @@ def _fill(
         document = _finish_all(chart, tables, spans, search.plain or at == end, room, survivors, floor)
         if at == end:
             break
+        skip = score_skip(spans, columns[at].observation)
+        if skip < 0 and sizes.waiters == columns[at].first_waiter:
+            floor = NEVER  # The beam holds only elements that must end here, and at a cost beyond it.
+            _finish_all(chart, tables, spans, search.plain, room, survivors, floor)
         keep_best_waiters(chart, width, room.top)
         if not search.plain:
             score_openings(room.opens, room.row, spans, columns[at].observation)
-        _predict(chart, tables, here, room.opens, room.prefixes, floor)
+        _predict(chart, tables, here, room, floor)
         _scan(chart, tables, here, arc_ends, floor)
+        _anchor(chart, tables, here, arc_ends, stop_of(spans, columns[at].observation), floor)
         for number in survivors[: 0 if search.plain else n_survivors]:
             item = chart.items[number]
-            add_edge(chart, successor(chart, number, at + 1, item.last, item.state), number, NONE, NONE, 0.0)
+            add_edge(chart, successor(chart, number, at + 1, item.last, item.state), number, NONE, NONE, skip)
         if sizes.overflowed:
             return NONE
     return document
@@ -105,27 +131,34 @@ def _fill(
 
 @tight
 def _finish_all(
-    chart: Chart, tables: Tables, spans: Spans, plain: bool, room: Room, survivors: Array, floor: float
+    chart: Chart, tables: Tables, spans: AnySpans, plain: bool, room: Room, survivors: Array, floor: float
 ) -> int:
     """Finish and attach elements, innermost first. Returns the document if this is the last column."""
-    at, n_elements, agenda, size = chart.sizes[0].column, len(tables.can_begin), room.agenda, 0
+    at, agenda, size = chart.sizes[0].column, room.agenda, 0
+    n_elements, following = first_anchored(tables) + len(tables.rules), chart.columns[at].observation
     for number in survivors:
         size = _enqueue(agenda, size, chart, number, n_elements)
     while size and not chart.sizes[0].overflowed:
         span = agenda[size - 1] >> ITEM_BITS
         start, element = divmod(span, n_elements)
         ended = stays_open = 0.0
-        if element and not plain:
-            first, following = chart.columns[start].observation, chart.columns[at].observation
+        is_anchored = element >= first_anchored(tables)
+        limit = chart.items[agenda[size - 1] & ITEM_MASK].limit
+        is_due = following >= limit
+        if element and not (plain or is_anchored or is_due):
+            first = chart.columns[start].observation
             odds = score_ending(room.row, spans, element % len(tables.rules), first, following)
             ended = log_sigmoid(odds)
             stays_open = ended - odds
         done = NONE
         while size and agenda[size - 1] >> ITEM_BITS == span:
-            number, size = agenda[size - 1] & ((1 << ITEM_BITS) - 1), size - 1
-            if outlook(chart, number) + stays_open >= floor:
+            number = agenda[size - 1] & ITEM_MASK
+            if chart.items[number].limit != limit:
+                break
+            size -= 1
+            if not is_due and outlook(chart, number) + stays_open >= floor:
                 add_waiter(chart, number, stays_open)
-            if element or at == len(chart.columns) - 1:
+            if is_due if is_anchored else element or at == len(chart.columns) - 1:
                 done = _finish(chart, tables, number, ended, done, floor)
         if element == 0:
             return done
@@ -154,7 +187,7 @@ def _finish(chart: Chart, tables: Tables, number: int, ended: float, done: int, 
     weight = ended + finish(tables, item.element % len(tables.rules), item.last, item.state)
     if outlook(chart, number) + weight > floor:
         if done == NONE:
-            done = new_item(chart, item.column, item.element, item.start, DONE, 0, item.prefix)
+            done = new_item(chart, item.column, item.element, item.start, DONE, 0, item.prefix, item.limit)
         add_edge(chart, done, number, NONE, NONE, weight)
     return done
 
@@ -163,12 +196,15 @@ def _finish(chart: Chart, tables: Tables, number: int, ended: float, done: int, 
 def _attach(chart: Chart, tables: Tables, done: int, floor: float) -> None:
     child, n_ranks = chart.items[done], len(tables.rules)
     rank = child.element % n_ranks
-    symbol = tables.can_begin.shape[1] + rank
+    symbol = first_rank(tables) + rank
     for at in range(chart.columns[child.start].first_waiter, chart.columns[child.start + 1].first_waiter):
         waiter = chart.waiters[at]
         parent = chart.items[waiter.item]
         choice = tables.choice_of[parent.element % n_ranks, symbol]
-        if choice >= 0 and child_of(tables, parent.element, parent.last == 0, rank) == child.element:
+        if choice >= 0 and (
+            child.element >= first_anchored(tables)
+            or (_child(tables, parent, rank) == child.element and child.limit == parent.limit)
+        ):
             state, weight = advance(tables, parent.element % n_ranks, parent.last, parent.state, choice)
             weight += waiter.stays_open
             if outlook(chart, waiter.item) + weight + child.score > floor:
@@ -177,33 +213,48 @@ def _attach(chart: Chart, tables: Tables, done: int, floor: float) -> None:
 
 
 @tight
-def _predict(chart: Chart, tables: Tables, arcs: Array, opens: Array, prefixes: Array, floor: float) -> None:
-    """Open each element that some item expects and that can begin with one of the column's arcs."""
-    at = chart.sizes[0].column
-    prefixes[:] = NEVER
-    for waiter in chart.waiters[chart.columns[at].first_waiter : chart.sizes[0].waiters]:
-        _expect(chart, tables, waiter.item, waiter.stays_open, prefixes)
-    for element in range(1, len(prefixes)):
-        prefix = prefixes[element]
-        if min(prefix, prefix + opens[element]) > floor and _can_begin(tables, element, arcs):
-            number = new_item(chart, at, element, at, 0, 0, prefix)
-            add_edge(chart, number, NONE, NONE, NONE, opens[element])
-            add_waiter(chart, number, 0.0)
-            _expect(chart, tables, number, 0.0, prefixes)
+def _child(tables: Tables, parent: Record, rank: int) -> int:
+    """The nonterminal that stands for an item's next child of this rank, unless that is anchored."""
+    return child_of(
+        tables, parent.element, parent.last == 0 and parent.element < first_anchored(tables), rank
+    )
+
+
+@tight
+def _predict(chart: Chart, tables: Tables, arcs: Array, room: Room, floor: float) -> None:
+    """Open each element that some item expects and that can begin with one of the column's arcs.
+
+    It opens once for each limit among those items.
+    """
+    at, opens, prefixes = chart.sizes[0].column, room.opens, room.prefixes
+    waiters, limit = chart.waiters[chart.columns[at].first_waiter : chart.sizes[0].waiters], 0
+    while limit < UNLIMITED:
+        done, limit = limit, UNLIMITED
+        for waiter in waiters:
+            if done < chart.items[waiter.item].limit < limit:
+                limit = chart.items[waiter.item].limit
+        prefixes[:] = NEVER
+        for waiter in waiters:
+            if chart.items[waiter.item].limit == limit:
+                _expect(chart, tables, waiter.item, waiter.stays_open, prefixes)
+        for element in range(1, len(prefixes)):
+            prefix = prefixes[element]
+            if min(prefix, prefix + opens[element]) > floor and _can_begin(tables, element, arcs):
+                number = new_item(chart, at, element, at, 0, 0, prefix, limit)
+                add_edge(chart, number, NONE, NONE, NONE, opens[element])
+                add_waiter(chart, number, 0.0)
+                _expect(chart, tables, number, 0.0, prefixes)
 
 
 @tight
 def _expect(chart: Chart, tables: Tables, number: int, stays_open: float, prefixes: Array) -> None:
-    item, n_terminals = chart.items[number], tables.can_begin.shape[1]
+    item, n_terminals = chart.items[number], first_rank(tables)
     rank = item.element % len(tables.rules)
     rule = tables.rules[rank]
     for choice in range(rule.n_choices):
         symbol = tables.choices[rule.first_choice + choice].symbol
-        child = (
-            child_of(tables, item.element, item.last == 0, symbol - n_terminals)
-            if symbol >= n_terminals
-            else -1
-        )
+        is_implied = 0 <= symbol - n_terminals < len(prefixes)
+        child = _child(tables, item, symbol - n_terminals) if is_implied else -1
         if child >= 0:
             weight = advance(tables, rank, item.last, item.state, choice)[1]
             prefixes[child] = max(prefixes[child], outlook(chart, number) + stays_open + weight)
@@ -225,9 +276,35 @@ def _scan(chart: Chart, tables: Tables, arcs: Array, arc_ends: Array, floor: flo
         rank = item.element % len(tables.rules)
         for offset, arc in enumerate(arcs):
             choice, end = tables.choice_of[rank, arc.terminal], arc_ends[column.first_arc + offset]
-            if choice >= 0 and end != NONE:
+            if choice >= 0 and end != NONE and arc.terminal < first_rank(tables):
                 state, weight = advance(tables, rank, item.last, item.state, choice)
                 weight += waiter.stays_open + arc.score
                 if outlook(chart, waiter.item) + weight > floor:
                     number = successor(chart, waiter.item, end, choice + 1, state)
                     add_edge(chart, number, waiter.item, NONE, column.first_arc + offset, weight)
+
+
+@tight
+def _anchor(chart: Chart, tables: Tables, arcs: Array, arc_ends: Array, stop: int, floor: float) -> None:
+    """Open each element that an arc makes of this column's node, if some item expects it."""
+    at = chart.sizes[0].column
+    for offset, arc in enumerate(arcs):
+        rank, number = arc.terminal - first_rank(tables), chart.columns[at].first_arc + offset
+        prefix = _best_prefix(chart, tables, arc.terminal) if rank >= 0 else NEVER
+        if prefix + arc.score > floor:
+            opened = new_item(chart, at, first_anchored(tables) + rank, at, 0, 0, prefix, stop)
+            add_edge(chart, opened, NONE, NONE, NONE, 0.0)
+            add_edge(chart, successor(chart, opened, arc_ends[number], 0, 0), opened, NONE, number, arc.score)
+
+
+@tight
+def _best_prefix(chart: Chart, tables: Tables, symbol: int) -> float:
+    prefix, sizes = NEVER, chart.sizes[0]
+    for waiter in chart.waiters[chart.columns[sizes.column].first_waiter : sizes.waiters]:
+        item = chart.items[waiter.item]
+        rank = item.element % len(tables.rules)
+        choice = tables.choice_of[rank, symbol]
+        if choice >= 0:
+            _, weight = advance(tables, rank, item.last, item.state, choice)
+            prefix = max(prefix, outlook(chart, waiter.item) + waiter.stays_open + weight)
+    return prefix

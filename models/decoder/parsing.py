@@ -8,11 +8,11 @@ import numpy as np
 from treegraft.models.decoder.chart import COLUMN, NONE, Chart, empty_chart
 from treegraft.models.decoder.cky import Search, fill
 from treegraft.models.decoder.forest import VALUE, best_derivation
+from treegraft.models.decoder.spans import AnySpans
 from treegraft.models.errors import OverLimit
 from treegraft.models.grammar.tables import Tables
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.page.limits import MAX_DECODER_STEPS
-from treegraft.models.scoring.span_scores import Spans
 
 NARROW = Search(beam=11.0, width=20)
 WIDE = Search(beam=24.0, width=64)
@@ -42,7 +42,7 @@ class Parse:
         return self.arcs.take(self.used)
 
 
-def parse(tables: Tables, arcs: Array, spans: Spans, search: Search = NARROW) -> Parse | None:
+def parse(tables: Tables, arcs: Array, spans: AnySpans, search: Search = NARROW) -> Parse | None:
     """Search arcs that are sorted by their first observation. None if the grammar admits none of them."""
     columns, ends = _columns(arcs, len(spans.observations))
     if search.plain:

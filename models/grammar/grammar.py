@@ -10,10 +10,14 @@ from treegraft.models.grammar.tracks import Track
 
 @dataclass(frozen=True)
 class Rule:
-    """One element's content. `follow[a][b]` is log P(b | a) for neighbours in page order, START to STOP."""
+    """One element's content. `follow[a][b]` is log P(b | a) for neighbours in page order, START to STOP.
+
+    `unlisted` stands for the pairs that it lacks, which without it are impossible.
+    """
 
     tracks: tuple[Track, ...]
     follow: dict[str, dict[str, float]]
+    unlisted: float | None = None
 
     @cached_property
     def track_of(self) -> dict[str, int]:
@@ -31,6 +35,8 @@ class Grammar:
     with a list), the inner element is a copy from the next of `n_levels` levels.
 
     `costs` says how many values go missing when a symbol is absent: 0 if it can be filled in.
+
+    In a grammar of a `whole` schema, only the first `n_implied` nonterminals can open without a node.
     """
 
     terminals: tuple[str, ...]
@@ -38,6 +44,7 @@ class Grammar:
     n_levels: int
     rules: dict[str, Rule]
     costs: dict[str, int]
+    n_implied: int | None = None
 
     @cached_property
     def numbers(self) -> dict[str, int]:

@@ -39,7 +39,7 @@ def induce(schema: Schema, usage: Usage) -> Grammar:
     costs = _costs(schema, contents, usage)
     rules = {}
     for key, particles in contents.items():
-        tracks = _tracks(key, particles, costs)
+        tracks = tracks_of(key, particles, costs)
         symbols = [symbol for track in tracks for symbol in track.symbols if symbol in usage.found]
         rules[key] = Rule(tracks, _smoothed(key, symbols, usage.neighbours))
     inner = {
@@ -95,20 +95,20 @@ def _costs(schema: Schema, contents: Mapping[str, list[Particle]], usage: Usage)
         for key, particles in contents.items():
             holds_text = key != DOCUMENT and schema.elements[key].text is not None
             floor = int(holds_text and text_symbol(key) not in usage.filled)
-            cost = max(floor, sum(_cost(particle, costs) for particle in particles))
+            cost = max(floor, sum(cost_of(particle, costs) for particle in particles))
             if cost < costs[key]:
                 costs[key], settled = cost, False
     return costs
 
 
-def _cost(particle: Particle, costs: Mapping[str, int]) -> int:
+def cost_of(particle: Particle, costs: Mapping[str, int]) -> int:
     if isinstance(particle, Child):
         return particle.least * costs[particle.key]
-    parts = [_cost(part, costs) for part in particle.particles]
+    parts = [cost_of(part, costs) for part in particle.particles]
     return particle.least * (min(parts) if particle.kind == "choice" else sum(parts))
 
 
-def _tracks(key: str, particles: list[Particle], costs: Mapping[str, int]) -> tuple[Track, ...]:
+def tracks_of(key: str, particles: list[Particle], costs: Mapping[str, int]) -> tuple[Track, ...]:
     """One track per particle. If their states overflow an integer, the last ones keep the schema's order."""
     tracks = [compile_track(particle, costs) for particle in particles]
     n_free = len(tracks)

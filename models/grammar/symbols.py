@@ -6,6 +6,8 @@ from treegraft.models.schema.declarations import Schema, ValueType
 
 DOCUMENT = "#document"
 START, STOP = "#start", "#stop"
+TEXT = "#text"
+"""In the grammar of a whole schema, the text of any element."""
 
 
 def attribute_symbol(key: str, name: str) -> str:
@@ -32,6 +34,12 @@ def is_element(symbol: str) -> bool:
 def owner(symbol: str) -> str:
     """The key of the element that a symbol is, or belongs to."""
     return symbol.partition("@")[0].removesuffix("#text")
+
+
+@cache
+def local_name(key: str) -> str:
+    """An element's name without what makes its key unique. A prefix stays, where it tells two apart."""
+    return key.rpartition("/")[2].partition("~")[0]
 
 
 def type_of(schema: Schema, symbol: str) -> ValueType:

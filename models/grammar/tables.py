@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from treegraft.models.grammar.grammar import Grammar, Rule
-from treegraft.models.grammar.symbols import START, STOP
+from treegraft.models.grammar.symbols import START, STOP, TEXT
 from treegraft.models.grammar.tracks import Track
 from treegraft.models.kernel import Array, tight
 
 STATE_BITS = 62
 NEVER = -np.inf
+REORDERED = -8.0
+"""What an unlisted pair of neighbours pays besides, if the schema wants them the other way round."""
 
 RULE = np.dtype(
     [(name, "i4") for name in ("first_choice", "n_choices", "first_track", "end_track", "follow")]
@@ -33,7 +35,7 @@ class Tables(NamedTuple):
     steps: Array
     follow: Array
     choice_of: Array
-    can_begin: Array  # [nonterminal, terminal]
+    can_begin: Array  # [nonterminal, terminal], or in a whole schema's [implied nonterminal, any symbol]
 
 
 def bits_of(track: Track) -> int:
@@ -46,7 +48,8 @@ def tabulate(grammar: Grammar, weight: float, missing: float) -> Tables:
     choices: list[tuple[int, ...]] = []
     tracks: list[tuple[int, ...]] = []
     steps: list[tuple[int, float]] = []
-    follow: list[float] = []
+    follow: list[Array] = []
+    n_weights, uniform = 0, dict[object, int]()
     choice_of = np.full(
         (len(grammar.nonterminals), len(grammar.terminals + grammar.nonterminals)), -1, np.int32
     )
@@ -68,27 +71,58 @@ def tabulate(grammar: Grammar, weight: float, missing: float) -> Tables:
                 taken = [state.get(symbol) for state in track.steps]
                 steps += [(step.state, penalty(step.absent)) if step else (0, NEVER) for step in taken]
             shift += bits_of(track)
-        rules.append((first_choice, len(symbols), first_track, len(tracks), len(follow)))
-        follow += _follow(rule, symbols, weight)
+        shape = (
+            rule.unlisted,
+            TEXT in rule.track_of,
+            len(symbols),
+            *(len(track.symbols) for track in rule.tracks),
+        )
+        first_weight = n_weights if rule.follow else uniform.setdefault(shape, n_weights)
+        rules.append((first_choice, len(symbols), first_track, len(tracks), first_weight))
+        if first_weight == n_weights:
+            follow.append(weight * _follow(rule, symbols))
+            n_weights += len(follow[-1])
     arrays = np.array(rules, RULE), np.array(choices, CHOICE), np.array(tracks, TRACK), np.array(steps, STEP)
-    return Tables(*arrays, np.array(follow), choice_of, _can_begin(grammar, choice_of))
+    return Tables(*arrays, np.concatenate(follow), choice_of, _can_begin(grammar, choice_of))
 
 
-def _follow(rule: Rule, symbols: list[str], weight: float) -> list[float]:
-    return [
-        weight * rule.follow[last].get(then, NEVER) for last in [START, *symbols] for then in [*symbols, STOP]
-    ]
+def _follow(rule: Rule, symbols: list[str]) -> Array:
+    weights = np.full((len(symbols) + 1, len(symbols) + 1), NEVER if rule.unlisted is None else rule.unlisted)
+    if rule.unlisted is not None:
+        places = np.array([-1 if symbol == TEXT else rule.track_of[symbol] for symbol in symbols])
+        weights[1:, :-1] += REORDERED * ((places[:, None] > places) & (places >= 0))
+    columns = {then: column for column, then in enumerate([*symbols, STOP])}
+    for row, last in enumerate([START, *symbols]):
+        for then, weight in rule.follow.get(last, {}).items():
+            if then in columns:
+                weights[row, columns[then]] = weight
+    return weights.ravel()
 
 
 def _can_begin(grammar: Grammar, choice_of: Array) -> Array:
     n_ranks, n_terminals = len(grammar.nonterminals), len(grammar.terminals)
-    begins = np.tile(choice_of[:, :n_terminals] >= 0, (grammar.n_levels, 1))
+    if grammar.n_implied:
+        begins = choice_of[: grammar.n_implied] >= 0
+    else:
+        begins = np.tile(choice_of[:, :n_terminals] >= 0, (grammar.n_levels, 1))
     for parent in reversed(range(len(begins))):
         for rank in np.flatnonzero(choice_of[parent % n_ranks, n_terminals:] >= 0):
             child = parent - parent % n_ranks + rank + n_ranks * (rank <= parent % n_ranks)
             if child < len(begins):
                 begins[parent] |= begins[child]
     return begins
+
+
+@tight
+def first_anchored(tables: Tables) -> int:
+    """After the last level comes one more, of the elements that are made of a node."""
+    return max(len(tables.can_begin), len(tables.rules))
+
+
+@tight
+def first_rank(tables: Tables) -> int:
+    """The number of the first nonterminal among the symbols."""
+    return int(tables.choice_of.shape[1] - len(tables.rules))
 
 
 @tight

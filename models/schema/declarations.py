@@ -43,6 +43,10 @@ class Group:
     least: int = 1
     most: int | None = 1
 
+    def __hash__(self) -> int:
+        """Shallow, since a standard's groups have hundreds of members and key many tables."""
+        return hash((self.kind, len(self.particles), self.least, self.most))
+
 
 Particle = Child | Group
 

@@ -80,10 +80,17 @@ class Example:
 
     def read_document(self, task: Task) -> etree._Element:
         """The root of its XML, which is valid."""
-        if not is_json(self.xml_path):
-            return parse_example(self.xml, self.xml_path, task.validator)
-        root = json_to_xml(self.xml, self.xml_path, task.schema, task.root)
-        return validated(root, self.xml_path, task.validator)
+        if is_json(self.xml_path):
+            root = json_to_xml(self.xml, self.xml_path, task.schema, task.root)
+            root = validated(root, self.xml_path, task.validator)
+        else:
+            root = parse_example(self.xml, self.xml_path, task.validator)
+        if task.root and task.root not in (root.tag, etree.QName(root).localname):
+            raise UserError(
+                f"{self.xml_path}, line {root.sourceline}: the root is <{etree.QName(root).localname}>, "
+                f"not <{task.root}>. Correct the example, or leave out --root."
+            )
+        return root
 
 
 def remembered(

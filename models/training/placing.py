@@ -7,7 +7,6 @@ from itertools import chain
 
 from lxml import etree
 
-from treegraft.models.errors import UserError
 from treegraft.models.page import Page
 from treegraft.models.training.alignment.agreement import Agreement, count_credit
 from treegraft.models.training.alignment.aligner import Alignment, align
@@ -54,11 +53,6 @@ def learn_placing(task: Task, backend: Backend) -> Placing:
 @remembered
 def opened(example: Example, task: Task) -> Opened:
     root = example.read_document(task)
-    if task.root and task.root not in (root.tag, etree.QName(root).localname):
-        raise UserError(
-            f"{example.xml_path}, line {root.sourceline}: the root is <{etree.QName(root).localname}>, "
-            f"not <{task.root}>. Correct the example, or leave out --root."
-        )
     page = example.read_page(task.reveals or 0, task.sources.paths)
     tree = parts_of(root, task.schema, example.xml_path)
     pins = example.read_pins(page)

@@ -30,11 +30,13 @@ class Completer:
     """Completes one page's tree in place. `left_out` counts the elements that it had to drop.
 
     `right_shapes` has the symbols of elements that needed nothing done, and may be shared among pages.
+    What is absent is filled in if it costs at most `dearest`.
     """
 
     grammar: Grammar
     plan: Plan
     right_shapes: set[tuple[str, ...]] = field(default_factory=set)
+    dearest: int = 0
     left_out: Counter[Lack] = field(default_factory=Counter)
     _latest: dict[str, Value] = field(default_factory=dict)
 
@@ -94,7 +96,7 @@ class Completer:
 
     def _fill(self, symbols: tuple[str, ...], ordered: list[Node | Value], parent: Node) -> str | None:
         for symbol in symbols:
-            item = None if self.grammar.costs[symbol] else self._made(symbol, parent)
+            item = None if self.grammar.costs[symbol] > self.dearest else self._made(symbol, parent)
             if item is None:
                 return symbol
             ordered.append(item)

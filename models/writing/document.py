@@ -87,6 +87,10 @@ class Writer:
         self, value: Value, element: etree._Element, node: Node, path: str, record: int | None, position: int
     ) -> str:
         """The text of a value, which from now on counts as written."""
+        if value.text is not None:
+            if not value.text.isspace():
+                self.written.append(Written(value, element, record, path, value.text.strip()))
+            return value.text
         plan, page = self.plan.values[value.symbol], self.page
         if value.arc < 0:
             text = _filled(plan, node, position)
@@ -104,6 +108,8 @@ class Writer:
 
     def _gap(self, item: Node | Value) -> str:
         """The white space that the page shows between the text so far and this item."""
+        if not self.plan.values:  # Its texts come with their own.
+            return ""
         values = [item] if isinstance(item, Value) else item.values()
         first = next((value for value in values if value.start < value.end <= self.page.n_chars), None)
         if first is None or first.start <= self._text_end:

@@ -1,6 +1,6 @@
 """What the examples and the schema say about writing each element and value."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -50,7 +50,7 @@ class Plan:
 
     `cells` are the terminals that stand for every cell of a table, so that none may be passed over.
     `reveals` has those of `marks.UNSEEN` in which the examples have values, and `data` the paths
-    of the embedded data that is read.
+    of the embedded data that is read. `prologs` has the DOCTYPE and the like for each root, by its name.
     """
 
     elements: dict[str, ElementPlan]
@@ -60,6 +60,7 @@ class Plan:
     cells: tuple[str, ...] = ()
     reveals: int = 0
     data: tuple[int, ...] = ()
+    prologs: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def verbatim(self) -> frozenset[str]:

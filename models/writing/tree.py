@@ -14,13 +14,17 @@ from treegraft.models.scoring.observer import Observed
 
 @dataclass(slots=True, eq=False)
 class Value:
-    """The range `start` to `end` of the page's source, found by `arc`. One that is filled in has no arc."""
+    """The range `start` to `end` of the page's source, found by `arc`. One that is filled in has no arc.
+
+    If it has a `text`, that is written as it is.
+    """
 
     symbol: str
     arc: int = -1
     start: int = 0
     end: int = 0
     preformatted: bool = False
+    text: str | None = None
 
 
 @dataclass(slots=True, eq=False)

@@ -20,6 +20,7 @@ COMMANDS: tuple[str, ...] = (
     "label",
     "train",
     "annotate",
+    "assemble",
     "score",
     "evaluate",
     "review",

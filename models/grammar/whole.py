@@ -1,0 +1,122 @@
+"""The grammar of a whole schema, for documents: a node may become an element that no example has.
+
+Its one terminal is TEXT, and it leaves attributes to the writer.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from functools import cache
+
+from treegraft.models.grammar.grammar import Grammar, Rule
+from treegraft.models.grammar.induction import UNFILLABLE, cost_of, tracks_of
+from treegraft.models.grammar.particles import keys_in, movable_particles, restricted
+from treegraft.models.grammar.ranking import ranked
+from treegraft.models.grammar.symbols import DOCUMENT, START, STOP, TEXT, local_name
+from treegraft.models.grammar.tracks import Track
+from treegraft.models.schema.declarations import Child, Group, Particle, Schema
+
+UNSEEN_PAIR = -2.0
+"""The log-probability of neighbours that no example has. In an element that none has, nothing is unusual."""
+
+
+@dataclass(frozen=True)
+class Showing:
+    """What the examples and the vocabulary show of a schema. All is by local name."""
+
+    roots: Set[str]
+    implied: Set[str]  # the elements that need no node of their own
+    fillers: Mapping[str, int]  # the cost of writing an element empty, where it is not the usual
+    unwritable: Set[str]  # the elements that cannot be written empty
+    always: Set[tuple[str, str]]  # (element, child) where every instance has the child and no page shows it
+    neighbours: Mapping[tuple[str, str, str], int]
+    openings: Mapping[tuple[str, ...], int]
+
+
+def induce_whole(schema: Schema, showing: Showing) -> Grammar:
+    roots = [key for key in schema.roots if local_name(key) in showing.roots]
+    contents: dict[str, tuple[Particle, ...]] = {DOCUMENT: (Group("choice", tuple(map(Child, roots))),)}
+    pending = list(roots)
+    for key in pending:
+        if key not in contents:
+            contents[key] = _content(schema, key, showing)
+            pending += [child for part in contents[key] for child in keys_in(part) if child != TEXT]
+    costs, keys = _costs(contents, showing), defaultdict(list)
+    for key in [*contents, TEXT]:
+        keys[local_name(key)].append(key)
+
+    @cache
+    def tracks(particles: tuple[Particle, ...]) -> tuple[Track, ...]:
+        return tracks_of("an element", list(particles), costs)
+
+    rules = {}
+    for key, particles in sorted(contents.items()):
+        follow = _probabilities(local_name(key), tracks(particles), showing.neighbours, keys)
+        rules[key] = Rule(tracks(particles), follow, UNSEEN_PAIR if follow else 0.0)
+    implied = {key: list(rules[key].track_of) for key in rules if local_name(key) in showing.implied}
+    first = ranked({DOCUMENT: roots, **implied}, _by_key(showing.openings, keys, implied))
+    nonterminals = first + tuple(key for key in rules if key not in first)
+    return Grammar((TEXT,), nonterminals, 1, rules, costs, len(first))
+
+
+def _content(schema: Schema, key: str, showing: Showing) -> tuple[Particle, ...]:
+    element = schema.elements[key]
+    particles = [restricted(each, schema.elements) for each in movable_particles(element)]
+    return (Child(TEXT, 0, None),) * (element.text is not None) + tuple(
+        replace(each, least=max(each.least, 1))
+        if isinstance(each, Child) and (local_name(key), local_name(each.key)) in showing.always
+        else each
+        for each in particles
+        if each and keys_in(each)
+    )
+
+
+def _costs(contents: Mapping[str, tuple[Particle, ...]], showing: Showing) -> dict[str, int]:
+    """What it costs to write each element with nothing from the page in it."""
+    costs = dict.fromkeys([TEXT, *sorted(contents)], UNFILLABLE)
+    fillable = [key for key in contents if local_name(key) not in showing.unwritable]
+    settled = False
+    while not settled:
+        settled = True
+        for key in fillable:
+            inner = sum(cost_of(particle, costs) for particle in contents[key] if particle.least)
+            if (cost := showing.fillers.get(local_name(key), 3) + inner) < costs[key]:
+                costs[key], settled = cost, False
+    return costs
+
+
+def _probabilities(
+    name: str,
+    tracks: Sequence[Track],
+    neighbours: Mapping[tuple[str, str, str], int],
+    keys: Mapping[str, list[str]],
+) -> dict[str, dict[str, float]]:
+    """Only the first child has a true probability. Other pairs are free if any element has them, since a cost
+    for each child would outvote what a long element's own node says it is.
+    """
+    firsts = {
+        then: count for (parent, last, then), count in neighbours.items() if (parent, last) == (name, START)
+    }
+    symbols = {START, STOP, *(symbol for track in tracks for symbol in track.symbols)}
+    follow = defaultdict[str, dict[str, float]](dict)
+    for parent, last, then in sorted(neighbours) if firsts else ():
+        if parent == name or last != START:
+            weight = math.log(firsts[then] / sum(firsts.values())) if last == START else 0.0
+            for key in symbols.intersection(keys.get(last, [last])):
+                follow[key] |= dict.fromkeys(
+                    sorted(symbols.intersection(keys.get(then, [then]))), round(max(weight, UNSEEN_PAIR), 4)
+                )
+    return dict(sorted(follow.items()))
+
+
+def _by_key(
+    openings: Mapping[tuple[str, ...], int], keys: Mapping[str, Sequence[str]], implied: Mapping[str, object]
+) -> Counter[tuple[str, ...]]:
+    pairs = Counter[tuple[str, ...]]()
+    for chain, count in openings.items():
+        for outer, inner in zip(chain, chain[1:], strict=False):
+            pairs.update(
+                {(a, b): count for a in keys.get(outer, ()) for b in keys.get(inner, ()) if b in implied}
+            )
+    return pairs

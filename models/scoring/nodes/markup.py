@@ -1,0 +1,104 @@
+"""What the attributes of a page's nodes say: their classes, their IDs and where they link to."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+from urllib.parse import unquote
+
+import numpy as np
+
+from treegraft.models.hashing import name_hash
+from treegraft.models.kernel import Array
+from treegraft.models.page import Page, tags
+from treegraft.models.page.tables import ATTRIBUTE
+from treegraft.models.scoring.nodes.keys import keyed, text_key
+
+NO_LINK, IN_PAGE, RELATIVE, ABSOLUTE = range(4)
+N_WORDS = 4
+A, HEADING, NAME = map(name_hash, ("a", "h", "name"))
+LINK_TAGS = np.array([name_hash(tag) for tag in ("anchor", "a#", "a", "a")])
+"""By kind of link, the tag that an `a` goes by."""
+_SCHEME = re.compile(r"[A-Za-z][\w+.-]*:|//")
+_NOT_LETTER = re.compile(r"[\W_]+")
+_DIGITS = re.compile(r"\d+")
+
+
+@dataclass(frozen=True)
+class Markup:
+    """Each array has a row for each node. A node's *kind* is its tag, its classes and its kind of link.
+
+    `words` are the names in its class and role, last first, and `word_keys` the hashes of the first few.
+    `targets` has the node of each ID, and `leads_to` that of each link within the page.
+    """
+
+    tags: Array
+    kinds: Array
+    links: Array
+    word_keys: Array
+    words: dict[int, tuple[str, ...]]
+    attributes: dict[int, dict[int, str]]
+    targets: dict[str, int]
+    leads_to: dict[int, int]
+
+
+def read_markup(page: Page) -> Markup:
+    nodes, slots, source = page.nodes, page.slots[page.slots["kind"] == ATTRIBUTE], page.source
+    attributes = defaultdict[int, dict[int, str]](dict)
+    for node, key, start, end in zip(
+        *(slots[name].tolist() for name in ("node", "key", "start", "end")), strict=True
+    ):
+        attributes[node][key] = source[start:end]
+    words, keys, hrefs, targets = {}, [], {}, dict[str, int]()
+    is_anchor = (nodes["tag"] == A).tolist()
+    for node, own in attributes.items():
+        if tags.CLASS in own or tags.ROLE in own:
+            words[node], own_keys = _classes(own.get(tags.CLASS, ""), own.get(tags.ROLE, ""))
+            keys.append(own_keys)
+        if tags.ID in own:
+            targets.setdefault(own[tags.ID], node)
+        if is_anchor[node]:
+            if NAME in own:
+                targets.setdefault(own[NAME], node)
+            if tags.HREF in own:
+                hrefs[node] = own[tags.HREF]
+    classes, links = np.zeros((len(nodes), 1 + N_WORDS), np.int64), np.zeros(len(nodes), np.int64)
+    classes[list(words)] = np.array(keys, np.int64).reshape(-1, 1 + N_WORDS)
+    leads_to = _within_page(hrefs, targets)
+    links[list(hrefs)] = [IN_PAGE if node in leads_to else reach_of(href) for node, href in hrefs.items()]
+    is_heading = nodes["heading"] > nodes["heading"][nodes["parent"]]
+    names = np.where(is_heading, HEADING, np.where(nodes["tag"] == A, LINK_TAGS[links], nodes["tag"]))
+    kinds = keyed(0, names, classes[:, 0], links)
+    return Markup(names, kinds, links, classes[:, 1:], words, dict(attributes), targets, leads_to)
+
+
+def reach_of(href: str) -> int:
+    return ABSOLUTE if _SCHEME.match(href) else RELATIVE
+
+
+def plain_name(name: str) -> str:
+    """A class's or an element's name as the two are compared."""
+    return _NOT_LETTER.sub("", name).lower()
+
+
+@lru_cache(1 << 14)
+def _classes(classes: str, role: str) -> tuple[tuple[str, ...], tuple[int, ...]]:
+    words = tuple(dict.fromkeys(filter(None, map(plain_name, reversed(f"{role} {classes}".split())))))
+    whole = _DIGITS.sub("", " ".join(sorted(words)))
+    return words, (text_key(whole), *map(text_key, words[:N_WORDS]), *[0] * (N_WORDS - len(words)))
+
+
+def _within_page(hrefs: dict[int, str], targets: dict[str, int]) -> dict[int, int]:
+    """Some generators name the page itself before the `#`. All links that name it then lead to its IDs."""
+    parts = {node: href.partition("#") for node, href in hrefs.items()}
+    bare = {fragment for path, _, fragment in parts.values() if not path}
+    others = {
+        path
+        for path, _, fragment in parts.values()
+        if path and fragment and (unquote(fragment) not in targets or reach_of(path) == ABSOLUTE)
+    }
+    return {
+        node: targets[unquote(fragment)]
+        for node, (path, _, fragment) in parts.items()
+        if unquote(fragment) in targets and not (path and (path in others or fragment in bare))
+    }

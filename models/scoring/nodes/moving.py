@@ -1,0 +1,140 @@
+"""Read some nodes elsewhere than the page has them: a footnote at its mark, a date at the head."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from treegraft.models.hashing import name_hash
+from treegraft.models.kernel import Array
+from treegraft.models.page.tags import HREF
+from treegraft.models.scoring.nodes.keys import keyed, text_key
+from treegraft.models.scoring.nodes.outline import Outline
+
+P, HOLDERS = name_hash("p"), tuple(map(name_hash, ("aside", "dd", "div", "li")))
+MARK = re.compile(r"[\[(]?\s?(?:\d{1,3}|[a-z]|[ivx]{1,5}|[*†‡§¶]{1,3})\s?[\])]?")
+_SAYS_NOTE = re.compile(r"footn|noteref|endnote|^fn|^ftn")
+
+
+@dataclass(frozen=True, order=True)
+class Move:
+    """The node with the path `source` is read after the last one that has any of the paths `after`."""
+
+    source: int
+    after: tuple[int, ...]
+    is_copy: bool = False
+
+
+@dataclass(frozen=True)
+class Note:
+    """The rows of a short link to a later place, and of the block there. It `is_called` a footnote."""
+
+    mark: int
+    body: int
+    is_called: bool
+
+
+def paths(outline: Outline) -> Array:
+    """The tags and classes from the root down, with what tells a node from its siblings of one class."""
+    nodes = outline.page.nodes
+    return keyed(1, nodes["class_path"][outline.node], nodes["identity"][outline.node], outline.is_text)
+
+
+def find_notes(outline: Outline) -> list[Note]:
+    """Each body goes with the first link that leads to it."""
+    leads_to, notes = outline.markup.leads_to, dict[int, Note]()
+    row_of = np.flatnonzero(~outline.is_text)
+    places = np.sort(row_of[list(leads_to.values())])
+    for link, target in leads_to.items():
+        mark, place = int(row_of[link]), int(row_of[target])
+        if (
+            place >= outline.stop[mark]
+            and outline.n_chars[mark] <= 7
+            and MARK.fullmatch(outline.text_of(mark))
+        ):
+            body = int(row_of[outline.page.nodes["block"][target]])
+            if (
+                outline.tag[body] == P
+                and not outline.before[body]
+                and outline.tag[outline.parent[body]] in HOLDERS
+            ):
+                low, high = places.searchsorted(outline.stop[[body, outline.parent[body]]])
+                body = int(outline.parent[body]) if low == high else body
+            if body > mark:
+                about = (mark, outline.parent[mark], place, body, outline.parent[body])
+                words = [word for row in about for word in outline.words_of(row)]
+                words.append(outline.attributes_of(mark).get(HREF, "").partition("#")[2].lower())
+                is_called = any(map(_SAYS_NOTE.search, words))
+                notes.setdefault(body, Note(_with_wrappers(outline, mark), body, is_called))
+    return list(notes.values())
+
+
+def _with_wrappers(outline: Outline, mark: int) -> int:
+    while (
+        not outline.is_block[parent := outline.parent[mark]]
+        and outline.n_chars[parent] <= outline.n_chars[mark] + 2
+    ):
+        mark = int(parent)
+    return mark
+
+
+def with_notes(outline: Outline, notes: Sequence[Note]) -> Outline:
+    """Each note in the place of its mark."""
+    gone = {row for note in notes for row in (note.mark, note.body)}
+    return _rearranged(outline, {note.mark: [note.body] for note in notes}, gone, "is_note")
+
+
+def with_moves(outline: Outline, moves: Sequence[Move]) -> Outline:
+    known, following, gone = paths(outline) if moves else np.zeros(0), dict[int, list[int]](), set[int]()
+    for move in moves:
+        sources, places = np.flatnonzero(known == move.source), np.flatnonzero(np.isin(known, move.after))
+        if len(sources) == 1 and len(places):
+            source, place = int(sources[0]), int(places[-1])
+            if move.is_copy or not source <= place < outline.stop[source]:
+                following.setdefault(place, []).append(source)
+                gone |= set() if move.is_copy else {source}
+    return _rearranged(outline, following, gone, "is_copy")
+
+
+def with_hoisted(outline: Outline, classes: Mapping[str, str]) -> Outline:
+    """A stylesheet may repeat a heading in each item of a list. Read each once, where the list begins."""
+    following, gone = dict[int, list[int]](), set[int]()
+    for inner, outer in classes.items():
+        rows = np.flatnonzero(outline.word_keys[:, 0] == text_key(inner))
+        for holder in np.flatnonzero(outline.word_keys[:, 0] == text_key(outer)).tolist():
+            own = outline.outermost[rows[(holder < rows) & (rows < outline.stop[holder])]].tolist()
+            if own and own[0] > holder + 1:
+                firsts = {outline.text_of(row): row for row in reversed(own)}
+                following[holder + 1] = [*sorted(firsts.values()), holder + 1]
+                gone |= {holder + 1, *own}
+    return _rearranged(outline, following, gone, None)
+
+
+def _rearranged(
+    outline: Outline, following: Mapping[int, list[int]], gone: set[int], flag: str | None
+) -> Outline:
+    """Read the rows `following` each row after it, and those that are `gone` not in their own place."""
+    if not following:
+        return outline
+    stops, order, waiting = outline.stop.tolist(), list[tuple[int, int, bool]](), dict(following)
+    pending = [(0, 0, False)]
+    while pending:
+        row, parent, is_moved = pending.pop()
+        if not is_moved:
+            pending += [(other, parent, True) for other in reversed(waiting.pop(row, []))]
+        if is_moved or row not in gone:
+            children, child = [], row + 1
+            while child < stops[row]:
+                children.append((child, len(order), False))
+                child = stops[child]
+            order.append((row, parent, is_moved))
+            pending += reversed(children)
+    if waiting:  # They were to follow each other, so the page stays as it is.
+        return outline
+    numbers, parents, are_moved = map(np.array, zip(*order, strict=True))
+    rows = outline.rows[numbers]
+    rows["parent"] = parents
+    if flag:
+        rows[flag] |= are_moved
+    return replace(outline, rows=rows)

@@ -1,0 +1,27 @@
+"""How likely each value of a document is to be right.
+
+That is its share of the chart, times the least that the examples vouch for among the nodes around it.
+"""
+
+import numpy as np
+
+from treegraft.models.kernel import Array, kernel
+from treegraft.models.scoring.nodes.outline import Outline
+
+KNOWN, NEW, GUESSED = 0.995, 0.85, 0.3
+"""For a node like those of the examples, for one that its hints explain, and for a block that nothing does."""
+
+
+def vouched(outline: Outline, known: Array, anchors: Array) -> Array:
+    """For each row. `known` is the weight of the examples in its label, and `anchors` are the labelled."""
+    own = np.where((known > 0.9) | (outline.n_chars == outline.n_chars[0]), KNOWN, NEW)
+    is_guess = (known == 0) & outline.is_block & (own == NEW)
+    is_guess[anchors] = False
+    return _least_above(outline.parent, np.where(is_guess, GUESSED, own))
+
+
+@kernel
+def _least_above(parents: Array, values: Array) -> Array:
+    for row in range(1, len(values)):
+        values[row] = min(values[row], values[parents[row]])
+    return values

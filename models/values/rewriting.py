@@ -1,0 +1,86 @@
+"""Rewrite a text by a short program of cuts, replacements and constants, learned from pairs of texts."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Literal
+
+MAX_STEPS, MAX_TRIED = 4, 200
+_TOKEN = re.compile(r"[^\W_]+|(.)\1*", re.DOTALL)
+
+
+@dataclass(frozen=True, order=True)
+class Step:
+    """Keep what is `after` or `before` a mark, `replace` it, or replace it at the `start` or the `end`."""
+
+    kind: Literal["after", "before", "end", "replace", "start"]
+    old: str
+    new: str = ""
+
+    def apply(self, text: str) -> str:
+        if self.kind == "after":
+            return text.rpartition(self.old)[2]
+        if self.kind == "before":
+            return text.partition(self.old)[0]
+        if self.kind == "start":
+            return self.new + text.removeprefix(self.old) if text.startswith(self.old) else text
+        if self.kind == "end":
+            return text.removesuffix(self.old) + self.new if text.endswith(self.old) else text
+        return re.sub(re.escape(self.old) + r"(?![^\W_])" * self.old[-1].isalnum(), lambda _: self.new, text)
+
+
+Program = tuple[Step, ...]
+
+
+def rewritten(text: str, program: Program) -> str:
+    for step in program:
+        text = step.apply(text)
+    return text
+
+
+def learn_program(pairs: Mapping[tuple[str, str], int]) -> Program:
+    """Add the steps that explain most pairs of (text, wanted), while they explain more than they spoil."""
+    program: Program = ()
+    while len(program) < MAX_STEPS:
+        texts = {(rewritten(text, program), wanted) for text, wanted in pairs}
+        proposed = Counter(each for pair in sorted(texts) if pair[0] != pair[1] for each in _proposals(*pair))
+
+        def merit(steps: Program, texts: set[tuple[str, str]] = texts) -> tuple[int, int, int]:
+            n_right = sum(rewritten(text, steps) == wanted for text, wanted in texts)
+            n_cuts = sum(step.kind in ("after", "before") for step in steps)  # They would change most texts.
+            return n_right, -n_cuts, -sum(len(step.old + step.new) + 1 for step in steps)
+
+        best = max([(), *(steps for steps, _ in proposed.most_common(MAX_TRIED))], key=merit)
+        if not best:
+            break
+        program += best
+    return program
+
+
+def _proposals(text: str, wanted: str) -> Iterator[Program]:
+    """Programs that may turn the one into the other."""
+    if wanted and (at := text.rfind(wanted)) >= 0:
+        head, tail = _tokens(text[:at]), _tokens(text[at + len(wanted) :])
+        cuts = [Step("after", mark) for mark in head[-1:]] + [Step("before", mark) for mark in tail[:1]]
+        if not any(step.old.isalnum() for step in cuts):
+            yield tuple(cuts)
+    old, new, steps = _tokens(text), _tokens(wanted), []
+    for change, low, high, first, stop in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        removed, added = "".join(old[low:high]), "".join(new[first:stop])
+        if change == "equal":
+            continue
+        if low == 0:
+            steps.append(Step("start", removed, added))
+        elif not removed and high == len(old):
+            steps.append(Step("end", "", added))
+        else:
+            context = old[low - 1] if removed[:1].isalnum() or not removed else ""
+            steps.append(Step("replace", context + removed, context + added))
+    if steps and (steps[0].old, steps[0].new) != (text, wanted):
+        yield tuple(steps)
+
+
+def _tokens(text: str) -> list[str]:
+    return [found[0] for found in _TOKEN.finditer(text)]

@@ -1,0 +1,63 @@
+"""What the examples, the schema and the vocabulary say about writing a document's attributes."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from treegraft.models.schema.declarations import Attribute
+from treegraft.models.scoring.nodes.markup import RELATIVE
+from treegraft.models.values.rewriting import Program
+
+COUNTED = ("cols", "morerows", "morecols", "namest", "nameend", "colname")
+"""The attributes of a CALS table, which follow from its cells."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """An XML attribute may take the HTML attribute with this key, in a node with this kind of link.
+
+    It `is_usual` if the vocabulary says so, and `is_list` if it gathers several.
+    """
+
+    attribute: str
+    key: int
+    link: int
+    program: Program = ()
+    is_usual: bool = False
+    is_list: bool = False
+
+
+@dataclass(frozen=True)
+class AttributePlan:
+    """`declared` has, by key, those of an element's attributes that can be written. The rest is by name.
+
+    `constants` are the (attribute, value) pairs that the examples give an element though no page shows
+    them, and `texts` the like for text. `counted` are the optional ones of COUNTED that the examples use.
+    A column is called `column_name` and its number, and every table lists its columns if `lists_columns`.
+    """
+
+    declared: dict[str, tuple[Attribute, ...]]
+    sources: list[Source]
+    constants: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
+    texts: dict[str, str] = field(default_factory=dict)
+    counted: list[str] = field(default_factory=list)
+    column_name: str = "c"
+    lists_columns: bool = False
+
+    @cached_property
+    def by_name(self) -> dict[str, dict[str, Attribute]]:
+        return {key: {each.name: each for each in own} for key, own in self.declared.items()}
+
+    @cached_property
+    def refers_across_pages(self) -> bool:
+        references = {
+            each.name for own in self.declared.values() for each in own if each.type.kind == "idref"
+        }
+        return any(each.attribute in references and each.link == RELATIVE for each in self.sources)
+
+    @cached_property
+    def by_key(self) -> dict[tuple[int, int], list[Source]]:
+        """The sources for each HTML attribute and kind of link."""
+        found: dict[tuple[int, int], list[Source]] = {}
+        for source in self.sources:
+            found.setdefault((source.key, source.link), []).append(source)
+        return found

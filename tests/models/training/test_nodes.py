@@ -1,0 +1,227 @@
+"""What documents need, each on a made-up manual: elements that no example has, notes, spans, IDs and links."""
+
+import random
+import re
+
+import pytest
+from lxml import etree
+
+from tests.models.schema.schemas import load_file
+from tests.models.sites import Dice, Site, page, texts
+from treegraft.models.errors import UserError
+from treegraft.models.model import Model
+from treegraft.models.node_annotator import NodeAnnotator
+from treegraft.models.training.backend import InMemory
+from treegraft.models.training.examples import Example, Task
+from treegraft.models.training.trainer import checked, train
+
+
+def article(dice, block=lambda dice: ("", "")):
+    title, first, second, (html, xml) = dice.name(), dice.sentence(), dice.sentence(), block(dice)
+    return (
+        page(f"<h1>{title}</h1><p>{first}</p><p>{second}</p>{html}"),
+        f"<article><title>{title}</title><para>{first}</para><para>{second}</para>{xml}</article>",
+    )
+
+
+def filled(html, xml):
+    """A block in which each {a} to {d} is some words."""
+
+    def block(dice):
+        words = {name: dice.words() for name in "abcd"} | {"n": dice.randint(1, 30), "w": dice.word()}
+        return html.format(**words), xml.format(**words)
+
+    return block
+
+
+@pytest.fixture(scope="module")
+def plain(docbook):
+    """DocBook, from examples that have only a title and paragraphs."""
+    return Site(docbook, article)
+
+
+UNSEEN = {
+    "inline": (
+        "<p>Do <strong>not</strong> {a}<sup>2</sup> <blink>{b}</blink> <kbd>{c}</kbd>.</p>",
+        "<para>Do <emphasis>not</emphasis> {a}<superscript>2</superscript> {b} <keycap>{c}</keycap>.</para>",
+    ),
+    "list": (
+        "<ol><li>{a}</li><li><p>{b}</p><ul><li>{c}</li></ul></li></ol>",
+        "<orderedlist><listitem><para>{a}</para></listitem><listitem><para>{b}</para><itemizedlist>"
+        "<listitem><para>{c}</para></listitem></itemizedlist></listitem></orderedlist>",
+    ),
+    "terms": (
+        "<dl><dt>{a}</dt><dt>{b}</dt><dd>{c}</dd><dt>{d}</dt><dd></dd></dl>",
+        "<variablelist><varlistentry><term>{a}</term><term>{b}</term><listitem><para>{c}</para></listitem>"
+        "</varlistentry><varlistentry><term>{d}</term><listitem><para/></listitem></varlistentry></variablelist>",
+    ),
+    "spans": (
+        '<table><caption>{d}</caption><tr><td rowspan="2">{a}</td><td colspan="2">{b}</td></tr>'
+        "<tr><td></td><td>{c}</td></tr></table>",
+        '<table><title>{d}</title><tgroup cols="3"><colspec colname="c1"/><colspec colname="c2"/>'
+        '<colspec colname="c3"/><tbody><row><entry morerows="1">{a}</entry><entry namest="c2" nameend="c3">{b}'
+        "</entry></row><row><entry/><entry>{c}</entry></row></tbody></tgroup></table>",
+    ),
+    "figure": (
+        '<figure><img src="{w}.png" alt="{a}"><figcaption>{b}</figcaption></figure>',
+        '<figure><title>{b}</title><mediaobject><imageobject><imagedata fileref="{w}.png"/></imageobject>'
+        "<textobject><phrase>{a}</phrase></textobject></mediaobject></figure>",
+    ),
+    "sections": (
+        '<h2 id="x">{a}</h2><p>{b}</p><h3>{c}</h3><p><a href="#x">{d}</a></p><h2>{d}</h2><p>{a}</p>',
+        '<section id="x"><title>{a}</title><para>{b}</para><section><title>{c}</title><para><link linkend="x">'
+        "{d}</link></para></section></section><section><title>{d}</title><para>{a}</para></section>",
+    ),
+    "admonition": (
+        '<div class="box caution"><b>Caution:</b><p>{a}</p></div>',
+        "<caution><para>{a}</para></caution>",
+    ),
+    "listing": (
+        '<pre><code>  {a}\n\n    <span class="function">{b}</span>\n{c}</code></pre>',
+        "<programlisting>  {a}\n\n    {b}\n{c}</programlisting>",
+    ),
+    "footnote": (
+        '<p>{a}<sup><a href="#fn1" id="r1">1</a></sup> {b}.</p>'
+        '<ol class="footnotes"><li id="fn1"><p>{c} <a href="#r1">↩</a></p></li></ol>',
+        '<para>{a}<footnote id="fn1"><para>{c}</para></footnote> {b}.</para>',
+    ),
+    "unknown block": ("<x-card><div>{a}</div><div>{b}</div></x-card>", "<para>{a}</para><para>{b}</para>"),
+}
+
+
+@pytest.mark.parametrize("kind", UNSEEN)
+def test_elements_that_no_example_has(plain, kind):
+    plain.assert_converts(2, block=filled(*UNSEEN[kind]))
+
+
+BLOCKS = """<!ELEMENT article (title, (para | part | aside | code)*)> <!ELEMENT part (title, para*)>
+<!ATTLIST part key ID #IMPLIED> <!ELEMENT para (#PCDATA | see | visit | remark | tag)*> <!ELEMENT remark (para+)>
+<!ATTLIST see part IDREF #REQUIRED> <!ATTLIST visit to CDATA #REQUIRED scope (local | external) #IMPLIED>
+<!ELEMENT aside (para+)> <!ATTLIST aside level CDATA #IMPLIED>""" + texts("title", "see", "visit", "code", "tag")
+
+LEARNED = {
+    "generated text": (
+        '<h2>Part {n}.{n}: {a}</h2><p>{b} <tt>&lt;{w}&gt;</tt> {c}</p><h2>Part {n}: {d}</h2>',
+        "<part><title>{a}</title><para>{b} <tag>{w}</tag> {c}</para></part><part><title>{d}</title></part>",
+    ),
+    "links": (
+        '<p><a href="../{w}.htm#top">{a}</a>, <a href="https://{w}.example/a.htm">{b}</a>, '
+        '<a href="#page_{w}">{c}</a></p><h2><a name="page_{w}"></a>{d}</h2>',
+        '<para><visit to="../{w}.src#top">{a}</visit>, <visit to="https://{w}.example/a.htm" scope="external">{b}'
+        '</visit>, <see part="{w}">{c}</see></para><part key="{w}"><title>{d}</title></part>',
+    ),
+    "notes": (
+        '<p>{a}<a class="m" href="#n{n}">*</a> {b}</p><hr><div id="n{n}"><i>*</i> <span>{c}</span></div>',
+        "<para>{a}<remark><para>{c}</para></remark> {b}</para>",
+    ),
+    "numbered lines": (
+        "<pre><i>1</i>{a}\n<i>2</i>  {b}\n<i>3</i>\n<i>4</i>{c}</pre>",
+        "<code>{a}\n  {b}\n\n{c}</code>",
+    ),
+    "attributes by class": (
+        '<div class="red"><p>{a}</p></div><div class="blue"><p>{b}</p></div>',
+        '<aside level="high"><para>{a}</para></aside><aside><para>{b}</para></aside>',
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", LEARNED)
+def test_what_the_examples_show(kind):
+    block = filled(*LEARNED[kind])
+    site = Site(BLOCKS, lambda dice: article(dice, block))
+    assert isinstance(site.model.annotator, NodeAnnotator)
+    site.assert_converts(3)
+
+
+def test_a_link_to_a_missing_id_keeps_its_text():
+    site = Site(BLOCKS, lambda dice: article(dice, filled(*LEARNED["links"])))
+    html, _ = article(Dice(9), filled('<p>See <a href="#gone">the other part</a> too.</p>', ""))
+    assert "See the other part too." in "".join(etree.fromstring(site.annotate(html).xml).itertext())
+
+
+def test_a_class_names_the_root_and_the_doctype_follows():
+    def topic(dice, root=None):
+        root, (html, xml) = root or dice.choice(["howto", "essay"]), article(dice)
+        doctype = f'<!DOCTYPE {root} PUBLIC "-//A//DTD Topics//EN" "topics.dtd">\n'
+        return html.replace("<main>", f'<main class="{root}">'), doctype + xml.replace("article", root)
+
+    schema = "".join(f"<!ELEMENT {root} (title, para+)>" for root in ("howto", "essay")) + texts("title", "para")
+    site = Site(schema, topic, examples=[topic(Dice(n), root) for n, root in enumerate(["howto", "essay"] * 2)])
+    for root in ("howto", "essay"):
+        html, xml = topic(Dice(9), root)
+        assert site.assert_gives(html, xml).xml.startswith(xml.partition("\n")[0])
+
+
+def test_a_title_shown_once_and_a_date_at_the_foot():
+    def paper(dice):
+        (html, xml), day = article(dice), f"{dice.word()} {dice.word()}"
+        title = re.search("<title>.*?</title>", xml)[0]
+        html = html.replace("</main>", f'<div class="when"><b>Issued</b> <span>{day}</span></div></main>')
+        return html, xml.replace("<article>", f"<article><head>{title}<date>{day}</date></head>")
+
+    schema = "<!ELEMENT article (head, title, para+)><!ELEMENT head (title, date)>" + texts("title", "date", "para")
+    Site(schema, paper).assert_converts(3)
+
+
+def test_what_is_left_out_is_listed_with_its_reason():
+    site = Site(BLOCKS, lambda dice: article(dice, filled('<p class="ad">{a}</p><p>{b}</p>', "<para>{b}</para>")))
+    html, _ = article(Dice(9), filled('<p class="ad">Buy now</p><img src="a.png"><p>{b}</p>', ""))
+    result = site.annotate(html)
+    assert result.left_out == (
+        ("Buy now", "the examples leave out its like"),
+        ("a.png", "the schema has no element for an image here"),
+    )
+    assert result.chars_skipped == len("Buynow") and "Buy" not in result.xml
+
+
+def test_another_site_s_page_is_refused(plain):
+    html = f'<body><div id="shop"><div class="row"><span>{Dice(1).sentence()}</span></div></div>'
+    assert plain.annotate(html).status == "unsuitable"
+
+
+def random_content(rng, depth, words):
+    tags = "p div ul ol li dl dt dd table tr td th h2 h3 pre b a sup span blockquote figure section br img x-y"
+    parts = []
+    for _ in range(rng.randint(1, 4)):
+        if depth and rng.random() < 0.7:
+            tag, name = rng.choice(tags.split()), rng.choice(["", "", "note", "title", "row", "term", "example"])
+            inner = random_content(rng, depth - 1, words)
+            parts.append(f'<{tag} class="{name}" id="{rng.choice("abc1")}" href="#a">{inner}</{tag}>')
+        else:
+            words.append(f"w{len(words)}x")
+            parts.append(f" {words[-1]} ")
+    return "".join(parts)
+
+
+def test_no_word_of_any_markup_is_lost(plain):
+    for seed in range(60):
+        words = []
+        html, _ = article(Dice(seed), lambda dice, words=words: (random_content(dice, 4, words), ""))
+        result = plain.annotate(html, min_suitability=0)
+        assert result.xml, result.reason
+        assert sorted(re.findall(r"w\d+x", result.xml)) == sorted(words), (seed, result.left_out)
+
+
+def test_a_published_schema_needs_no_example(docbook):
+    model = train(Task(load_file(docbook)), InMemory([])).model
+    site_page, xml = article(Dice(1), filled(*UNSEEN["list"]))
+    found = Model.from_bytes(model.to_bytes(), "m").annotate(site_page).xml
+    assert re.sub(r">\s+<", "><", found) == xml
+
+
+def test_another_schema_does(tmp_path):
+    (tmp_path / "own.dtd").write_text(BLOCKS)
+    with pytest.raises(UserError, match="DocBook, DITA, JATS"):
+        train(Task(load_file(tmp_path / "own.dtd")), InMemory([]))
+
+
+@pytest.mark.parametrize("name", ["doc-aptitude", "doc-kernel"])
+def test_any_draw_of_examples_gives_a_model_that_loads(corpus, name):
+    folder = corpus("documents") / name
+    task, pages = Task(load_file(folder / "schema.dtd")), sorted(folder.glob("t*/*.html"))
+    for seed in range(3):
+        *drawn, other = random.Random(seed).sample(pages, 4)
+        pairs = [(each, each.with_suffix(".xml")) for each in drawn]
+        backend = InMemory(Example(str(a), str(b), a.read_bytes(), b.read_bytes()) for a, b in pairs)
+        model = Model.from_bytes(checked(train(task, backend), task, backend).model.to_bytes(), "m")
+        assert model.annotate(other.read_bytes()).xml
