@@ -1,7 +1,7 @@
 """One page from observations to valid XML: score, decode, write, validate."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +20,7 @@ from treegraft.models.scoring.constants import GRAMMAR_WEIGHT, MISSING
 from treegraft.models.scoring.observer import Observed, observe_page, read_tokens
 from treegraft.models.scoring.openings import opening_charges
 from treegraft.models.scoring.prior import Prior, shipped
+from treegraft.models.scoring.proposals import edges_of, proposals
 from treegraft.models.scoring.scorer import Classifiers, Scored, Scorer
 from treegraft.models.scoring.span_scores import Spans, by_element
 from treegraft.models.scoring.template import Template
@@ -71,13 +72,25 @@ class Annotator:
     @cached_property
     def scorer(self) -> Scorer:
         return Scorer(
-            self.grammar, self.plan.values, self.classifiers, self.template, self.traits, self.prior
+            self.grammar,
+            self.plan.values,
+            self.classifiers,
+            self.template,
+            self.traits,
+            self.prior,
+            self.plan.is_of_many_sites,
         )
 
     def observe(self, page: Page) -> Observed:
         page = self.template.without_new_stress(revealed(page, self.plan.reveals, self.plan.data))
         tokens = read_tokens(page, self.plan.slot_keys, self.ontology, self.plan.joins_dates)
-        return observe_page(page, tokens, self.classifiers.cuts, self.template)
+        if not (self.plan.is_of_many_sites or self.scorer.has_witnesses):
+            return observe_page(page, tokens, self.classifiers.cuts, self.template)
+        proposed = proposals(page, self.grammar, self.scorer.plans, self.plan.is_of_many_sites)
+        observed = observe_page(
+            page, tokens, self.classifiers.cuts, self.template, edges_of(proposed, tokens)
+        )
+        return replace(observed, proposals=proposed)
 
     def spans(self, observed: Observed) -> Spans:
         weights = self._span_weights

@@ -10,6 +10,7 @@ from treegraft.models.annotator import Annotation
 from treegraft.models.decoder.shares import NEGLIGIBLE, shares
 from treegraft.models.kernel import Array
 from treegraft.models.scoring import evidence
+from treegraft.models.scoring.backing import backing
 from treegraft.models.scoring.constants import DECISIVE, GUESSED
 from treegraft.models.scoring.prior import weighed
 from treegraft.models.scoring.scorer import Scored, Scorer
@@ -25,6 +26,8 @@ def confidences(annotation: Annotation, scored: Scored, scorer: Scorer) -> Array
         arcs = annotation.parse.arcs[annotation.arcs[is_read]]
         weights = scorer.weights_of(scorer.prior.confidence, NAMES)
         odds = weighed(inputs(annotation, scored), arcs["terminal"], weights)
+        if scorer.has_witnesses and not scorer.is_of_many_sites:
+            odds += backing(arcs, scored.observed, scorer.grammar, scorer.plans)
         result[is_read] = np.where(arcs["score"] == GUESS, GUESSED, 1 / (1 + np.exp(-odds)))
     return result
 

@@ -84,7 +84,7 @@ def check_plan(plan: Plan, grammar: Grammar) -> None:
     _require(plan.values.keys() >= used >= set(grammar.terminals), "a value has no plan, or no element")
     for symbol in used:
         value = plan.values[symbol]
-        for conversion in (value.conversion, *(each.conversion for each in value.witnesses)):
+        for conversion in (value.conversion, value.in_data):
             _require(conversion.is_known(), f"{symbol!r} is converted in an unknown way")
             etree.Element("any").text = "".join(
                 [conversion.base, *(conversion.table.values if conversion.table else ())]

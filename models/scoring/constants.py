@@ -27,7 +27,7 @@ PAIR_L2 = 0.5
 """Joins and spans look at two places, and so have many rare features."""
 HALF_L2 = 2.0
 """On a site that no example shows, most label features do not recur."""
-WHOLE_L2 = 6.0
+WHOLE_L2 = 15.0
 """Arcs as wholes are learned from the few mistakes of the halves."""
 PARTIAL_VIEW = 0.3
 """The weight of an event that shows only some kinds of feature, or that is far from any value."""
@@ -59,6 +59,13 @@ HOPELESS = -4.0
 """An arc with a lower final score is no value, however well it would complete a record."""
 NEVER = -60.0
 """The log-odds of what the examples rule out: a value in the site's frame, or from another kind of slot."""
+
+BACKED = 2.0
+"""What an arc gains where a site's data agrees with it, and loses where it does not."""
+WHOLE_GAIN, WHOLE_SHIFT = 1.5, 2.0
+"""A model of many sites scores an arc by its log-odds as a whole. Those are shy, and the grammar charges."""
+SPANS_ELSEWHERE = 0.3
+"""What is left of span weights on a site that no example shows."""
 
 # The decoder. The prior is fitted through it, and so makes up for other choices of these two.
 GRAMMAR_WEIGHT = 0.3

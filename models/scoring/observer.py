@@ -1,6 +1,6 @@
 """From a page to its observations, with all that their features are computed from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -18,13 +18,17 @@ from treegraft.models.scoring.tokens import Tokens, mark_matches, tokenise
 
 @dataclass(frozen=True)
 class Observed:
-    """`runs_on` has, for each token, the log-odds that a value runs on into it within its slot."""
+    """`runs_on` has, for each token, the log-odds that a value runs on into it within its slot.
+
+    `proposals` are arcs that are offered in any case, as `scoring.proposals` makes them.
+    """
 
     page: Page
     tokens: Tokens
     runs_on: Array
     observations: Array
     context: Context
+    proposals: Array = field(default_factory=lambda: np.zeros((0, 3), np.int64))
 
     def text(self, first: int, last: int) -> str:
         """The page's text from one observation to another."""

@@ -11,14 +11,26 @@ from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.weights import Weights, log_odds
 from treegraft.models.scoring.arcs import chain_of, likely_arcs, with_filled_nodes
+from treegraft.models.scoring.backing import backed_scores, is_witness
 from treegraft.models.scoring.badges import in_badged_item
 from treegraft.models.scoring.company import add_company
-from treegraft.models.scoring.constants import DECISIVE, HOPELESS, MISSING, NEVER, WEAKEST
+from treegraft.models.scoring.constants import (
+    DECISIVE,
+    HOPELESS,
+    MISSING,
+    NEVER,
+    WEAKEST,
+    WHOLE_GAIN,
+    WHOLE_SHIFT,
+)
 from treegraft.models.scoring.evidence import NAMES, Evidence, Input, Knowledge, own_evidence
+from treegraft.models.scoring.features.anywhere import anywhere_features
+from treegraft.models.scoring.features.anywhere.offer import Offer
 from treegraft.models.scoring.features.wholes import whole_features
 from treegraft.models.scoring.observer import Observed
 from treegraft.models.scoring.odds import score_observations
 from treegraft.models.scoring.prior import ByName, Prior, circumstances, matrix, weighed
+from treegraft.models.scoring.proposals import with_proposals
 from treegraft.models.scoring.sifting import is_likely, is_promising
 from treegraft.models.scoring.template import Template
 from treegraft.models.scoring.traits import Traits
@@ -75,6 +87,7 @@ class Scorer:
     template: Template
     traits: Traits
     prior: Prior
+    is_of_many_sites: bool
 
     def score(self, observed: Observed, margin: float = MARGIN) -> Scored:
         """The arcs that the decoder could want, with their final scores."""
@@ -92,19 +105,11 @@ class Scorer:
             odds += unreadable.take(keys.searchsorted(pieces["key"]), axis=0)
         chain = chain_of(context.tokens, pieces, odds, runs_on, familiar)
         arcs = likely_arcs(chain)
-        arcs, doubts = well_typed(
-            with_filled_nodes(
-                arcs.compress(is_promising(arcs, 2 * margin, WEAKEST)),
-                chain,
-                context.nodes,
-                pieces,
-                self.template.table,
-                familiar,
-            ),
-            observed,
-            self.grammar,
-            self.values,
-        )
+        arcs = arcs.compress(is_promising(arcs, 2 * margin, WEAKEST))
+        arcs = with_filled_nodes(arcs, chain, context.nodes, pieces, self.template.table, familiar)
+        if len(observed.proposals):
+            arcs = with_proposals(arcs, observed, chain)
+        arcs, doubts = well_typed(arcs, observed, self.grammar, self.values)
         evidence, nodes = (
             own_evidence(context, pieces, bounds, chain, arcs, self._knowledge),
             pieces["node"][arcs["first"]],
@@ -122,15 +127,33 @@ class Scorer:
         arcs["score"] = weighed(
             offered.evidence.inputs, arcs["terminal"], self.weights_of(self.prior.score, NAMES)
         )
+        if self.is_of_many_sites and len(self.classifiers.wholes.keys):
+            arcs["score"] = WHOLE_GAIN * DECISIVE * offered.evidence.inputs[:, Input.AS_A_WHOLE] + WHOLE_SHIFT
+        elif self.has_witnesses:
+            arcs["score"] = backed_scores(arcs, offered.observed, self.grammar, self.plans)
+            is_data = is_witness(arcs, offered.observed, self.plans)
+            offered.evidence.inputs[is_data, Input.BIAS + 1 :], offered.evidence.familiar[is_data] = 0, -1
         keep = is_promising(arcs, margin, HOPELESS)
         evidence = Evidence(*(each.compress(keep, axis=0) for each in offered.evidence))
         return Scored(offered.observed, offered.odds, arcs.compress(keep), evidence, offered.doubts)
 
     def whole_features(self, observed: Observed, arcs: Array) -> Array:
         likely = is_likely(arcs, -MISSING)
-        return whole_features(
-            observed.context, observed.observations, arcs, likely, len(self.grammar.terminals)
-        )
+        features = whole_features(observed.context, observed.observations, arcs, likely, len(self.plans))
+        if self.is_of_many_sites and len(arcs):
+            return np.hstack(
+                [features, anywhere_features(Offer(observed, arcs, likely, self.grammar, self.plans))]
+            )
+        return features
+
+    @cached_property
+    def has_witnesses(self) -> bool:
+        return any(plan.witnesses for plan in self.plans)
+
+    @cached_property
+    def plans(self) -> list[ValuePlan]:
+        """By terminal."""
+        return [self.values[symbol] for symbol in self.grammar.terminals]
 
     @cached_property
     def circumstances(self) -> Array:
@@ -163,7 +186,8 @@ class Scorer:
     def _sources(self) -> tuple[Array, Array]:
         """The sorted keys of the slots, and for each what to add to the odds of each terminal."""
         keys = np.array(
-            sorted({0, *(key for value in self.values.values() for key in value.sources)}), np.int64
+            sorted({0, *(key for value in self.values.values() for key in value.sources + value.witnesses)}),
+            np.int64,
         )
         sources = [self.values[terminal].sources for terminal in self.grammar.terminals]
         return keys, np.float32(NEVER) * ~np.column_stack([np.isin(keys, own) for own in sources])

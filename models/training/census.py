@@ -39,15 +39,16 @@ class Census:
 def take_census(lesson: Lesson, cuts: Weights, backend: Backend) -> Census:
     counts = backend.tally(partial(_features, lesson, cuts))
     seen = backend.tally(partial(_sightings, lesson, cuts))
-    common = index(
-        np.array(sorted(key for key, n in counts.items() if n >= min(2, lesson.n_examples)), np.int64)
-    )
+    n_sites = lesson.placing.task.sources.n_sites
+    least = min(2, lesson.n_examples) if n_sites == 1 else 1 + round(lesson.n_examples / n_sites)
+    common = index(np.array(sorted(key for key, n in counts.items() if n >= least), np.int64))
     n_terminals = len(lesson.grammar.terminals)
     traits, as_if_new = traits_of(
         backend.tally(partial(_traits, lesson, cuts)), n_terminals, lesson.n_examples
     )
     paths = np.average(traits.rates[name_of(Label.TAG_PATH)], weights=traits.importance + 1e-9)
     regularity = np.interp(paths, REGULAR, (0, 1)) if lesson.n_examples > 1 else 1.0
+    regularity *= n_sites == 1  # Two pages of each of many sites make every path familiar.
     confined = tuple(
         key for key, rank in lesson.grammar.ranks.items() if rank and not seen["spread", rank, 0]
     )

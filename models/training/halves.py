@@ -4,6 +4,7 @@ Labels and joins are fitted on halves of the examples. The mistakes that each ha
 the classifier of wholes which arcs to believe, and the model keeps the mean of the halves' weights.
 """
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -14,13 +15,18 @@ from treegraft.models.annotator import Annotator
 from treegraft.models.maxent.events import Events
 from treegraft.models.maxent.objective import Problem
 from treegraft.models.maxent.weights import Weights
-from treegraft.models.scoring.constants import WHOLE_L2
+from treegraft.models.scoring.claims import values_of
+from treegraft.models.scoring.constants import SPANS_ELSEWHERE, WHOLE_L2
+from treegraft.models.training.alignment.folding import squeezed
 from treegraft.models.training.backend import Backend
 from treegraft.models.training.examples import Example
 from treegraft.models.training.gold import Gold, Lesson, gold
+from treegraft.models.training.placing import opened
+from treegraft.models.training.sites import site_of
+from treegraft.models.training.views import WHOLE_VIEWS, viewed
 
 N_DEALS = 2
-"""How often the examples are halved. Bit d of its digest puts an example in half 2d or 2d + 1."""
+"""How often the examples are halved. Bit d of a hash of its site puts an example in half 2d or 2d + 1."""
 
 Extract = Callable[[Example], Events]
 
@@ -33,10 +39,13 @@ def fit_in_halves(
     backend: Backend,
 ) -> Annotator:
     """Complete the classifiers of an annotator that has only those of cuts and spans."""
-    halves = range(2 * N_DEALS)
+    halves, untrained = (
+        range(2 * N_DEALS),
+        replace(untrained, plan=replace(untrained.plan, is_of_many_sites=True)),
+    )
     fitted = backend.fit_each(
         *(
-            (partial(_in_half, half, extract), problem)
+            (partial(_in_half, lesson, half, extract), problem)
             for half in halves
             for extract, problem in (labels, joins)
         )
@@ -44,41 +53,46 @@ def fit_in_halves(
     each = [
         untrained.classifiers._replace(labels=fitted[2 * half], joins=fitted[2 * half + 1]) for half in halves
     ]
+    spans = untrained.classifiers.spans
     annotators = [replace(untrained, classifiers=own) for own in each]
     classifiers = untrained.classifiers._replace(
         labels=Weights.mean([own.labels for own in each]),
         joins=Weights.mean([own.joins for own in each]),
+        spans=spans._replace(rows=spans.rows * np.float32(SPANS_ELSEWHERE)),
         wholes=backend.fit(partial(_whole_events, lesson, annotators), Problem(2, WHOLE_L2)),
     )
     return replace(untrained, classifiers=classifiers)
 
 
-def _holds(half: int, example: Example) -> bool:
-    return (int(example.digest, 16) >> half // 2) % 2 == half % 2
+def _holds(lesson: Lesson, half: int, example: Example) -> bool:
+    site = site_of(opened(example, lesson.placing.task).page)
+    digest = hashlib.sha256(site.encode()).hexdigest() if site else example.digest
+    return (int(digest, 16) >> half // 2) % 2 == half % 2
 
 
-def _in_half(half: int, extract: Extract, example: Example) -> Events:
-    return extract(example) if _holds(half, example) else Events.joined([])
+def _in_half(lesson: Lesson, half: int, extract: Extract, example: Example) -> Events:
+    return extract(example) if _holds(lesson, half, example) else Events.joined([])
 
 
 def _whole_events(lesson: Lesson, annotators: list[Annotator], example: Example) -> Events:
     """Label 1 for an arc that is a value, among those that the halves without this example offer."""
     known, parts = gold(example, lesson, annotators[0].classifiers.cuts), []
-    observed, values = annotators[0].observe(known.observed.page), _values(known)
-    pieces, source, terminals = observed.observations, observed.page.source, lesson.grammar.terminals
+    observed, grammar = annotators[0].observe(known.observed.page), lesson.grammar
+    pieces, places = observed.observations, _values(known)
     anywhere = {
-        (own, source[start:end]) for own, start, end in values if terminals[own] in lesson.grammar.single
+        (grammar.numbers.get(each.symbol), squeezed(each.text or ""))
+        for each in opened(example, lesson.placing.task).tree.values()
+        if each.symbol in grammar.single
     }
-    for annotator in (each for half, each in enumerate(annotators) if not _holds(half, example)):
-        arcs = annotator.scorer.offer(observed).arcs
-        found = zip(
-            arcs["terminal"], pieces["start"][arcs["first"]], pieces["end"][arcs["last"]], strict=True
-        )
+    for scorer in (each.scorer for half, each in enumerate(annotators) if not _holds(lesson, half, example)):
+        arcs = scorer.offer(observed).arcs
+        columns = arcs["terminal"], pieces["start"][arcs["first"]], pieces["end"][arcs["last"]]
         right = [
-            (own, start, end) in values or (own, source[start:end]) in anywhere for own, start, end in found
+            (own, start, end) in places or (own, squeezed(value)) in anywhere
+            for own, start, end, value in zip(*columns, values_of(arcs, observed, scorer.plans), strict=True)
         ]
         parts.append(
-            Events.of(annotator.scorer.whole_features(observed, arcs), np.array(right, bool), 1 / N_DEALS)
+            viewed(WHOLE_VIEWS, scorer.whole_features(observed, arcs), np.array(right, np.int64), 1 / N_DEALS)
         )
     return Events.joined(parts)
 

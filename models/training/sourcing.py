@@ -9,13 +9,14 @@ import numpy as np
 
 from treegraft.models.grammar.symbols import type_of
 from treegraft.models.kernel import Array
-from treegraft.models.page.data import key_hash, list_data
+from treegraft.models.page.data import list_data
+from treegraft.models.scoring.properties import property_of
 from treegraft.models.training.alignment.sources import Sources
 from treegraft.models.training.backend import Backend
 from treegraft.models.training.examples import Example, Task
 from treegraft.models.training.placing import Opened, opened
+from treegraft.models.training.sites import count_sites
 from treegraft.models.values.learning import choose_conversion, readings_of
-from treegraft.models.values.plan import Witness
 from treegraft.models.values.readings import gist
 
 Fact = tuple[str, str, str, Any]
@@ -30,7 +31,10 @@ MAX_WITNESSES, MAX_SIGNALS, MAX_SOUGHT_WITHIN = 6, 300, 20
 
 
 def with_data(task: Task, backend: Backend) -> Task:
-    """The task stays the same object if no data bears on it."""
+    """The task stays the same object if no data bears on it.
+
+    With examples of many sites, what a field's name suggests is read even if none of them has it.
+    """
     facts: dict[str, dict[str, Counter[Any]]] = defaultdict(lambda: defaultdict(Counter))
     for (symbol, topic, key, case), count in backend.tally(partial(_count, task)).items():
         facts[symbol][topic][key if case is None else (key, case)] = count
@@ -38,17 +42,23 @@ def with_data(task: Task, backend: Backend) -> Task:
     if page["mixed"]:
         return task
     n_examples, sought, witnesses, is_open = page["examples"].total(), set[str](), {}, False
+    in_data, n_sites = {}, count_sites(task, backend)
     for symbol, own in sorted(facts.items()):
-        n_values, agreeing = own["values"].total(), _agreeing(own, page, n_examples)
+        n_values, agreeing = own["values"].total(), _agreeing(own, page, n_sites)
         if own["shown"].total() < SEEN * n_values:
             holding = own["equal"] + own["within"]
             least = max(max(holding.values(), default=0) / 2, min(n_values / 3, MAX_SOUGHT_WITHIN))
-            keys = {key for key, n in holding.items() if n >= least}
-            sought, is_open = sought | keys, is_open or own["found"].total() < SEEN * n_values
-        type = type_of(task.schema, symbol)
-        for key in [key for key in agreeing if key.startswith(STANDARD)][:MAX_WITNESSES]:
-            shown = {names: n for (other, names), n in own["readings"].items() if other == key}
-            witnesses[symbol, key] = Witness(key_hash(key), choose_conversion(shown, type))
+            holders = {key for key, n in holding.items() if n >= least}
+            sought, is_open = sought | holders, is_open or own["found"].total() < SEEN * n_values
+        usual = property_of(symbol).keys
+        keys = [key for key in agreeing if key.startswith(STANDARD)][:MAX_WITNESSES]
+        keys += [key for key in usual if key not in keys and n_sites > 1]
+        if keys:
+            shown = sum(
+                (Counter({names: n}) for (key, names), n in own["readings"].items() if key in keys),
+                Counter[Any](),
+            )
+            witnesses[symbol], in_data[symbol] = keys, choose_conversion(shown, type_of(task.schema, symbol))
     # A record that is partly in the data alone must be read from there as a whole.
     objects = {key.rpartition(".")[0] for key in sought if page["values"][key] > page["has"][key]}
     for own in facts.values():
@@ -57,15 +67,19 @@ def with_data(task: Task, backend: Backend) -> Task:
     signals = sorted(
         (key for key, n in page["has"].items() if n == n_examples), key=lambda key: (len(key), key)
     )
-    sources = Sources(frozenset(sought), witnesses, frozenset(signals[: MAX_SIGNALS * is_open]))
-    return replace(task, sources=sources) if sources.paths else task
+    sources = Sources(
+        frozenset(sought), witnesses, in_data, frozenset(signals[: MAX_SIGNALS * is_open]), n_sites=n_sites
+    )
+    return replace(task, sources=sources) if sources.paths or n_sites > 1 else task
 
 
-def _agreeing(own: dict[str, Counter[Any]], page: dict[str, Counter[Any]], n_examples: int) -> list[str]:
-    """The keys that have the field's value on many of their pages, the best first."""
+def _agreeing(own: dict[str, Counter[Any]], page: dict[str, Counter[Any]], n_sites: int) -> list[str]:
+    """The keys that have the field's value on many of their pages, or on one site nearly all, best first."""
+    n_examples = page["examples"].total()
+    counts, share = (own["agrees"], 1 / 3) if n_sites > 1 else (own["gives"], 0.9)
     least = min(max(2, n_examples // 12), n_examples)
-    keys = [key for key, n in own["agrees"].items() if n >= least and 3 * n >= page["has"][key]]
-    return sorted(keys, key=lambda key: (-own["agrees"][key], key))
+    keys = [key for key, n in counts.items() if n >= max(least, share * page["has"][key])]
+    return sorted(keys, key=lambda key: (-counts[key], key))
 
 
 def _count_places(pair: Opened) -> Array:
@@ -99,8 +113,9 @@ def _count(task: Task, example: Example) -> Counter[Fact]:
         equal = by_gist.get(gist(value), {})
         for key, text in equal.items():
             facts[symbol, "equal", key, None] += len(group)
-            facts[symbol, "readings", key, readings_of(text, value, type_of(task.schema, symbol), None)] += 1
-            agreed.add((symbol, "agrees", key, None))
+            readings = readings_of(text, value, type_of(task.schema, symbol), None)
+            facts[symbol, "readings", key, readings] += 1
+            agreed |= {(symbol, topic, key, None) for topic in ("agrees", "gives" if readings else "agrees")}
         if not (equal or n_places) and is_telling and n_searched[symbol] < MAX_SOUGHT_WITHIN:
             n_searched[symbol] += 1
             tail = value.rpartition("/")[2] or value

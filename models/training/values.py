@@ -9,6 +9,7 @@ from urllib.parse import urljoin
 
 from treegraft.models.grammar.symbols import attribute_name, is_text, owner, type_of
 from treegraft.models.page import Page
+from treegraft.models.page.data import key_hash
 from treegraft.models.page.links import resolve_link
 from treegraft.models.schema.declarations import Schema, ValueType
 from treegraft.models.scoring.dates import date_ranges
@@ -70,6 +71,11 @@ def plan_values(placing: Placing, counts: Counter[Fact]) -> dict[str, ValuePlan]
     schema = placing.task.schema
     conversions = with_conventions({symbol: _conversion(symbol, facts[symbol], schema) for symbol in facts})
     plans = {symbol: _plan(symbol, facts[symbol], conversions[symbol], placing) for symbol in sorted(facts)}
+    sources = placing.task.sources
+    for symbol in sources.witnesses.keys() - sources.derived.keys():
+        if plans[symbol].sources:
+            keys = tuple(map(key_hash, sources.witnesses[symbol]))
+            plans[symbol] = replace(plans[symbol], witnesses=keys, in_data=sources.in_data[symbol])
     if any(own["part of a date"][True] > LEAST_SOURCE * own["source"].total() for own in facts.values()):
         return {symbol: replace(plan, is_date=False) for symbol, plan in plans.items()}
     return plans

@@ -16,11 +16,13 @@ from treegraft.models.kernel import Array, kernel
 from treegraft.models.maxent.events import Events
 from treegraft.models.maxent.weights import find
 from treegraft.models.scoring.constants import HEADING_VIEW, PARTIAL_VIEW, RARE_VIEW
+from treegraft.models.scoring.features.anywhere.offer import Anywhere
 from treegraft.models.scoring.features.cuts import Cut
 from treegraft.models.scoring.features.joins import Join
 from treegraft.models.scoring.features.keys import KIND_MASK
 from treegraft.models.scoring.features.labels import Label
 from treegraft.models.scoring.features.spans import Span
+from treegraft.models.scoring.features.wholes import Whole
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,23 @@ SPAN_VIEWS = (
     View(PARTIAL_VIEW, _without(Span, "CLASS NAME")),
     View(PARTIAL_VIEW, _only(Span, "BIAS NAME_ENTERED NAME_LEFT NAME_AROUND")),
     View(HEADING_VIEW, _only(Span, "HEADING_ORDER")),
+)
+_BY_FIRST_SCORES = "SCORE BEHIND_BEST LIKELY ORDER DISTANCE NEIGHBOURS TOUCHES SAME_VALUE IN_RECORD"
+_BY_NAME = (
+    "AGREES AGREES_WITH_KEY WITHIN_DATA CONTRADICTED IS_DATA NAMED_BY_CLASS NAMED_BY_CAPTION NAMED_BY_LINK"
+)
+WHOLE_VIEWS = (
+    View(1.0, [*Whole, *Anywhere]),
+    View(
+        PARTIAL_VIEW, [*_without(Whole, _BY_FIRST_SCORES), *_without(Anywhere, f"{_BY_FIRST_SCORES} GROUP")]
+    ),
+    View(
+        PARTIAL_VIEW,
+        [
+            *_only(Whole, "TERMINAL REPEATS REPEATS_IN_GROUP"),
+            *_only(Anywhere, f"{_BY_NAME} RIVAL STRUCK FORM"),
+        ],
+    ),
 )
 
 

@@ -65,7 +65,11 @@ class Conversion:
                     if (digits := amount.number(mark, heeded, unit))
                 )
         has_base = self.base.endswith("/") or excerpt.text.startswith("/")
-        return self.meanings(excerpt.text, type, excerpt.page.base_url or self.base * has_base)
+        found = self.meanings(excerpt.text, type, excerpt.page.base_url or self.base * has_base)
+        if not found and self.amounts and (cents := excerpt.as_money()):
+            mark, read = next(iter(_plan(self.amounts)[0][0].items()))
+            return _distinct([admitted(read(cents.replace(".", "," if mark == "comma" else ".")), type)])
+        return found
 
     def leaves_open(self, excerpt: Excerpt) -> bool:
         """Whether a part of a page may well be a value, but with wording or a modifier that must be known."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from treegraft.models.page import Page
 from treegraft.models.page.marks import RAISED
 from treegraft.models.values.amounts import BREAK, RAISED_DIGITS, Amount, find_amount
-from treegraft.models.values.numbers import MINUS
+from treegraft.models.values.numbers import MARKS, MINUS
 from treegraft.models.values.readings import MAX_TYPED_CHARS, plain_text
 
 REACH = 40
@@ -43,11 +43,23 @@ class Excerpt:
         source, start, end = self.page.source, self.start, self.end
         if end - start > MAX_TYPED_CHARS:
             return None
-        low, high = max(start - REACH, 0), min(end + REACH, len(source))
         if _QUIET.match(source, start) and not _LOUD_BEFORE.search(source, max(start - 9, 0), start):
             first, last = self.page.leaves["start"].searchsorted((start + 1, end + 1))
             if first == last and not source[end : end + 1].isdigit():
                 return None
+        return self._find_amount()
+
+    def as_money(self) -> str | None:
+        """A price with two decimals, which has one meaning whatever the decimal mark of the examples."""
+        amount = self._find_amount() if self.end - self.start <= MAX_TYPED_CHARS else None
+        numbers = (
+            [amount.number(mark, set()) or "" for mark in MARKS] if amount and amount.has_currency else []
+        )
+        return next((each.replace(",", ".") for each in numbers if each[-3:-2] in (".", ",")), None)
+
+    def _find_amount(self) -> Amount | None:
+        start, end = self.start, self.end
+        low, high = max(start - REACH, 0), min(end + REACH, len(self.page.source))
         return find_amount(self._spelled(low, start), self._spelled(start, end), self._spelled(end, high))
 
     def _spelled(self, start: int, end: int) -> str:

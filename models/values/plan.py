@@ -28,19 +28,14 @@ class Fill:
 
 
 @dataclass(frozen=True)
-class Witness:
-    """The key of embedded data that had a field's value in the examples, and how it is read."""
-
-    key: int
-    conversion: Conversion
-
-
-@dataclass(frozen=True)
 class ValuePlan:
     """`sources` are the keys of the slots that it is read from. `keeps_lines` is None if no example tells.
 
     `has_digit` and `has_word` say what all its values have: a digit, or at least more than punctuation.
     A model with a field that `is_date` sees each date as one token.
+
+    `witnesses` are the keys of the embedded data that backs it up. That is written for programs, and so is
+    converted as `in_data` says.
     """
 
     type: ValueType
@@ -51,10 +46,10 @@ class ValuePlan:
     has_digit: bool = False
     has_word: bool = False
     is_date: bool = False
-    witnesses: tuple[Witness, ...] = ()
+    witnesses: tuple[int, ...] = ()
+    in_data: Conversion = Conversion()
 
     def read(self, excerpt: Excerpt) -> list[str]:
-        """All that a part of a page may mean. Data is written for programs, and has its own readings."""
-        key = excerpt.key if self.witnesses else 0
-        own = (each.conversion for each in self.witnesses if each.key == key)
-        return next(own, self.conversion).read(excerpt, self.type)
+        """All that a part of a page may mean."""
+        is_witness = self.witnesses and (key := excerpt.key) in self.witnesses and key not in self.sources
+        return (self.in_data if is_witness else self.conversion).read(excerpt, self.type)

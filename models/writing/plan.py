@@ -61,6 +61,7 @@ class Plan:
     reveals: int = 0
     data: tuple[int, ...] = ()
     prologs: dict[str, str] = field(default_factory=dict)
+    is_of_many_sites: bool = False
 
     @cached_property
     def verbatim(self) -> frozenset[str]:
@@ -87,5 +88,6 @@ class Plan:
     def slot_keys(self) -> Array:
         """The keys of the attributes and empty elements that some value is read from, sorted."""
         return np.array(
-            sorted({key for value in self.values.values() for key in value.sources} - {0}), np.int64
+            sorted({key for value in self.values.values() for key in value.sources + value.witnesses} - {0}),
+            np.int64,
         )

@@ -94,3 +94,27 @@ def test_the_one_currency_of_the_examples_is_not_written_beside_another_sign():
     site = Site(LIST, implied("sign", ["€"]))
     site.assert_converts()
     assert site.annotate(implied("sign", ["zł"])(Dice(7))[0]).xml is None
+
+
+def offer(dice, shown=None, stated=None):
+    """A page whose text has a decimal comma, with the price in its JSON-LD and another product's too."""
+    name, price = dice.name(), dice.price()
+    other = {"@type": "Product", "offers": {"price": dice.price()}}
+    data = {
+        "@type": "Product",
+        "isRelatedTo": other,
+        "offers": {"price": price if stated is None else stated},
+    }
+    text = f"<b>{price.replace('.', ',')} €</b>" if shown is None else shown
+    html = f"<h1>{name}</h1><p>{dice.sentence()}</p>{text}"
+    return page(html, f'<script type="application/ld+json">{json.dumps(data)}</script>'), pair(name, price)
+
+
+def test_text_and_data_back_each_other_up():
+    site = Site(ONE, offer)
+    cases = {"both": {}, "text": {"stated": ""}, "conflict": {"stated": "1.01"}, "data": {"shown": ""}}
+    sureness = {
+        case: site.assert_gives(*offer(Dice(9), **how)).fields[1].confidence for case, how in cases.items()
+    }
+    assert sureness["both"] > sureness["text"] > sureness["conflict"]
+    site.assert_lacks(offer(Dice(9), shown="", stated="")[0], "<v>")
