@@ -8,14 +8,26 @@ import numpy as np
 from lxml import etree
 
 from treegraft.models.grammar.grammar import Grammar, Rule
-from treegraft.models.grammar.symbols import DOCUMENT, START, STOP, attribute_name, is_element, owner
+from treegraft.models.grammar.symbols import (
+    DOCUMENT,
+    START,
+    STOP,
+    TEXT,
+    attribute_name,
+    is_element,
+    local_name,
+    owner,
+)
 from treegraft.models.grammar.tables import STATE_BITS, bits_of
 from treegraft.models.kernel import Array
 from treegraft.models.page.limits import MAX_XML_DEPTH
 from treegraft.models.scoring.features.spans import ELEMENT_SHIFT, FEATURE
+from treegraft.models.scoring.nodes.usage import NodeUsage
 from treegraft.models.scoring.template import Template
 from treegraft.models.scoring.traits import Traits
 from treegraft.models.suitability.gate import Gate
+from treegraft.models.suitability.likeness import Likeness
+from treegraft.models.writing.nodes.plan import AttributePlan
 from treegraft.models.writing.plan import Plan
 
 LARGEST = 1e6
@@ -40,7 +52,8 @@ def check_grammar(grammar: Grammar) -> None:
     _require(terminals and not any(map(is_element, terminals)), "a terminal is no value")
     _require(len({*terminals, *nonterminals}) == len(terminals + nonterminals), "a symbol is listed twice")
     _require(nonterminals[:1] == (DOCUMENT,), "the grammar has no start")
-    _require(grammar.rules.keys() >= {*nonterminals, *map(owner, terminals)}, "an element has no rule")
+    owners = {owner(terminal) for terminal in terminals if terminal != TEXT}
+    _require(grammar.rules.keys() >= {*nonterminals, *owners}, "an element has no rule")
     _require(all(map(is_element, grammar.rules)), "a value has a rule")
     _require(0 < grammar.n_levels <= 2 * MAX_XML_DEPTH, "the number of levels is out of range")
     _require(all(0 <= cost < LARGEST for cost in grammar.costs.values()), "a cost is out of range")
@@ -58,7 +71,8 @@ def _check_rule(key: str, rule: Rule, grammar: Grammar) -> None:
     symbols = [symbol for track in rule.tracks for symbol in track.symbols]
     _require(len(symbols) == len(rule.track_of), f"the rule of <{key}> lists a symbol twice")
     for symbol in symbols:
-        is_known = symbol in grammar.rules if is_element(symbol) else owner(symbol) == key != DOCUMENT
+        holder = key if symbol == TEXT and grammar.n_implied else owner(symbol)
+        is_known = symbol in grammar.rules if is_element(symbol) else holder == key != DOCUMENT
         _require(is_known and symbol != DOCUMENT, f"the rule of <{key}> has the unknown symbol {symbol!r}")
     _require(grammar.costs.keys() >= {key, *symbols}, f"a symbol in <{key}> has no cost")
     for track in rule.tracks:
@@ -69,17 +83,41 @@ def _check_rule(key: str, rule: Rule, grammar: Grammar) -> None:
             is_closed = all(0 <= step.state < len(track.steps) for step in steps.values())
             _require(is_closed, f"a track of <{key}> leads to no state")
     _require(sum(map(bits_of, rule.tracks)) <= STATE_BITS, f"<{key}> has too many states")
-    if key in grammar.ranks:
+    if key in grammar.ranks and rule.unlisted is None:
         lasts = [START, *filter(grammar.numbers.__contains__, symbols)]
         _require(all(STOP in rule.follow.get(last, ()) for last in lasts), f"<{key}> lacks probabilities")
-    weights = [weight for row in rule.follow.values() for weight in row.values()]
+    weights = [weight for row in rule.follow.values() for weight in row.values()] + [rule.unlisted or 0]
     _require(all(-LARGEST < weight <= 0 for weight in weights), f"a probability in <{key}> is out of range")
 
 
-def check_plan(plan: Plan, grammar: Grammar) -> None:
+def _check_elements(plan: Plan, grammar: Grammar) -> None:
     _require(plan.elements.keys() == grammar.rules.keys() - {DOCUMENT}, "an element has no plan")
     for element in plan.elements.values():
         etree.Element(element.name, None, element.prefixes)
+
+
+def check_nodes(
+    grammar: Grammar, plan: Plan, usage: NodeUsage, attributes: AttributePlan, likeness: Likeness
+) -> None:
+    """The parts of a model of documents."""
+    n_implied, keys = grammar.n_implied or 0, grammar.nonterminals
+    is_whole = grammar.terminals == (TEXT,) and grammar.n_levels == 1 and grammar.rules.keys() == {*keys}
+    _require(is_whole and 0 < n_implied <= len(keys), "the grammar is not that of a whole schema")
+    _require(grammar.rules[DOCUMENT].track_of and grammar.costs.get(TEXT), "the grammar has no root or text")
+    _check_elements(plan, grammar)
+    _require(not plan.values and {*plan.records} <= plan.elements.keys(), "the plan is that of records")
+    _require(attributes.declared.keys() == plan.elements.keys(), "an element has no attributes' plan")
+    _require({*usage.labels} <= {*map(local_name, plan.elements)}, "a label is no element")
+    _require(all(0 <= share <= 1 for share in usage.trust), "a share is out of range")
+    for name in {each.name for own in attributes.declared.values() for each in own}:
+        etree.Element("any").set(name, "")
+    etree.Element("any").text = "".join([*attributes.texts.values(), *plan.prologs.values()])
+    _check_numbers([plan, usage, attributes.sources, likeness, list(usage.layout.marks)])
+
+
+def check_plan(plan: Plan, grammar: Grammar) -> None:
+    _require(grammar.n_implied is None, "the grammar is that of a whole schema")
+    _check_elements(plan, grammar)
     used = {symbol for rule in grammar.rules.values() for symbol in rule.track_of if not is_element(symbol)}
     _require(plan.values.keys() >= used >= set(grammar.terminals), "a value has no plan, or no element")
     for symbol in used:

@@ -6,16 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from treegraft.models.annotator import Annotation, Annotator
+from treegraft.models.annotator import Annotation
 from treegraft.models.collector import collector_paused
 from treegraft.models.errors import OverLimit, Unreadable
 from treegraft.models.grammar.symbols import DOCUMENT
+from treegraft.models.node_annotator import AnyAnnotator, AnyScored, NodeAnnotator
 from treegraft.models.outcome import annotated, measured
 from treegraft.models.page import Page, read_page, revealed
 from treegraft.models.records.table import Table, lay_out
 from treegraft.models.result import Fields, Result
 from treegraft.models.schema.load import read_schema
-from treegraft.models.scoring.scorer import Scored
 from treegraft.models.scoring.sifting import is_likely
 from treegraft.models.storage import pack, unpack
 from treegraft.models.suitability.gate import Gate, Verdict, judge
@@ -29,7 +29,7 @@ CLEARLY = 0.45
 class Examination:
     """All that a model made of a page. There is no `annotation` if it was turned away before the decoder."""
 
-    scored: Scored
+    scored: AnyScored
     verdict: Verdict
     annotation: Annotation | None
 
@@ -42,7 +42,7 @@ class Examination:
 class Model:
     """Threads may share one. No page makes a method raise: its result says what was wrong with it."""
 
-    annotator: Annotator
+    annotator: AnyAnnotator
     gate: Gate
 
     @staticmethod
@@ -109,12 +109,16 @@ class Model:
 
     def is_foreign(self, page: Page, min_suitability: float | None = None) -> bool:
         """Can the page be turned away unread? With an ontology it cannot, since its matches are reported."""
-        is_gated = self.threshold(min_suitability) > 0 and not self.annotator.ontology
-        return is_gated and self.annotator.template.is_foreign(revealed(page, self.annotator.plan.reveals))
+        annotator = self.annotator
+        if isinstance(annotator, NodeAnnotator) or annotator.ontology or not self.threshold(min_suitability):
+            return False
+        return annotator.template.is_foreign(revealed(page, annotator.plan.reveals))
 
     def examine(self, page: Page, min_suitability: float | None = None) -> Examination:
         """Take a page as far as it deserves. Raises `OverLimit`."""
         annotator, gate, threshold = self.annotator, self.gate, self.threshold(min_suitability)
+        if isinstance(annotator, NodeAnnotator):
+            return _examine_nodes(annotator, page, threshold)
         scored = annotator.scorer.score(annotator.observe(page))
         measures = gate.measure(scored, annotator.ontology)
         verdict = judge(scored, np.flatnonzero(is_likely(scored.arcs, 0.0)), measures, annotator.scorer)
@@ -141,7 +145,7 @@ class Model:
             return replace(
                 result, status="no_parse", reason="; ".join([annotation.reason, *examination.scored.doubts])
             )
-        result = annotated(result, annotation, examination.scored, self.annotator.scorer)
+        result = annotated(result, annotation, examination.scored, self.annotator)
         fields = Fields(result.fields)
         fields.table = self.table
         return replace(result, fields=fields)
@@ -157,7 +161,15 @@ class Model:
         )
 
     def _measured(self, examination: Examination, threshold: float) -> Result:
-        page = examination.scored.observed.page
+        page = examination.scored.page
         return measured(
             self.fingerprint, page, examination.verdict.measures, examination.suitability, threshold
         )
+
+
+def _examine_nodes(annotator: NodeAnnotator, page: Page, threshold: float) -> Examination:
+    scored = annotator.score(page)
+    if (verdict := annotator.judge(scored)).suitability < threshold:
+        return Examination(scored, verdict, None)
+    answer = annotator.annotate(scored)
+    return Examination(scored, verdict if answer.root is None else annotator.judge(scored, answer), answer)

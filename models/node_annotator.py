@@ -1,6 +1,5 @@
 """A document from nodes to valid XML: outline, drop, label, decode, write, validate."""
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -8,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from lxml import etree
 
-from treegraft.models.confidence import shares
+from treegraft.models.annotator import Annotation, Annotator
 from treegraft.models.decoder.cky import Search
 from treegraft.models.decoder.parsing import Parse, parse
+from treegraft.models.decoder.shares import shares
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.grammar.induction import UNFILLABLE
-from treegraft.models.grammar.symbols import TEXT, local_name, text_symbol
+from treegraft.models.grammar.symbols import TEXT, local_name, owner, text_symbol
 from treegraft.models.grammar.tables import Tables, tabulate
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.weights import Weights
@@ -26,9 +26,12 @@ from treegraft.models.scoring.nodes.labelling import Labeller
 from treegraft.models.scoring.nodes.outline import Outline
 from treegraft.models.scoring.nodes.sureness import vouched
 from treegraft.models.scoring.nodes.usage import NodeUsage
+from treegraft.models.scoring.scorer import Scored
+from treegraft.models.suitability.gate import Verdict
 from treegraft.models.suitability.likeness import Likeness
-from treegraft.models.writing.completion import Completer, Lack
-from treegraft.models.writing.document import Writer, Written
+from treegraft.models.suitability.measures import Measures
+from treegraft.models.writing.completion import Completer
+from treegraft.models.writing.document import Writer
 from treegraft.models.writing.nodes.attributes import Attributes
 from treegraft.models.writing.nodes.growing import Bracket, elements, grow_brackets
 from treegraft.models.writing.nodes.offers import Neighbourhood
@@ -62,16 +65,17 @@ class ScoredNodes:
     known: Array
     brackets: Brackets
     across_pages: bool
+    doubts: list[str] = field(default_factory=list)
+
+    @property
+    def page(self) -> Page:
+        return self.whole.page
 
 
 @dataclass(frozen=True)
-class NodeAnnotation:
-    parse: Parse | None = None
-    root: etree._Element | None = None
-    written: list[Written] = field(default_factory=list)
-    n_records: int = 0
-    left_out: Counter[Lack] = field(default_factory=Counter)
-    reason: str = ""
+class NodeAnnotation(Annotation):
+    """`elements` has the XML element that was made of each node of the tree."""
+
     attributes: Attributes | None = None
     elements: dict[Node, etree._Element] = field(default_factory=dict)
 
@@ -114,6 +118,14 @@ class NodeAnnotator:
             arcs = np.delete(arcs, sorted(blamed))
         return answer
 
+    def judge(self, scored: ScoredNodes, answer: Annotation | None = None) -> Verdict:
+        """How well the page suits the model. Without an `answer`, how well it could at best."""
+        written = {local_name(owner(each.value.symbol)) for each in answer.written} if answer else None
+        density = scored.outline.n_chars[0] / max(scored.whole.n_chars[0], 1)
+        return Verdict(
+            *self.likeness.judge(scored.whole, written), Measures(min(float(density), 1.0), records=1)
+        )
+
     def write(self, found: Parse | None, scored: ScoredNodes) -> NodeAnnotation:
         outline = scored.outline
         document = found and grow_brackets(found, self.grammar, outline)
@@ -140,13 +152,13 @@ class NodeAnnotator:
         made = dict(zip(nodes, element.iter(), strict=True))
         return NodeAnnotation(found, element, writer.written, 1, completer.left_out, "", attributes, made)
 
-    def omissions(self, answer: NodeAnnotation, scored: ScoredNodes) -> list[Omission]:
-        assert answer.attributes and answer.parse
+    def omissions(self, answer: Annotation, scored: ScoredNodes) -> list[Omission]:
+        assert isinstance(answer, NodeAnnotation) and answer.attributes and answer.parse
         return [*dropped(scored.whole, scored.verdicts), *unplaced(answer.attributes, answer.parse.arcs)]
 
-    def confidences(self, answer: NodeAnnotation, scored: ScoredNodes) -> Array:
+    def confidences(self, answer: Annotation, scored: ScoredNodes) -> Array:
         """One for each written value. A value that was filled in, not read, has 1."""
-        arcs = np.array([each.value.arc for each in answer.written], np.int64)
+        arcs = answer.arcs
         if not answer.parse:
             return np.ones(len(arcs))
         used = answer.parse.values
@@ -173,3 +185,7 @@ def _blamed(element: etree._Element | None, made_of: dict[etree._Element, Node])
     nearest = [] if element is None else [*element.iter(), *element.iterancestors()]
     nodes = (made_of[each] for each in nearest)
     return next((node.arc for node in nodes if isinstance(node, Bracket) and node.arc >= 0), -1)
+
+
+AnyAnnotator = Annotator | NodeAnnotator
+AnyScored = Scored | ScoredNodes

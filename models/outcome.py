@@ -4,14 +4,17 @@ from dataclasses import replace
 
 from lxml import etree
 
-from treegraft.models.annotator import Annotation
+from treegraft.models.annotator import Annotation, Annotator
 from treegraft.models.confidence import confidences
+from treegraft.models.kernel import Array
+from treegraft.models.node_annotator import AnyAnnotator, AnyScored, NodeAnnotator
 from treegraft.models.page import Page
-from treegraft.models.result import Result
-from treegraft.models.scoring.scorer import Scored, Scorer
+from treegraft.models.result import Omission, Result
+from treegraft.models.scoring.scorer import Scored
 from treegraft.models.suitability.measures import Measures
 from treegraft.models.writing.coverage import count_characters
 from treegraft.models.writing.fields import fields_of
+from treegraft.models.writing.nodes.omissions import count_text
 
 
 def measured(
@@ -33,18 +36,25 @@ def measured(
     )
 
 
-def annotated(result: Result, annotation: Annotation, scored: Scored, scorer: Scorer) -> Result:
+def annotated(result: Result, annotation: Annotation, scored: AnyScored, annotator: AnyAnnotator) -> Result:
     """Add the XML, its values, and what was lost on the way."""
     assert annotation.root is not None and annotation.parse
-    sureness, observed = confidences(annotation, scored, scorer).tolist(), scored.observed
+    sureness, omissions = sureness_of(annotation, scored, annotator).tolist(), list[Omission]()
     fields = fields_of(annotation.written, sureness)
     losses = [f"{count} left out: {lack}" for lack, count in annotation.left_out.most_common()]
-    kept, skipped = count_characters(
-        annotation.arcs, annotation.parse.arcs, observed.observations, observed.page.chars
-    )
-    xml = etree.tostring(annotation.root, encoding="unicode")
-    if observed.page.truncated:
-        losses.append("the page is cut short, and no value that touches the cut is written")
+    if isinstance(scored, Scored):
+        kept, skipped = count_characters(
+            annotation.arcs, annotation.parse.arcs, scored.observed.observations, scored.page.chars
+        )
+        losses += [
+            "the page is cut short, and no value that touches the cut is written"
+        ] * scored.page.truncated
+    else:
+        assert isinstance(annotator, NodeAnnotator)
+        omissions = annotator.omissions(annotation, scored)
+        kept, skipped = count_text(annotation.root, omissions)
+        losses += ["the page is cut short"] * scored.page.truncated
+    xml = annotator.plan.prolog_of(annotation.root) + etree.tostring(annotation.root, encoding="unicode")
     if "\ufffd" in xml:
         losses.append("some characters of its values are not in the page's encoding")
     return replace(
@@ -58,4 +68,14 @@ def annotated(result: Result, annotation: Annotation, scored: Scored, scorer: Sc
         chars_kept=kept,
         chars_skipped=skipped,
         confidence=sum(sureness) / len(sureness),
+        left_out=tuple(omissions),
     )
+
+
+def sureness_of(annotation: Annotation, scored: AnyScored, annotator: AnyAnnotator) -> Array:
+    """The confidence of each written value."""
+    if isinstance(scored, Scored):
+        assert isinstance(annotator, Annotator)
+        return confidences(annotation, scored, annotator.scorer)
+    assert isinstance(annotator, NodeAnnotator)
+    return annotator.confidences(annotation, scored)

@@ -58,6 +58,7 @@ class Result:
     paper_schema: float | None = None
     paper_grouping: float | None = None
     paper_suitability: float | None = None
+    left_out: tuple[Omission, ...] = ()
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """One for each record, with typed values, as in the `records` table. None stands for no value."""

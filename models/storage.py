@@ -16,6 +16,7 @@ from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.integrity import (
     check_gate,
     check_grammar,
+    check_nodes,
     check_plan,
     check_spans,
     check_traits,
@@ -23,13 +24,17 @@ from treegraft.models.integrity import (
 )
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.migration import from_format_1
+from treegraft.models.node_annotator import AnyAnnotator, NodeAnnotator, NodeClassifiers
 from treegraft.models.ontology import Ontology
 from treegraft.models.schema.declarations import SchemaFiles
 from treegraft.models.schema.validation import Validator
+from treegraft.models.scoring.nodes.usage import NodeUsage
 from treegraft.models.scoring.scorer import Classifiers
 from treegraft.models.scoring.template import Template
 from treegraft.models.scoring.traits import Traits
 from treegraft.models.suitability.gate import Gate
+from treegraft.models.suitability.likeness import Likeness
+from treegraft.models.writing.nodes.plan import AttributePlan
 from treegraft.models.writing.plan import Plan
 
 FORMAT = 2
@@ -45,26 +50,42 @@ class Version:
 
 @dataclass(frozen=True)
 class Header(Version):
+    """What every model has, whether it labels leaves or nodes."""
+
     main_schema_file: str
     grammar: Grammar
     plan: Plan
-    template: Template
-    traits: Traits
     gate: Gate
 
 
-def pack(annotator: Annotator, gate: Gate) -> bytes:
+@dataclass(frozen=True)
+class LeafHeader(Header):
+    template: Template
+    traits: Traits
+
+
+@dataclass(frozen=True)
+class NodeHeader(Header):
+    usage: NodeUsage
+    attributes: AttributePlan
+    likeness: Likeness
+
+
+def pack(annotator: AnyAnnotator, gate: Gate) -> bytes:
     """Equal models give equal bytes."""
     files = annotator.validator.files
-    header = Header(
-        FORMAT, files.main, annotator.grammar, annotator.plan, annotator.template, annotator.traits, gate
+    shared = FORMAT, files.main, annotator.grammar, annotator.plan, gate
+    header = (
+        LeafHeader(*shared, annotator.template, annotator.traits)
+        if isinstance(annotator, Annotator)
+        else NodeHeader(*shared, annotator.usage, annotator.attributes, annotator.likeness)
     )
     members = {HEADER: msgspec.json.encode(header)}
     members |= {SCHEMA + path: files.contents[path] for path in sorted(files.contents)}
     for name, weights in annotator.classifiers._asdict().items():
         members[f"{name}/keys"] = weights.keys.astype("<i8").tobytes()
         members[f"{name}/weights"] = weights.rows.astype("<f4").tobytes()
-    if annotator.ontology:
+    if isinstance(annotator, Annotator) and annotator.ontology:
         members[ONTOLOGY] = annotator.ontology.source
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
@@ -79,7 +100,7 @@ def is_model(file: BinaryIO) -> bool:
     return head.startswith(b"PK") and HEADER.encode() in head
 
 
-def unpack(data: bytes, name: str) -> tuple[Annotator, Gate]:
+def unpack(data: bytes, name: str) -> tuple[AnyAnnotator, Gate]:
     """Read the file that messages call `name`."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -94,7 +115,7 @@ def unpack(data: bytes, name: str) -> tuple[Annotator, Gate]:
             raise UserError(
                 f"{name} is a model of format {version}, and this treegraft reads {FORMAT}. {remedy}"
             )
-        return _assembled(members)
+        return _of_nodes(members) if "drops/keys" in members else _of_leaves(members)
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -113,29 +134,53 @@ def unpack(data: bytes, name: str) -> tuple[Annotator, Gate]:
         ) from None
 
 
-def _assembled(members: dict[str, bytes]) -> tuple[Annotator, Gate]:
-    header = msgspec.json.decode(members[HEADER], type=Header)
+def _of_leaves(members: dict[str, bytes]) -> tuple[Annotator, Gate]:
+    header = msgspec.json.decode(members[HEADER], type=LeafHeader)
     n_terminals = len(header.grammar.terminals)
     check_grammar(header.grammar)
     check_plan(header.plan, header.grammar)
-
-    def weights(name: str) -> Weights:
-        keys = np.frombuffer(members[f"{name}/keys"], "<i8").astype(np.int64)
-        rows = np.frombuffer(members[f"{name}/weights"], "<f4").astype(np.float32)
-        check_weights(keys, rows)
-        return Weights.of(keys, rows.reshape(len(keys), n_terminals if name == "labels" else 1))
-
-    contents = {path.removeprefix(SCHEMA): data for path, data in members.items() if path.startswith(SCHEMA)}
-    try:
-        validator = Validator(SchemaFiles(header.main_schema_file, contents))
-        ontology = Ontology(members[ONTOLOGY]) if ONTOLOGY in members else None
-    except UserError as error:
-        raise ValueError(f"its schema or ontology is unusable: {error}") from None
+    validator, ontology = _given(members, header)
     check_traits(header.traits, header.template, n_terminals)
     check_gate(header.gate, len(ontology.attributes) if ontology else n_terminals)
-    classifiers = Classifiers(*map(weights, Classifiers._fields))
+    classifiers = Classifiers(
+        *(_weights(members, name, n_terminals if name == "labels" else 1) for name in Classifiers._fields)
+    )
     check_spans(classifiers.spans.keys, header.grammar)
     annotator = Annotator(
         header.grammar, header.plan, classifiers, validator, ontology, header.template, header.traits
     )
     return annotator, header.gate
+
+
+def _of_nodes(members: dict[str, bytes]) -> tuple[NodeAnnotator, Gate]:
+    header = msgspec.json.decode(members[HEADER], type=NodeHeader)
+    grammar, usage = header.grammar, header.usage
+    check_grammar(grammar)
+    check_nodes(grammar, header.plan, usage, header.attributes, header.likeness)
+    check_gate(header.gate, 0)
+    widths = {"labels": len(usage.labels), "opens": len(usage.chains)}
+    classifiers = NodeClassifiers(
+        *(_weights(members, name, widths.get(name) or 1) for name in NodeClassifiers._fields)
+    )
+    validator = _given(members, header)[0]
+    annotator = NodeAnnotator(
+        grammar, header.plan, classifiers, validator, usage, header.attributes, header.likeness
+    )
+    return annotator, header.gate
+
+
+def _weights(members: dict[str, bytes], name: str, width: int) -> Weights:
+    keys = np.frombuffer(members[f"{name}/keys"], "<i8").astype(np.int64)
+    rows = np.frombuffer(members[f"{name}/weights"], "<f4").astype(np.float32)
+    check_weights(keys, rows)
+    return Weights.of(keys, rows.reshape(len(keys), width))
+
+
+def _given(members: dict[str, bytes], header: Header) -> tuple[Validator, Ontology | None]:
+    """What is made of the user's own files."""
+    contents = {path.removeprefix(SCHEMA): data for path, data in members.items() if path.startswith(SCHEMA)}
+    try:
+        validator = Validator(SchemaFiles(header.main_schema_file, contents))
+        return validator, Ontology(members[ONTOLOGY]) if ONTOLOGY in members else None
+    except UserError as error:
+        raise ValueError(f"its schema or ontology is unusable: {error}") from None

@@ -49,7 +49,7 @@ class Outcome:
 
 def train(
     schema: str | None,
-    examples: str,
+    examples: str | None,
     model: str,
     options: PipelineOptions,
     *,
@@ -64,9 +64,9 @@ def train(
     task, pairs = load_given(schema, examples, root, ontology, catalog)
     path = files.absolute(model)
     check_target(model, [schema, ontology, catalog, *negatives], pairs)
-    check_reach(options, [examples, model, *negatives])
+    check_reach(options, [*filter(None, [examples]), model, *negatives])
     weight = sum(pair.weight for pair in pairs)
-    if solver == "auto":
+    if solver == "auto" or not pairs:
         solver = "local" if weight <= ONE_WORKER_WEIGHT else "distributed"
     jobs = Jobs(options, Workspace(f"{path}.training"), solver == "distributed" and weight > PARALLEL_WEIGHT)
     with ExitStack() as stack, one_job_server(), suppress(NotAwaited):
@@ -81,7 +81,7 @@ def train(
 
 def train_here(
     schema: str | None,
-    examples: str,
+    examples: str | None,
     model: str | None,
     *,
     root: str | None,
@@ -114,10 +114,12 @@ def _is_replaceable(path: str) -> bool:
 
 
 def load_given(
-    schema: str | None, examples: str, root: str | None, ontology: str | None, catalog: str | None
+    schema: str | None, examples: str | None, root: str | None, ontology: str | None, catalog: str | None
 ) -> tuple[Task, list[Pair]]:
     if schema is not None:
-        return load_task(schema, root, ontology, catalog), find_examples(examples)
+        return load_task(schema, root, ontology, catalog), [] if examples is None else find_examples(examples)
+    if examples is None:
+        raise UserError("There is nothing to learn from. Give --examples, --schema or both.")
     pairs = find_examples(examples)
     return load_task(pairs, root, ontology), pairs
 

@@ -10,8 +10,10 @@ from treegraft.models.crawled import Page
 from treegraft.models.errors import OverLimit, Unreadable
 from treegraft.models.kernel import Array
 from treegraft.models.model import Model
+from treegraft.models.node_annotator import NodeAnnotator
 from treegraft.models.page import read_page
 from treegraft.models.scoring.features.labels import label_features
+from treegraft.models.scoring.nodes.features import for_labels
 from treegraft.transforms import files
 
 
@@ -19,7 +21,8 @@ from treegraft.transforms import files
 class Features:
     """Observation i has the text `texts[i]` and the hashed features `keys[i]`.
 
-    A page that could not be read has no observations, and `reason` says why.
+    In a document each node is one too, with no text. A page that could not be read has no observations,
+    and `reason` says why.
     """
 
     texts: list[str]
@@ -53,8 +56,14 @@ class _ExtractFeatures(beam.DoFn):
 def features_of(model: Model, page: Page) -> Features:
     if page.refusal:
         return Features([], [], page.refusal.reason)
+    annotator = model.annotator
     try:
-        observed = model.annotator.observe(read_page(page.html, page.url, page.content_type))
+        read = read_page(page.html, page.url, page.content_type)
+        if isinstance(annotator, NodeAnnotator):
+            outline = annotator.score(read).outline
+            texts = [outline.text_of(at) if outline.is_text[at] else "" for at in range(len(outline))]
+            return Features(texts, [row[row != 0] for row in for_labels(outline)])
+        observed = annotator.observe(read)
     except (OverLimit, Unreadable) as error:
         return Features([], [], str(error))
     rows = label_features(observed.context, observed.observations, observed.tokens.bounds)

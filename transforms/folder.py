@@ -143,7 +143,7 @@ class OutputFolder:
             self._delete_for_good([layout.manifest_path(manifest.part, finished=manifest.finished)])
             return
         sizes = {}
-        for table in ("metrics", "fields", "records"):
+        for table in ("metrics", "fields", "records", "left_out"):
             if (path := layout.table_path(table, manifest.part)) in manifest.outputs and self.has(path):
                 with self._decoding(path):
                     data = without_pages(table, self.read(path), set(map(id_of, retirement.paths)))

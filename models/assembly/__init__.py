@@ -1,4 +1,4 @@
 """Make one document of a collection's pages.
 
-`parts` converts each page, `order` nests them, `linking` joins their links, and `book` or `topics` writes them.
+`parts` converts each page, `order` nests them, `linking` joins their links, and `book` writes them.
 """

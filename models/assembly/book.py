@@ -61,8 +61,7 @@ def _serialised(annotator: NodeAnnotator, root: Element, name: str) -> bytes:
     # libxml2 misjudges the IDs of elements that were moved between trees, so the text is judged.
     if faults := annotator.validator.faults(etree.fromstring(xml, PARSER)):
         raise UserError(f"{name} would not be valid: {faults[0].message}. Try another --root.")
-    prolog = annotator.plan.prologs.get(etree.QName(root).localname, "")
-    return (_DECLARATION + prolog + xml + "\n").encode()
+    return (_DECLARATION + annotator.plan.prolog_of(root) + xml + "\n").encode()
 
 
 def _bound(linker: Linker, tops: list[Entry], name: str | None) -> Element:

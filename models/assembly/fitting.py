@@ -1,4 +1,4 @@
-"""Put one element inside another as the grammar allows: as it is, under another name, or without its shell."""
+"""Put one element inside another as the grammar allows: as it is, renamed, or without its shell."""
 
 import copy
 from collections import defaultdict

@@ -33,7 +33,7 @@ class Linker:
     def make_ids_unique(self) -> None:
         """An ID that an earlier page has gets its own page's name before it."""
         for address, elements in self.elements.items():
-            renamed = {}
+            renamed: dict[str, str] = {}
             for element in elements:
                 if (name := self._id_attribute(element)) and element.get(name):
                     renamed |= {each: self._unique(each, address) for each in element.get(name).split()}

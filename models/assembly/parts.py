@@ -29,7 +29,7 @@ Target = tuple[str, str]
 class Part:
     """A page without `xml` has only its omission. Elements are known by their numbers in document order.
 
-    `relations` are such as "up" and "next". Each list of links in `contents` has its targets with their depths.
+    `relations` are such as "up" and "next". `contents` has lists of links, as targets with their depths.
     """
 
     address: str
@@ -53,10 +53,12 @@ def part_of(annotator: NodeAnnotator, threshold: float, page: crawled.Page) -> P
     if page.refusal:
         return refused(page.refusal.reason)
     try:
-        scored = annotator.score(read_page(page.html, base, page.content_type), across_pages=True)
-        suitability, flaw = annotator.likeness.judge(scored.whole)
-        if suitability < threshold:
-            return refused(flaw)
+        scored = annotator.score(
+            read_page(page.html, base, page.content_type, truncated=page.truncated), across_pages=True
+        )
+        verdict = annotator.judge(scored)
+        if verdict.suitability < threshold:
+            return refused(verdict.flaw)
         answer = annotator.annotate(scored)
     except (OverLimit, Unreadable) as error:
         return refused(str(error))

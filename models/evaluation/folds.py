@@ -4,19 +4,27 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from treegraft.models.annotator import Annotator
 from treegraft.models.errors import OverLimit, UserError
 from treegraft.models.evaluation.baselines import Baselines
 from treegraft.models.evaluation.comparison import Comparison
 from treegraft.models.evaluation.marks import Marks, mark, total
 from treegraft.models.evaluation.review.drafts import attempt
 from treegraft.models.evaluation.review.view import View, view_of
-from treegraft.models.evaluation.terminals import Run, count_right_leaves, gold_runs, written_runs
+from treegraft.models.evaluation.terminals import (
+    Run,
+    count_right_leaves,
+    document_runs,
+    gold_runs,
+    written_runs,
+)
 from treegraft.models.model import Model
 from treegraft.models.scoring.observer import read_tokens
 from treegraft.models.training.backend import InMemory
 from treegraft.models.training.examples import Example, Task
+from treegraft.models.training.nodes.choosing import documents_of
 from treegraft.models.training.placing import opened
-from treegraft.models.training.trainer import study, train
+from treegraft.models.training.trainer import study, train, train_leaves
 
 DEFAULT = "treegraft"
 """The name of the product's own method, beside the paper's."""
@@ -32,6 +40,7 @@ class AnswerKey:
     folds: dict[str, int]
     runs: dict[str, list[Run]]
     reveals: int
+    are_documents: bool
 
 
 @dataclass(frozen=True)
@@ -47,22 +56,28 @@ class Trial:
 
 def answer_key(task: Task, examples: Sequence[Example], n_folds: int) -> AnswerKey:
     """Folds go by a page's bytes, so that names do not matter and copies of a page stay together."""
-    lesson = study(task, InMemory(examples))[0]
-    task = lesson.placing.task
-    for example in examples:
-        try:
-            read_tokens(opened(example, task).page, lesson.slot_keys, None)
-        except OverLimit as error:
-            raise UserError(f"{example.html_path}: {error}. Replace or remove this example.") from None
+    backend = InMemory(examples)
+    if subject := documents_of(task, backend):
+        task, runs = subject.task, {each.html_path: document_runs(each, subject) for each in examples}
+    else:
+        task, runs = _runs_of_records(task, backend)
     digests = {example.html_path: hashlib.sha256(example.html).digest() for example in examples}
     ranks = {digest: rank for rank, digest in enumerate(sorted(set(digests.values())))}
     if len(ranks) < 2:
         raise UserError(f"{examples[0].html_path} is the only page, so none can be held out. Add an example.")
-    return AnswerKey(
-        {path: ranks[digest] % n_folds for path, digest in digests.items()},
-        {example.html_path: gold_runs(example, lesson.placing) for example in examples},
-        task.reveals or 0,
-    )
+    folds = {path: ranks[digest] % n_folds for path, digest in digests.items()}
+    return AnswerKey(folds, runs, task.reveals or 0, are_documents=subject is not None)
+
+
+def _runs_of_records(task: Task, backend: InMemory) -> tuple[Task, dict[str, list[Run]]]:
+    lesson = study(task, backend)[0]
+    task = lesson.placing.task
+    for example in backend.examples:
+        try:
+            read_tokens(opened(example, task).page, lesson.slot_keys, None)
+        except OverLimit as error:
+            raise UserError(f"{example.html_path}: {error}. Replace or remove this example.") from None
+    return task, {example.html_path: gold_runs(example, lesson.placing) for example in backend.examples}
 
 
 def run_fold(
@@ -76,12 +91,21 @@ def run_fold(
     others = InMemory(example for example in examples if key.folds[example.html_path] != fold)
     try:
         model = train(task, others).model
+        baselines = _baselines(task, others, key, model) if methods else None
     except UserError as error:
         raise UserError(f"with the fold of {held_out[0].html_path} held out: {error}") from None
-    lessons = [(opened(example, task).page, key.runs[example.html_path]) for example in others.examples]
-    baselines = Baselines.trained(model.annotator, lessons) if methods else None
     for example in held_out:
         yield _try(task, example, key, model, baselines)
+
+
+def _baselines(task: Task, others: InMemory, key: AnswerKey, model: Model) -> Baselines:
+    """The paper's methods label leaves, even where the product labels nodes."""
+    annotator = model.annotator
+    if not isinstance(annotator, Annotator):
+        annotator = train_leaves(task, others).model.annotator
+    assert isinstance(annotator, Annotator)
+    lessons = [(opened(example, task).page, key.runs[example.html_path]) for example in others.examples]
+    return Baselines.trained(annotator, lessons)
 
 
 def totals(trials: Sequence[Trial]) -> dict[str, Marks]:
@@ -90,19 +114,23 @@ def totals(trials: Sequence[Trial]) -> dict[str, Marks]:
 
 
 def _try(task: Task, example: Example, key: AnswerKey, model: Model, baselines: Baselines | None) -> Trial:
-    path, pair = example.html_path, opened(example, task)
-    tried = attempt(model, pair.page)
+    path = example.html_path
+    if key.are_documents:
+        page, root = example.read_page(key.reveals), example.read_document(task)
+    else:
+        page, root = opened(example, task).page, opened(example, task).root
+    tried = attempt(model, page)
     draft, is_converted = tried.draft, tried.result.status == "annotated"
-    comparison = Comparison(pair.root, draft.root if is_converted else None)
+    comparison = Comparison(root, draft.root if is_converted else None)
 
     def marked(runs: list[Run], comparison: Comparison | None) -> Marks:
-        return mark(count_right_leaves(pair.page, key.runs[path], runs), pair.page.n_leaves, comparison)
+        return mark(count_right_leaves(page, key.runs[path], runs), page.n_leaves, comparison)
 
     marks = {
-        guess.method: marked(guess.runs, Comparison(pair.root, guess.root) if guess.builds_trees else None)
-        for guess in (baselines.guesses(pair.page) if baselines else ())
+        guess.method: marked(guess.runs, Comparison(root, guess.root) if guess.builds_trees else None)
+        for guess in (baselines.guesses(page) if baselines else ())
     }
-    runs = written_runs(draft.written if is_converted else (), model.annotator.grammar.terminals)
+    runs = written_runs(draft.written if is_converted else (), model.annotator.grammar)
     marks[DEFAULT] = marked(runs, comparison)
     view = view_of(model.annotator, example.html, tried, comparison)
     return Trial(path, key.folds[path], model.gate.threshold, marks, view)

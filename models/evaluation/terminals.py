@@ -6,8 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treegraft.models.grammar.grammar import Grammar
+from treegraft.models.grammar.symbols import local_name, text_symbol
 from treegraft.models.page import Page
 from treegraft.models.training.examples import Example
+from treegraft.models.training.nodes.lessons import Subject, matched
+from treegraft.models.training.nodes.matching import NONE
 from treegraft.models.training.placing import Placing, aligned
 from treegraft.models.writing.document import Written
 
@@ -30,10 +34,28 @@ def gold_runs(example: Example, placing: Placing) -> list[Run]:
     )
 
 
-def written_runs(written: Iterable[Written], terminals: Sequence[str]) -> list[Run]:
+def document_runs(example: Example, subject: Subject) -> list[Run]:
+    """The same for an example whose nodes are labelled. Its terminals are its elements' texts."""
+    outline, matching = matched(example, subject)
+    places = np.flatnonzero(matching.owners[:, 0] != NONE)
+    keys = {local_name(key): key for key in subject.task.schema.elements}
+    owners, leaves = matching.owners[places, 0], outline.pieces["start"].searchsorted(places, "right")
+    runs = np.split(np.arange(len(places)), np.flatnonzero(np.diff(owners) | np.diff(leaves)) + 1)
+    return [
+        Run(int(places[run[0]]), int(places[run[-1]]) + 1, text_symbol(keys[matching.names[owners[run[0]]]]))
+        for run in runs
+        if len(run)
+    ]
+
+
+def written_runs(written: Iterable[Written], grammar: Grammar) -> list[Run]:
     """Where the values of a document were read. A copy of another field has no place of its own."""
     values = (each.value for each in written)
-    return [Run(value.start, value.end, value.symbol) for value in values if value.symbol in terminals]
+    return [
+        Run(value.start, value.end, value.symbol)
+        for value in values
+        if value.symbol in grammar.terminals or (grammar.n_implied and value.end)
+    ]
 
 
 def count_right_leaves(page: Page, gold: Sequence[Run], found: Sequence[Run]) -> int:

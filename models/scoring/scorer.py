@@ -10,6 +10,7 @@ import numpy as np
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.weights import Weights, log_odds
+from treegraft.models.page import Page
 from treegraft.models.scoring.arcs import chain_of, likely_arcs, with_filled_nodes
 from treegraft.models.scoring.backing import backed_scores, is_witness
 from treegraft.models.scoring.badges import in_badged_item
@@ -66,6 +67,10 @@ class Scored:
     arcs: Array
     evidence: Evidence
     doubts: list[str]
+
+    @property
+    def page(self) -> Page:
+        return self.observed.page
 
     def rows_of(self, arcs: Array) -> Array:
         """The number of each of these arcs, whatever its score, or -1."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from treegraft.models.kernel import Array
 from treegraft.models.scoring.nodes.outline import Outline
 
 FLAWS = (
@@ -27,10 +28,10 @@ class Likeness:
     kinds: list[int] = field(default_factory=list)
     usual: list[str] = field(default_factory=list)
 
-    def judge(self, whole: Outline, written: Set[str] | None = None) -> tuple[float, str]:
-        """The suitability and its greatest flaw. Before the page is decoded, nothing is `written`."""
+    def judge(self, whole: Outline, written: Set[str] | None = None) -> tuple[float, str, Array]:
+        """The suitability, its worst flaw and its factors. Until a page is decoded, nothing is `written`."""
         if not self.kinds:
-            return 1.0, ""
+            return 1.0, "", np.ones(len(FLAWS))
         kinds = np.unique(whole.markup.kinds)
         factors = (
             (np.isin(self.frame, frame_of(whole)).sum() + 0.5) / (len(self.frame) + 0.5),
@@ -40,7 +41,7 @@ class Likeness:
             else (sum(name in written for name in self.usual) + 1) / (len(self.usual) + 1),
         )
         weighed = [float(factor) ** power for factor, power in zip(factors, POWERS, strict=True)]
-        return math.prod(weighed), FLAWS[weighed.index(min(weighed))]
+        return math.prod(weighed), FLAWS[weighed.index(min(weighed))], np.array(factors)
 
 
 def frame_of(whole: Outline) -> list[int]:

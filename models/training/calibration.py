@@ -35,7 +35,7 @@ def learn_gate(
     model = Model(annotator, gate)
     unsuitable = [model.score(page).suitability or 0.0 for page in negatives]
     margin = margin_of(len(scores))
-    return replace(gate, threshold=round(max(_threshold(low, margin, unsuitable), 0.01), 3))
+    return replace(gate, threshold=round(max(threshold_of(low, margin, unsuitable), 0.01), 3))
 
 
 def margin_of(n_examples: int) -> float:
@@ -43,7 +43,7 @@ def margin_of(n_examples: int) -> float:
     return MARGIN_OF_GATE * (1 - UNTRIED / n_examples)
 
 
-def _threshold(low: float, margin: float, unsuitable: list[float]) -> float:
+def threshold_of(low: float, margin: float, unsuitable: list[float]) -> float:
     """Rise above the pages known to be unsuitable, except those that score as well as an example."""
     highest = max((score for score in unsuitable if score < MOST_WITH_NEGATIVES * low), default=0.0)
     return max(margin * low, highest + (MOST_WITH_NEGATIVES * low - highest) / 4)

@@ -9,6 +9,7 @@ from typing import Any
 
 from rapidfuzz.distance import LCSseq
 
+from treegraft.models.annotator import Annotator
 from treegraft.models.errors import UserError
 from treegraft.models.grammar.symbols import shown
 from treegraft.models.model import Model
@@ -66,7 +67,7 @@ def check(task: Task, backend: Backend, model: Model) -> list[Check]:
     facts: dict[str, dict[str, Counter[Any]]] = defaultdict(lambda: defaultdict(Counter))
     for (symbol, topic, case), count in backend.tally(partial(_facts, task, model)).items():
         facts[symbol][topic][case] = count
-    n_examples = facts.pop("")["examples"].total()
+    n_examples = facts[""]["examples"].total()
     checks = [
         Check(
             symbol,
@@ -78,6 +79,9 @@ def check(task: Task, backend: Backend, model: Model) -> list[Check]:
         for symbol, own in sorted(facts.items())
         if own["right"]
     ]
+    annotator = model.annotator
+    if not isinstance(annotator, Annotator):
+        return checks
     is_document = any(own["mixed"] for own in facts.values())
     failed = [
         each
@@ -85,7 +89,7 @@ def check(task: Task, backend: Backend, model: Model) -> list[Check]:
         if 2 * each.n_right < each.n_values and facts[each.symbol]["examples"].total() >= USUAL * n_examples
         if each.place or not (each.difference and is_json(each.difference.path))  # One that a scraper added.
     ]
-    if failed and not is_document and not len(model.annotator.classifiers.wholes.keys):
+    if failed and not is_document and not len(annotator.classifiers.wholes.keys):
         lines = "".join(f"\n  {each}. {each.difference}." for each in failed)
         fields = f"{len(failed)} fields come" if failed[1:] else "a field comes"
         raise UserError(
@@ -104,9 +108,10 @@ def _facts(task: Task, model: Model, example: Example) -> Counter[Fact]:
     if annotation and annotation.root is not None:
         found = list(_values(parts_of(annotation.root, task.schema, example.xml_path)))
         found = list(_with_links_resolved(found, expected, model))
-        whereabouts = Whereabouts(examination.scored.observed.page)
+        whereabouts = Whereabouts(examination.scored.page)
         for read in (each.value for each in annotation.written if each.text):
-            facts[read.symbol, "place", whereabouts.of(read.start) if read.arc >= 0 else FILLED_IN] += 1
+            if read.arc < 0 or read.end:  # A document's attribute has no one place.
+                facts[read.symbol, "place", whereabouts.of(read.start) if read.arc >= 0 else FILLED_IN] += 1
     differences: dict[str, Difference] = {}
     for value, given in _paired(expected, found):
         is_right = given is not None and _content(given) == _content(value)
@@ -133,7 +138,8 @@ def _with_links_resolved(found: list[Part], expected: list[Part], model: Model) 
     links = {last_segment(each.text): each.text for each in expected if each.text and "://" in each.text}
     for value in found:
         link = links.get(last_segment(value.text or ""))
-        is_link = link and "link" in model.annotator.plan.values[value.symbol].conversion.readings
+        plan = model.annotator.plan.values.get(value.symbol)
+        is_link = link and plan and "link" in plan.conversion.readings
         yield replace(value, text=resolve_link(value.text or "", link)) if is_link else value
 
 

@@ -31,6 +31,8 @@ from treegraft.models.training.examples import Example, Task
 from treegraft.models.training.gold import Lesson
 from treegraft.models.training.halves import fit_in_halves
 from treegraft.models.training.leftovers import catch_all, count_leftovers
+from treegraft.models.training.nodes.choosing import documents_of
+from treegraft.models.training.nodes.trainer import train_nodes, unfound_in
 from treegraft.models.training.notices import Unfound, check_learnable, list_unfound
 from treegraft.models.training.placing import Placing, learn_placing, list_unlabelled
 from treegraft.models.training.revealing import with_reveals
@@ -56,6 +58,12 @@ class Trained:
 
 def train(task: Task, backend: Backend, negatives: Iterable[bytes] = ()) -> Trained:
     """`negatives` are pages that do not suit the schema."""
+    if subject := documents_of(task, backend):
+        return Trained(train_nodes(subject, backend, negatives), unfound_in(subject, backend))
+    return train_leaves(task, backend, negatives)
+
+
+def train_leaves(task: Task, backend: Backend, negatives: Iterable[bytes] = ()) -> Trained:
     lesson, plan, unfound = study(task, backend)
     cuts = backend.fit(partial(cut_events, lesson), Problem(2, CUT_L2))
     census = take_census(lesson, cuts, backend)
@@ -65,7 +73,8 @@ def train(task: Task, backend: Backend, negatives: Iterable[bytes] = ()) -> Trai
 
 def checked(trained: Trained, task: Task, backend: Backend) -> Trained:
     """The last round for a model that is to be kept. Those of folds and drafts are measured otherwise."""
-    unlabelled = sorted(backend.tally(partial(list_unlabelled, task)))
+    has_records = isinstance(trained.model.annotator, Annotator)
+    unlabelled = sorted(backend.tally(partial(list_unlabelled, task))) if has_records else []
     return replace(trained, checks=check(task, backend, trained.model), unlabelled=unlabelled)
 
 

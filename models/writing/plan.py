@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from lxml import etree
 
 from treegraft.models.grammar.symbols import is_text, owner
 from treegraft.models.hashing import name_hash
@@ -62,6 +63,9 @@ class Plan:
     data: tuple[int, ...] = ()
     prologs: dict[str, str] = field(default_factory=dict)
     is_of_many_sites: bool = False
+
+    def prolog_of(self, root: etree._Element) -> str:
+        return self.prologs.get(etree.QName(root).localname, "")
 
     @cached_property
     def verbatim(self) -> frozenset[str]:

@@ -26,7 +26,7 @@ _Path = str | os.PathLike[str]
 
 
 def train(
-    examples: _Path,
+    examples: _Path | None = None,
     *,
     schema: _Path | None = None,
     model: _Path | None = None,
@@ -48,10 +48,10 @@ def train(
     finally:
         logging.disable(silenced)
 
-    schema, model, ontology, catalog = (
-        None if path is None else os.fspath(path) for path in (schema, model, ontology, catalog)
+    examples, schema, model, ontology, catalog = (
+        None if path is None else os.fspath(path) for path in (examples, schema, model, ontology, catalog)
     )
-    trained = train_here(schema, os.fspath(examples), model, root=root, ontology=ontology, catalog=catalog)
+    trained = train_here(schema, examples, model, root=root, ontology=ontology, catalog=catalog)
     for line in (*unfound_lines(trained.unfound), *unlabelled_lines(trained.unlabelled)):
         warnings.warn(line, stacklevel=2)
     return trained.model

@@ -12,7 +12,7 @@ FORMAT = b"2\n"
 EARLIER_FORMATS = (b"1\n",)
 """`Manifest.from_bytes` reads their manifests, and nothing else differs."""
 SUMMARY = "summary.json"
-TABLES = ("metrics", "fields", "records", "revisits")
+TABLES = ("metrics", "fields", "records", "left_out", "revisits")
 RESULTS = ("xml", *TABLES)
 
 BOOKS = "_treegraft"

@@ -14,11 +14,12 @@ from treegraft.models.result import Result
 from treegraft.transforms.crawl.layout import sequel_path, table_path
 from treegraft.transforms.crawl.pages import Revisit
 from treegraft.transforms.crawl.record_table import RecordTable
-from treegraft.transforms.crawl.tables import Part, field_rows, metrics_row, revisit_row
+from treegraft.transforms.crawl.tables import Part, field_rows, left_out_rows, metrics_row, revisit_row
 from treegraft.transforms.crawl.tally import Gaps, Tally, gaps_of
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _XML_ID = re.compile(r' xml:id="\s*([^"\s]*)')
+_PROLOG = re.compile(r"\A(?:<[?!].*\n)+")
 _NOT_IN_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
@@ -49,6 +50,10 @@ class Outputs:
             self.gaps[page.page_id] = gaps
         if result.xml is not None and "fields" in self._tables:
             self._tables["fields"].extend(field_rows(page, result))
+        if result.left_out:
+            if "left_out" not in self._tables:
+                self._tables["left_out"] = Part("left_out")
+            self._tables["left_out"].extend(left_out_rows(page, result))
 
     def add_records(self, table: RecordTable, page: Page, result: Result) -> None:
         if "records" not in self._tables:
@@ -98,6 +103,7 @@ class _Collection:
 
     def add(self, page: Page, document: str, ids: set[str]) -> None:
         url = quoteattr(_NOT_IN_XML.sub(lambda match: quote(match[0]), page.url or ""))
+        document = _PROLOG.sub("", document)  # It can only open a file.
         self._packer.write(f'<page id="{page.page_id}" url={url}>{document.rstrip()}</page>\n'.encode())
         self.ids |= ids
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from treegraft.models.crawled import Page, label
-from treegraft.models.result import Field, Result
+from treegraft.models.result import Field, Omission, Result
 from treegraft.transforms.crawl.pages import Revisit, host_of
 
 Row = dict[str, Any]
@@ -32,7 +32,7 @@ def _columns_of(kind: type, but: tuple[str, ...] = ()) -> dict[str, Any]:
     }
 
 
-_RESULT_COLUMNS = _columns_of(Result, but=("xml", "fields"))
+_RESULT_COLUMNS = _columns_of(Result, but=("xml", "fields", "left_out"))
 _PAGE_COLUMNS = _columns_of(Page, but=("part", "xml_path", "place", "html", "refusal"))
 _FIELD_COLUMNS = _columns_of(Field)
 
@@ -42,6 +42,7 @@ SCHEMAS = {
         | {"xml_path": pa.string(), **_RESULT_COLUMNS, "filled": pa.list_(pa.string())}
     ),
     "fields": pa.schema({"page_id": pa.string(), **_FIELD_COLUMNS}),
+    "left_out": pa.schema(dict.fromkeys(("page_id", "source", "url", *Omission._fields), pa.string())),
     "revisits": pa.schema({**_columns_of(Revisit), "host": pa.string()}),
 }
 
@@ -66,6 +67,11 @@ def field_rows(page: Page, result: Result) -> list[Row]:
         {"page_id": page_id} | {name: getattr(field, name) for name in _FIELD_COLUMNS}
         for field in result.fields
     ]
+
+
+def left_out_rows(page: Page, result: Result) -> list[Row]:
+    origin = {"page_id": page.page_id, "source": label(page.source), "url": page.url}
+    return [origin | omission._asdict() for omission in result.left_out]
 
 
 def revisit_row(revisit: Revisit) -> Row:

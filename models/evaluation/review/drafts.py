@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
-from treegraft.models.annotator import Annotation, Annotator
+from treegraft.models.annotator import Annotation
 from treegraft.models.decoder.parsing import Parse
 from treegraft.models.errors import OverLimit
 from treegraft.models.grammar.symbols import DOCUMENT, shown
 from treegraft.models.model import Model
+from treegraft.models.node_annotator import AnyAnnotator, AnyScored
 from treegraft.models.page import Page, revealed
 from treegraft.models.result import Result
 from treegraft.models.scoring.scorer import Scored
@@ -30,6 +31,7 @@ class Draft:
     parse: Parse | None
     is_partial: bool
     remarks: list[str]
+    prolog: str = ""
 
     def to_bytes(self, notes: Sequence[str] = ()) -> bytes:
         """The file for a person to correct. Training ignores its comments."""
@@ -38,7 +40,7 @@ class Draft:
         )
         lines = [f"{heading}, then move it and its page to the examples.", *notes, *self.remarks]
         head = [b'<?xml version="1.0" encoding="UTF-8"?>', *map(_serialised, map(_comment, lines))]
-        return b"\n".join([*head, _serialised(self.root), b""])
+        return b"\n".join([*head, self.prolog.encode() + _serialised(self.root), b""])
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Attempt:
     """What became of a page, and its draft even if it was refused. It is not `scored` if over a limit."""
 
     page: Page
-    scored: Scored | None
+    scored: AnyScored | None
     result: Result
     draft: Draft
 
@@ -66,16 +68,21 @@ def attempt(model: Model, page: Page, min_suitability: float | None = None) -> A
     return Attempt(page, examination.scored, result, draft)
 
 
-def _draft(annotator: Annotator, answer: Annotation, scored: Scored) -> Draft:
+def _draft(annotator: AnyAnnotator, answer: Annotation, scored: AnyScored) -> Draft:
     if answer.root is not None:
         losses = [f"{count} left out: {lack}" for lack, count in answer.left_out.most_common()]
-        return Draft(answer.root, answer.written, answer.parse, False, losses + scored.doubts)
-    roots = _children(grow(answer.parse, annotator.grammar, scored.observed)) if answer.parse else []
+        prolog = annotator.plan.prolog_of(answer.root)
+        return Draft(answer.root, answer.written, answer.parse, False, losses + scored.doubts, prolog)
+    roots = []
+    if answer.parse and isinstance(scored, Scored):
+        roots = _children(grow(answer.parse, annotator.grammar, scored.observed))
     reason = "; ".join([answer.reason or "no value was found", *scored.doubts])
-    return _partial(annotator, scored.observed.page, next(iter(roots), None), answer.parse, reason)
+    return _partial(annotator, scored.page, next(iter(roots), None), answer.parse, reason)
 
 
-def _partial(annotator: Annotator, page: Page, root: Node | None, parse: Parse | None, reason: str) -> Draft:
+def _partial(
+    annotator: AnyAnnotator, page: Page, root: Node | None, parse: Parse | None, reason: str
+) -> Draft:
     root = root or Node(annotator.grammar.rules[DOCUMENT].tracks[0].symbols[0])
     completer, writer = _Lenient(annotator.grammar, annotator.plan), Writer(annotator.plan, page)
     completer.complete(root)

@@ -7,11 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from treegraft.models.annotator import Annotator
+from treegraft.models.decoder.parsing import Parse
 from treegraft.models.grammar.symbols import shown
 from treegraft.models.hashing import name_hash
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.weights import log_odds
-from treegraft.models.page import tags
+from treegraft.models.node_annotator import AnyAnnotator, AnyScored, NodeAnnotator, ScoredNodes
+from treegraft.models.page import Page, tags
 from treegraft.models.page.tables import ATTRIBUTE
 from treegraft.models.scoring.features.keys import KIND_MASK
 from treegraft.models.scoring.features.labels import Label, label_features
@@ -44,12 +46,42 @@ class Explanation:
 
 
 @dataclass(frozen=True)
+class Selectors:
+    """A page holds names as hashes, so its `html` is needed to spell them."""
+
+    page: Page
+    html: bytes
+
+    def of(self, node: int, attribute: int | None = None) -> str:
+        """The nearest HTML elements around a node, much as a CSS selector gives them."""
+        nodes, steps = self.page.nodes, list[str]()
+        while node and len(steps) < MAX_STEPS:
+            steps.insert(0, self._names.get(nodes["tag"][node], "*") + self._classes.get(node, ""))
+            node = int(nodes["parent"][node])
+        return " > ".join(steps) + ("" if attribute is None else f" @{self._names.get(attribute, '*')}")
+
+    @cached_property
+    def _names(self) -> dict[int, str]:
+        markup = self.html.replace(b"\0", b"").lower().decode("latin-1")
+        used = {tag or attribute for tag, attribute in _NAME.findall(markup)}
+        return {name_hash(name): name for name in (*_IMPLIED, *used)}
+
+    @cached_property
+    def _classes(self) -> dict[int, str]:
+        page = self.page
+        slots = page.slots[page.slots["key"] == tags.CLASS][["node", "start", "end"]].tolist()
+        return {
+            node: _shortened("." + ".".join(page.source[start:end].split())) for node, start, end in slots
+        }
+
+
+@dataclass(frozen=True)
 class Explainer:
-    """Explains the arcs of one page. A page holds names as hashes, so its `html` is needed to spell them."""
+    """Explains the arcs of one page."""
 
     annotator: Annotator
     scored: Scored
-    html: bytes
+    selectors: Selectors
 
     def explain(self, first: int, last: int, terminal: int) -> Explanation:
         pieces, labels = self.scored.observed.observations, self.annotator.classifiers.labels
@@ -66,7 +98,9 @@ class Explainer:
         reasons = tuple(self._reason(Label(kind), first, float(by_kind[kind])) for kind in kinds)
         terminals = self.annotator.grammar.terminals
         name = shown(terminals[rival]) if rival < len(terminals) else None
-        return Explanation(self._where(first), name, float(by_kind.sum()), reasons)
+        piece = pieces[first]
+        where = self.selectors.of(int(piece["node"]), piece["key"] if piece["kind"] == ATTRIBUTE else None)
+        return Explanation(where, name, float(by_kind.sum()), reasons)
 
     def _reason(self, kind: Label, at: int, weight: float) -> Reason:
         observed = self.scored.observed
@@ -94,34 +128,54 @@ class Explainer:
             text = page.source[page.leaves["start"][other] : page.leaves["end"][other]] if other >= 0 else ""
         return Reason(kind.name.replace("_", " ").lower(), _shortened(text), weight)
 
-    def _where(self, at: int) -> str:
-        """The nearest HTML elements around an observation, much as a CSS selector gives them."""
-        piece, nodes = self.scored.observed.observations[at], self.scored.observed.page.nodes
-        node, steps = int(piece["node"]), list[str]()
-        while node and len(steps) < MAX_STEPS:
-            steps.insert(0, self._names.get(nodes["tag"][node], "*") + self._classes.get(node, ""))
-            node = int(nodes["parent"][node])
-        attribute = f" @{self._names.get(piece['key'], '*')}" if piece["kind"] == ATTRIBUTE else ""
-        return " > ".join(steps) + attribute
-
     @cached_property
     def _features(self) -> Array:
         observed = self.scored.observed
         return label_features(observed.context, observed.observations, observed.tokens.bounds)
 
-    @cached_property
-    def _names(self) -> dict[int, str]:
-        markup = self.html.replace(b"\0", b"").lower().decode("latin-1")
-        used = {tag or attribute for tag, attribute in _NAME.findall(markup)}
-        return {name_hash(name): name for name in (*_IMPLIED, *used)}
+
+@dataclass(frozen=True)
+class NodeExplainer:
+    """Explains a row of a document by the label of the nearest node around it that has one."""
+
+    annotator: NodeAnnotator
+    scored: ScoredNodes
+    parse: Parse
+    selectors: Selectors
+
+    def explain(self, first: int, last: int, terminal: int) -> Explanation:
+        outline, row = self.scored.outline, first
+        while row and row not in self._labels:
+            row = int(outline.parent[row])
+        where, arcs = self.selectors.of(int(outline.node[first])), self.parse.arcs
+        if not row:
+            return Explanation(where, None, 0.0, (Reason("text is always kept", "", 0.0),))
+        score, label = self._labels[row]
+        others = arcs[(arcs["first"] == row) & (arcs["terminal"] != label) & (arcs["score"] > 0)]
+        rival, second = None, 0.0
+        if len(others):
+            second, symbol = max(others[["score", "terminal"]].tolist())
+            rival = shown(self.annotator.grammar.nonterminals[symbol - 1])
+        feature = "its like in the examples" if self.scored.known[row] > 0.5 else "its tag and class names"
+        reason = Reason(
+            feature, self.selectors.of(int(outline.node[row])).rpartition(" > ")[2], score - second
+        )
+        return Explanation(where, rival, score - second, (reason,))
 
     @cached_property
-    def _classes(self) -> dict[int, str]:
-        page = self.scored.observed.page
-        slots = page.slots[page.slots["key"] == tags.CLASS][["node", "start", "end"]].tolist()
-        return {
-            node: _shortened("." + ".".join(page.source[start:end].split())) for node, start, end in slots
-        }
+    def _labels(self) -> dict[int, tuple[float, int]]:
+        used = self.parse.values[["first", "score", "terminal"]].tolist()
+        return {row: (score, label) for row, score, label in used if label}
+
+
+def explainer_of(
+    annotator: AnyAnnotator, scored: AnyScored, parse: Parse, html: bytes
+) -> Explainer | NodeExplainer:
+    if isinstance(scored, Scored):
+        assert isinstance(annotator, Annotator)
+        return Explainer(annotator, scored, Selectors(scored.page, html))
+    assert isinstance(annotator, NodeAnnotator)
+    return NodeExplainer(annotator, scored, parse, Selectors(scored.page, html))
 
 
 def _shortened(text: str) -> str:

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from treegraft.models.annotator import Annotation, Annotator
-from treegraft.models.confidence import confidences
+from treegraft.models.annotator import Annotation
 from treegraft.models.evaluation.comparison import Comparison, Item, Place, text_at
 from treegraft.models.evaluation.review.drafts import Attempt
 from treegraft.models.evaluation.review.panes import Line, Piece, page_pane, xml_pane
-from treegraft.models.evaluation.review.reasons import Explainer, Explanation
+from treegraft.models.evaluation.review.reasons import Explanation, explainer_of
 from treegraft.models.grammar.symbols import shown
+from treegraft.models.node_annotator import AnyAnnotator
+from treegraft.models.outcome import sureness_of
 from treegraft.models.result import Result
 
 
@@ -43,15 +44,13 @@ class View:
     differences: list[Difference] | None
 
 
-def view_of(annotator: Annotator, html: bytes, tried: Attempt, comparison: Comparison | None = None) -> View:
-    draft, values = tried.draft, []
-    explainer = Explainer(annotator, tried.scored, html) if tried.scored else None
+def view_of(
+    annotator: AnyAnnotator, html: bytes, tried: Attempt, comparison: Comparison | None = None
+) -> View:
+    draft, values, scored = tried.draft, [], tried.scored
+    explainer = explainer_of(annotator, scored, draft.parse, html) if scored and draft.parse else None
     annotation = Annotation(draft.parse, draft.root, draft.written)
-    sureness = (
-        confidences(annotation, tried.scored, annotator.scorer).tolist()
-        if tried.scored
-        else [1.0] * len(draft.written)
-    )
+    sureness = sureness_of(annotation, scored, annotator).tolist() if scored else [1.0] * len(draft.written)
     for each, confidence in zip(draft.written, sureness, strict=True):
         explanation = None
         if explainer and draft.parse and each.value.arc >= 0:
@@ -61,7 +60,7 @@ def view_of(annotator: Annotator, html: bytes, tried: Attempt, comparison: Compa
         values.append(Shown(shown(each.value.symbol), each.path, confidence, explanation))
     wrong = {place for place, item in comparison.wrong.items() if item.is_field} if comparison else set()
     return View(
-        replace(tried.result, xml=None, fields=()),
+        replace(tried.result, xml=None, fields=(), left_out=()),
         draft.is_partial,
         page_pane(tried.page, draft.written),
         xml_pane(draft.root, draft.written, wrong),

@@ -78,7 +78,7 @@ def describe_ending(row: Array, brackets: Brackets, element: Record, first: int,
     row[:] = 0
     if element.is_root and first <= places[0].next_text:
         return float(ENDS[UNDER_HEADING])
-    if related == NEXT_HEADING or related == SUBHEADING:
+    if related <= SUBHEADING:
         # The ranks say more than any other feature. The first of those is the same for all rows.
         row[0], row[1] = (
             mix(element.name, related) | 1,

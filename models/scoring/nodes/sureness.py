@@ -9,7 +9,7 @@ from treegraft.models.kernel import Array, kernel
 from treegraft.models.scoring.nodes.outline import Outline
 
 KNOWN, NEW, GUESSED = 0.995, 0.85, 0.3
-"""For a node like those of the examples, for one that its hints explain, and for a block that nothing does."""
+"""For a node like the examples', for one that its hints explain, and for a block that nothing does."""
 
 
 def vouched(outline: Outline, known: Array, anchors: Array) -> Array:

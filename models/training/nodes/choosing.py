@@ -2,45 +2,66 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from treegraft.models.errors import UserError
 from treegraft.models.grammar.symbols import local_name
+from treegraft.models.page import Page, revealed
+from treegraft.models.page.marks import UNSEEN
 from treegraft.models.records.json_examples import is_json
 from treegraft.models.scoring.nodes.outline import Outline
+from treegraft.models.scoring.nodes.vocabulary import vocabulary_for
 from treegraft.models.training.backend import Backend
-from treegraft.models.training.examples import Example
+from treegraft.models.training.examples import Example, Task
 from treegraft.models.training.nodes.lessons import Subject, matched
-from treegraft.models.training.nodes.matching import NONE, Matching
+from treegraft.models.training.nodes.matching import NONE, Matching, squeezed
 from treegraft.models.training.nodes.owners import owners_of
 from treegraft.models.training.structure import Fact, Facts, by_topic
 
 PROSE = 50
 """An element that repeats, with texts of at least this mean length, is a paragraph."""
-LEAST_MIXED = 0.02
-"""Examples without paragraphs have running text if this share of their texts has elements in it."""
 MOST_SKIPPED = 0.2
 """The share of the text between a document's first and last words that it may leave out."""
 
 
-def is_document(subject: Subject, backend: Backend) -> bool:
+def documents_of(task: Task, backend: Backend) -> Subject | None:
+    """The task as one of documents, if it is one. It may have no example if its vocabulary is published."""
+    subject = Subject(task, *vocabulary_for(set(map(local_name, task.schema.elements))))
+    facts = by_topic(backend.tally(partial(_count_signs, subject)))
+    if not facts["sizes"]["given"] and not subject.is_published:
+        raise UserError(
+            "There is no example, and only a schema of DocBook, DITA, JATS, TEI or Docutils needs none. "
+            "Give --examples, or make some with `treegraft label`."
+        )
+    if facts["sizes"]["given"] and not _are_documents(subject, facts):
+        return None
+    wanted = sum(mark for mark in UNSEEN if facts["reveals"][mark, True] > facts["reveals"][mark, False])
+    return replace(subject, task=replace(task, reveals=wanted)) if wanted else subject
+
+
+def _are_documents(subject: Subject, facts: Facts) -> bool:
     """Examples in a published vocabulary are, if they have their pages' text.
 
     Others are if they have running text, keep nearly all of it, come from one site, and have no field that
     needs reading as a value.
     """
-    facts = by_topic(backend.tally(partial(_count_signs, subject)))
     sizes, texts = facts["sizes"], facts["texts"]
-    if not sizes["examples"] or not sizes["kept"] or 2 * facts["unfound"].total() > texts.total():
+    if (
+        sizes["examples"] < sizes["given"]
+        or not sizes["kept"]
+        or 2 * facts["unfound"].total() > texts.total()
+    ):
         return False
     if subject.is_published:
         return True
     has_prose = any(facts["lengths"][name] >= PROSE * texts[name] for name in facts["repeats"])
-    is_one_site = 2 * max(facts["templates"].values()) > sizes["examples"]
+    n_usual = sum(count for count in facts["kinds"].values() if 2 * count > sizes["examples"])
+    is_one_site = 3 * n_usual > facts["kinds"].total()
     keeps_all = sizes["skipped"] <= MOST_SKIPPED * sizes["kept"]
-    is_mixed = facts["mixed"].total() >= LEAST_MIXED * texts.total()
-    return (has_prose or is_mixed) and is_one_site and keeps_all and not _has_values(subject, facts)
+    return bool(has_prose or facts["mixed"]) and is_one_site and keeps_all and not _has_values(subject, facts)
 
 
 def _has_values(subject: Subject, facts: Facts) -> bool:
@@ -52,26 +73,38 @@ def _has_values(subject: Subject, facts: Facts) -> bool:
         or 2 * facts["unfound"][name] > count
         or (facts["numbers"][name] == count and name not in facts["repeats"])
         for name, count in texts.items()
+        if name in typed or 2 * count >= facts["sizes"]["examples"]
     )
 
 
 def _count_signs(subject: Subject, example: Example) -> Counter[Fact]:
     if is_json(example.xml_path) or subject.task.ontology:
-        return Counter()
+        return Counter([("sizes", "given")])
     outline, matching = matched(example, subject)
     owners = owners_of(outline, matching)[0]
     kept, facts = np.flatnonzero(owners != NONE), Counter(_of_elements(outline, matching))
-    facts["sizes", "examples"] += 1
+    facts.update([("sizes", "given"), ("sizes", "examples")])
+    if subject.task.reveals is None:
+        facts.update(_gains(outline.page, matching))
     if len(kept):
         amid = slice(kept[0], kept[-1])
         facts["sizes", "kept"] = int(outline.n_chars[kept].sum())
         facts["sizes", "skipped"] = int((outline.n_chars * outline.is_text * (owners == NONE))[amid].sum())
-    frame = outline.page.nodes[outline.node[outline.total(owners != NONE) * 2 > len(kept)]]
-    has_class = frame["classes"] != 0
-    facts.update(("templates", path) for path in {*frame["class_path"][has_class].tolist()} or {0})
+    facts.update(("kinds", kind) for kind in set(outline.markup.kinds.tolist()))
     for element, name in zip(matching.elements, matching.names, strict=True):
         facts["lengths", name] += len(element.text or "") + sum(len(child.tail or "") for child in element)
     return facts
+
+
+def _gains(page: Page, matching: Matching) -> Iterator[Fact]:
+    """For each of `marks.UNSEEN`, the texts that revealing it puts on the page (True), and takes off it."""
+    for mark in UNSEEN:
+        if page.left_out & mark:
+            shown, whole = squeezed(page.text), squeezed(revealed(page, mark).text)
+            texts = (squeezed(str(text)) for text in matching.elements[0].itertext())
+            yield from (
+                ("reveals", (mark, text in whole)) for text in texts if (text in whole) != (text in shown)
+            )
 
 
 def _of_elements(outline: Outline, matching: Matching) -> Iterator[Fact]:

@@ -1,20 +1,25 @@
 """Training on documents, from first round to last. It needs no example where the vocabulary is known."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from treegraft.models.grammar.grammar import Grammar
-from treegraft.models.grammar.symbols import DOCUMENT, local_name
+from treegraft.models.grammar.symbols import DOCUMENT, local_name, text_symbol
 from treegraft.models.grammar.whole import induce_whole
 from treegraft.models.maxent.objective import Problem
 from treegraft.models.maxent.weights import Weights
+from treegraft.models.model import Model
 from treegraft.models.node_annotator import NodeAnnotator, NodeClassifiers
 from treegraft.models.scoring.nodes.labelling import Labeller
 from treegraft.models.scoring.nodes.usage import Layout
-from treegraft.models.scoring.nodes.vocabulary import vocabulary_for
-from treegraft.models.suitability.likeness import Likeness, frame_of
+from treegraft.models.suitability.gate import Gate
+from treegraft.models.suitability.likeness import THRESHOLD, Likeness, frame_of
+from treegraft.models.training.alignment.near import nearest
 from treegraft.models.training.backend import Backend
+from treegraft.models.training.calibration import threshold_of
 from treegraft.models.training.examples import Example, Task
 from treegraft.models.training.nodes import events
 from treegraft.models.training.nodes.attributes import count_attributes, needs_of, plan_attributes
@@ -24,6 +29,7 @@ from treegraft.models.training.nodes.lessons import Lesson, Subject, covered, ma
 from treegraft.models.training.nodes.matching import NONE
 from treegraft.models.training.nodes.prologs import plan_prologs, prolog_of
 from treegraft.models.training.nodes.usage import count_usage, plan_usage, showing_of, widened
+from treegraft.models.training.notices import MAX_PER_FIELD, Unfound, quoted
 from treegraft.models.training.structure import Fact, Facts, by_topic
 from treegraft.models.writing.plan import ElementPlan, Plan
 
@@ -31,11 +37,34 @@ XLINK = "http://www.w3.org/1999/xlink"
 DROP_L2, LABEL_L2, OPENING_L2, ENDING_L2, ATTRIBUTE_L2 = 0.05, 0.03, 0.03, 0.1, 0.1
 
 
-def subject_of(task: Task) -> Subject:
-    return Subject(task, *vocabulary_for(set(map(local_name, task.schema.elements))))
+def train_nodes(subject: Subject, backend: Backend, negatives: Iterable[bytes] = ()) -> Model:
+    annotator = _fit(subject, backend)
+    ungated = Model(annotator, Gate([], [], 0.0))
+    unsuitable = [ungated.score(page).suitability or 0.0 for page in negatives]
+    return Model(annotator, Gate([], [], round(threshold_of(1.0, THRESHOLD, unsuitable), 3)))
 
 
-def train_nodes(subject: Subject, backend: Backend) -> NodeAnnotator:
+def unfound_in(subject: Subject, backend: Backend) -> list[Unfound]:
+    return sorted(backend.tally(partial(_list_unfound, subject)))
+
+
+def _list_unfound(subject: Subject, example: Example) -> Counter[Unfound]:
+    """The first few elements of each name that have words which the page lacks."""
+    outline, matching = matched(example, subject)
+    page, listed, unfound = outline.page, Counter[str](), Counter[Unfound]()
+    for number in sorted({each.element for each in matching.unfound if any(map(str.isalnum, each.text))}):
+        element, symbol = matching.elements[number], text_symbol(matching.names[number])
+        listed[symbol] += 1
+        if listed[symbol] <= MAX_PER_FIELD:
+            text = " ".join(str(element.xpath("string()")).split())
+            (start, end), _ = nearest(page, page.leaves, text) or ((0, 0), False)
+            line: Any = element.sourceline
+            texts = quoted(text), quoted(page.source[start:end])
+            unfound[Unfound(example.xml_path, line, symbol, *texts, text in page.text)] += 1
+    return unfound
+
+
+def _fit(subject: Subject, backend: Backend) -> NodeAnnotator:
     lesson, task = _study(subject, backend), subject.task
     facts = by_topic(backend.tally(partial(_count_facts, lesson)))
     vocabulary = widened(subject.vocabulary, task.schema, facts, task.root)

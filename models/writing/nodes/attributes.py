@@ -128,7 +128,7 @@ class Attributes:
             return [self.owners[node]]
         outline = self.near.outline
         rows, nodes = self._by_node
-        row = int(rows[min(nodes.searchsorted(node), len(rows) - 1)])
+        row = int(rows[min(int(nodes.searchsorted(node)), len(rows) - 1)])
         holders = list(self.near.holders(row)) or list(self.near.brackets[:1])
         if not outline.n_contents[row] and not outline.page.nodes["heading"][outline.node[row]]:
             holders[:0] = [each for each, relation in self.near.around(row) if relation == FOLLOWS]

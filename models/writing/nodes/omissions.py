@@ -1,8 +1,9 @@
 """List what a document leaves out of its page's content, and why."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
+from lxml import etree
 
 from treegraft.models.kernel import Array
 from treegraft.models.page import tags
@@ -46,3 +47,10 @@ def unplaced(attributes: Attributes, arcs: Array) -> Iterator[Omission]:
             yield Omission(outline.text_of(row), NO_ROOM)
         else:
             yield Omission(outline.attributes_of(row).get(tags.SRC, ""), NO_IMAGE)
+
+
+def count_text(root: etree._Element, omissions: Iterable[Omission]) -> tuple[int, int]:
+    """The characters in the XML, and those left out. Blanks aside."""
+    texts = str(root.xpath("string()")), "".join(each.text for each in omissions if each.reason != NO_IMAGE)
+    kept, skipped = (sum(map(len, text.split())) for text in texts)
+    return kept, skipped

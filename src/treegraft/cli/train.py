@@ -22,7 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--schema", metavar="FILE", help="a DTD, an XSD or RELAX NG (default: infer one from the examples)"
     )
     parser.add_argument(
-        "--examples", required=True, metavar="DIR", help="holds NAME.html beside NAME.xml or NAME.json"
+        "--examples",
+        metavar="DIR",
+        help="holds NAME.html beside NAME.xml or NAME.json (DocBook, DITA, JATS and TEI need none)",
     )
     parser.add_argument("--model", required=True, metavar="FILE", help="the file to write")
     parser.add_argument("--root", metavar="NAME", help="the root element that every example must have")
@@ -112,9 +114,13 @@ def _summary(outcome: "Outcome", path: str, seconds: float) -> str:
     model = outcome.trained.model
     examples = f"{outcome.n_examples:,} example{'' if outcome.n_examples == 1 else 's'}"
     resumed = f", which resumed after {outcome.n_resumed:,} passes" if outcome.n_resumed else ""
-    n_fields = len(model.annotator.grammar.terminals)
+    grammar = model.annotator.grammar
+    n_fields = len(grammar.terminals)
+    learned = (
+        "to convert documents" if grammar.n_implied else f"{n_fields} field{'' if n_fields == 1 else 's'}"
+    )
     return (
-        f"Learned {n_fields} field{'' if n_fields == 1 else 's'} from {examples} in {seconds:.1f} s, "
+        f"Learned {learned} from {examples} in {seconds:.1f} s, "
         f"with the {outcome.solver} solver{resumed}.\n"
         f"The model is in {path} ({len(model.to_bytes()) / 1000:,.0f} kB, fingerprint {model.fingerprint})."
     )

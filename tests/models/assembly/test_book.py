@@ -10,13 +10,14 @@ from treegraft.models.crawled import Page
 from treegraft.models.errors import UserError
 from treegraft.models.training.backend import InMemory
 from treegraft.models.training.examples import Task
-from treegraft.models.training.nodes.trainer import subject_of, train_nodes
+from treegraft.models.training.trainer import train
 
 TREE = {"index": ["zinc", "alder"], "zinc": ["z/mine"], "z/mine": [], "alder": []}
 BODIES = {
     "index": "<p>Welcome.</p>",
     "zinc": '<p>See <a href="alder.html#use">its use</a> and <a href="gone.html">a lost page</a>.</p>',
-    "z/mine": '<p>Back to <a href="../zinc.html">zinc</a>.</p><h2 id="use">Use</h2><p><a href="#use">Here</a></p>',
+    "z/mine": '<p>Back to <a href="../zinc.html">zinc</a>.</p>'
+    '<h2 id="use">Use</h2><p><a href="#use">Here</a></p>',
     "alder": '<p>A <a href="https://example.org/">tree</a>.</p><h2 id="use">Use</h2><p>Timber.</p>',
 }
 
@@ -41,11 +42,13 @@ def book_of(annotator, navigation, root=None):
         Page.of(f"/book/{name}.html", f"{navigation(name)}<main><h1>{name}</h1>{body}</main>".encode())
         for name, body in sorted(BODIES.items())
     ]
-    return assemble(annotator, [part_of(annotator, 0.5, each) for each in [*pages, Page.of("/book/no.html", b"")]], root)
+    return assemble(
+        annotator, [part_of(annotator, 0.5, each) for each in [*pages, Page.of("/book/no.html", b"")]], root
+    )
 
 
 def without_examples(schema):
-    return train_nodes(subject_of(Task(schema)), InMemory([]))
+    return train(Task(schema), InMemory([])).model.annotator
 
 
 @pytest.fixture(scope="module")

@@ -31,7 +31,9 @@ def grammar():
 
 
 def random_markup(rng, depth):
-    parts = [rng.choice(["<div>{}</div>", "<b>{}</b>"]) if depth and rng.random() < 0.7 else "" for _ in range(2)]
+    parts = [
+        rng.choice(["<div>{}</div>", "<b>{}</b>"]) if depth and rng.random() < 0.7 else "" for _ in range(2)
+    ]
     return "".join(part.format(random_markup(rng, depth - 1)) if part else "w<!---->" for part in parts)
 
 
@@ -48,13 +50,21 @@ def best_by_enumeration(outline, brackets, labels):
         return rows
 
     def gathered(run, following):
-        odds = [ENDS[relation(places, brackets.elements[rank], run[0], row)] for row in [*run[1:], *following]]
+        odds = [
+            ENDS[relation(places, brackets.elements[rank], run[0], row)] for row in [*run[1:], *following]
+        ]
         signs = [-1] * (len(run) - 1) + [1] * len(following)
-        return brackets.opens[run[0], rank] - sum(np.logaddexp(0, -s * o) for s, o in zip(signs, odds, strict=True))
+        return brackets.opens[run[0], rank] - sum(
+            np.logaddexp(0, -s * o) for s, o in zip(signs, odds, strict=True)
+        )
 
     def content(name, rows, chosen):
         letters, best = [chosen.get(row) or "t" for row in rows], -np.inf
-        inner = sum(content(chosen[row], children(row + 1, outline.stop[row], chosen), chosen) for row in rows if chosen.get(row))
+        inner = sum(
+            content(chosen[row], children(row + 1, outline.stop[row], chosen), chosen)
+            for row in rows
+            if chosen.get(row)
+        )
         for marks in itertools.product("-(=" if name in "rl" else "-", repeat=len(rows)):
             runs = [found.span() for found in re.finditer(r"\(=*|-|=", "".join(marks))]
             word = "".join({"(": "p", "=": "?"}.get(marks[low], letters[low]) for low, _ in runs)

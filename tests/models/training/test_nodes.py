@@ -1,4 +1,4 @@
-"""What documents need, each on a made-up manual: elements that no example has, notes, spans, IDs and links."""
+"""What documents need, on made-up manuals: elements that no example has, notes, spans, IDs and links."""
 
 import random
 import re
@@ -59,8 +59,8 @@ UNSEEN = {
         '<table><caption>{d}</caption><tr><td rowspan="2">{a}</td><td colspan="2">{b}</td></tr>'
         "<tr><td></td><td>{c}</td></tr></table>",
         '<table><title>{d}</title><tgroup cols="3"><colspec colname="c1"/><colspec colname="c2"/>'
-        '<colspec colname="c3"/><tbody><row><entry morerows="1">{a}</entry><entry namest="c2" nameend="c3">{b}'
-        "</entry></row><row><entry/><entry>{c}</entry></row></tbody></tgroup></table>",
+        '<colspec colname="c3"/><tbody><row><entry morerows="1">{a}</entry><entry namest="c2" nameend="c3">'
+        "{b}</entry></row><row><entry/><entry>{c}</entry></row></tbody></tgroup></table>",
     ),
     "figure": (
         '<figure><img src="{w}.png" alt="{a}"><figcaption>{b}</figcaption></figure>',
@@ -69,8 +69,9 @@ UNSEEN = {
     ),
     "sections": (
         '<h2 id="x">{a}</h2><p>{b}</p><h3>{c}</h3><p><a href="#x">{d}</a></p><h2>{d}</h2><p>{a}</p>',
-        '<section id="x"><title>{a}</title><para>{b}</para><section><title>{c}</title><para><link linkend="x">'
-        "{d}</link></para></section></section><section><title>{d}</title><para>{a}</para></section>",
+        '<section id="x"><title>{a}</title><para>{b}</para><section><title>{c}</title><para>'
+        '<link linkend="x">{d}</link></para></section></section>'
+        "<section><title>{d}</title><para>{a}</para></section>",
     ),
     "admonition": (
         '<div class="box caution"><b>Caution:</b><p>{a}</p></div>',
@@ -95,20 +96,24 @@ def test_elements_that_no_example_has(plain, kind):
 
 
 BLOCKS = """<!ELEMENT article (title, (para | part | aside | code)*)> <!ELEMENT part (title, para*)>
-<!ATTLIST part key ID #IMPLIED> <!ELEMENT para (#PCDATA | see | visit | remark | tag)*> <!ELEMENT remark (para+)>
+<!ATTLIST part key ID #IMPLIED> <!ELEMENT para (#PCDATA | see | visit | remark | tag)*>
+<!ELEMENT remark (para+)>
 <!ATTLIST see part IDREF #REQUIRED> <!ATTLIST visit to CDATA #REQUIRED scope (local | external) #IMPLIED>
-<!ELEMENT aside (para+)> <!ATTLIST aside level CDATA #IMPLIED>""" + texts("title", "see", "visit", "code", "tag")
+<!ELEMENT aside (para+)> <!ATTLIST aside level CDATA #IMPLIED>""" + texts(
+    "title", "see", "visit", "code", "tag"
+)
 
 LEARNED = {
     "generated text": (
-        '<h2>Part {n}.{n}: {a}</h2><p>{b} <tt>&lt;{w}&gt;</tt> {c}</p><h2>Part {n}: {d}</h2>',
+        "<h2>Part {n}.{n}: {a}</h2><p>{b} <tt>&lt;{w}&gt;</tt> {c}</p><h2>Part {n}: {d}</h2>",
         "<part><title>{a}</title><para>{b} <tag>{w}</tag> {c}</para></part><part><title>{d}</title></part>",
     ),
     "links": (
         '<p><a href="../{w}.htm#top">{a}</a>, <a href="https://{w}.example/a.htm">{b}</a>, '
         '<a href="#page_{w}">{c}</a></p><h2><a name="page_{w}"></a>{d}</h2>',
-        '<para><visit to="../{w}.src#top">{a}</visit>, <visit to="https://{w}.example/a.htm" scope="external">{b}'
-        '</visit>, <see part="{w}">{c}</see></para><part key="{w}"><title>{d}</title></part>',
+        '<para><visit to="../{w}.src#top">{a}</visit>, '
+        '<visit to="https://{w}.example/a.htm" scope="external">'
+        '{b}</visit>, <see part="{w}">{c}</see></para><part key="{w}"><title>{d}</title></part>',
     ),
     "notes": (
         '<p>{a}<a class="m" href="#n{n}">*</a> {b}</p><hr><div id="n{n}"><i>*</i> <span>{c}</span></div>',
@@ -145,8 +150,12 @@ def test_a_class_names_the_root_and_the_doctype_follows():
         doctype = f'<!DOCTYPE {root} PUBLIC "-//A//DTD Topics//EN" "topics.dtd">\n'
         return html.replace("<main>", f'<main class="{root}">'), doctype + xml.replace("article", root)
 
-    schema = "".join(f"<!ELEMENT {root} (title, para+)>" for root in ("howto", "essay")) + texts("title", "para")
-    site = Site(schema, topic, examples=[topic(Dice(n), root) for n, root in enumerate(["howto", "essay"] * 2)])
+    schema = "".join(f"<!ELEMENT {root} (title, para+)>" for root in ("howto", "essay")) + texts(
+        "title", "para"
+    )
+    site = Site(
+        schema, topic, examples=[topic(Dice(n), root) for n, root in enumerate(["howto", "essay"] * 2)]
+    )
     for root in ("howto", "essay"):
         html, xml = topic(Dice(9), root)
         assert site.assert_gives(html, xml).xml.startswith(xml.partition("\n")[0])
@@ -159,12 +168,16 @@ def test_a_title_shown_once_and_a_date_at_the_foot():
         html = html.replace("</main>", f'<div class="when"><b>Issued</b> <span>{day}</span></div></main>')
         return html, xml.replace("<article>", f"<article><head>{title}<date>{day}</date></head>")
 
-    schema = "<!ELEMENT article (head, title, para+)><!ELEMENT head (title, date)>" + texts("title", "date", "para")
+    schema = "<!ELEMENT article (head, title, para+)><!ELEMENT head (title, date)>" + texts(
+        "title", "date", "para"
+    )
     Site(schema, paper).assert_converts(3)
 
 
 def test_what_is_left_out_is_listed_with_its_reason():
-    site = Site(BLOCKS, lambda dice: article(dice, filled('<p class="ad">{a}</p><p>{b}</p>', "<para>{b}</para>")))
+    site = Site(
+        BLOCKS, lambda dice: article(dice, filled('<p class="ad">{a}</p><p>{b}</p>', "<para>{b}</para>"))
+    )
     html, _ = article(Dice(9), filled('<p class="ad">Buy now</p><img src="a.png"><p>{b}</p>', ""))
     result = site.annotate(html)
     assert result.left_out == (
@@ -180,11 +193,16 @@ def test_another_site_s_page_is_refused(plain):
 
 
 def random_content(rng, depth, words):
-    tags = "p div ul ol li dl dt dd table tr td th h2 h3 pre b a sup span blockquote figure section br img x-y"
+    tags = (
+        "p div ul ol li dl dt dd table tr td th h2 h3 pre b a sup span blockquote figure section br img x-y"
+    )
     parts = []
     for _ in range(rng.randint(1, 4)):
         if depth and rng.random() < 0.7:
-            tag, name = rng.choice(tags.split()), rng.choice(["", "", "note", "title", "row", "term", "example"])
+            tag, name = (
+                rng.choice(tags.split()),
+                rng.choice(["", "", "note", "title", "row", "term", "example"]),
+            )
             inner = random_content(rng, depth - 1, words)
             parts.append(f'<{tag} class="{name}" id="{rng.choice("abc1")}" href="#a">{inner}</{tag}>')
         else:
