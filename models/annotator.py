@@ -17,6 +17,7 @@ from treegraft.models.ontology import Ontology
 from treegraft.models.page import Page, revealed
 from treegraft.models.schema.validation import Validator
 from treegraft.models.scoring.constants import GRAMMAR_WEIGHT, MISSING
+from treegraft.models.scoring.fallbacks import with_fallbacks
 from treegraft.models.scoring.observer import Observed, observe_page, read_tokens
 from treegraft.models.scoring.openings import opening_charges
 from treegraft.models.scoring.prior import Prior, shipped
@@ -29,12 +30,11 @@ from treegraft.models.writing.blame import blamed_arcs
 from treegraft.models.writing.completion import Completer, Lack
 from treegraft.models.writing.document import Writer, Written
 from treegraft.models.writing.plan import Plan
-from treegraft.models.writing.rescue import losses, with_bids, withdraw
 from treegraft.models.writing.tree import Node, grow
 from treegraft.models.writing.truncation import drop_cut_values
 
 NOTHING = "no value was found"
-MAX_ATTEMPTS, MAX_RESCUES = 4, 2
+MAX_ATTEMPTS = 4
 
 
 @dataclass(frozen=True)
@@ -102,23 +102,12 @@ class Annotator:
         charged["score"] += opening_charges(arcs, self.tables.can_begin, spans)
         return parse(self.tables, charged, spans, search) if len(arcs) else None
 
-    def annotate(self, scored: Scored, found: Parse | None) -> Annotation:
-        """Make valid XML of what `decode` found, and decode again while it lacks what the examples keep."""
-        answer, offers = self._validated(scored, found), list[Array]()
-        while answer.parse and answer.root is not None and len(offers) < MAX_RESCUES:
-            bids = losses(answer.parse.arcs, answer.arcs, scored.observed, self.plan, self.grammar.numbers)
-            if not len(bids):
-                break
-            arcs = with_bids(answer.parse.arcs, bids)
-            fuller = self._validated(scored, parse(self.tables, arcs, self.spans(scored.observed)))
-            if fuller.root is None:
-                break
-            answer, offers = fuller, [*offers, bids]
-        if offers and answer.parse:
-            withdraw(answer.parse.arcs, np.concatenate(offers))
-        return answer
+    def best(self, scored: Scored) -> Parse | None:
+        """The parse of a page's own arcs and its fallbacks."""
+        arcs = with_fallbacks(scored.arcs, scored.observed, self.plan, self.grammar.numbers)
+        return self.decode(arcs, scored.observed)
 
-    def _validated(self, scored: Scored, found: Parse | None) -> Annotation:
+    def annotate(self, scored: Scored, found: Parse | None) -> Annotation:
         """Where the XML is incomplete or invalid, widen the search or drop the values to blame."""
         if found is None:
             return Annotation(reason=NOTHING)

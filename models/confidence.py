@@ -14,7 +14,6 @@ from treegraft.models.scoring.backing import backing
 from treegraft.models.scoring.constants import DECISIVE, GUESSED
 from treegraft.models.scoring.prior import weighed
 from treegraft.models.scoring.scorer import Scored, Scorer
-from treegraft.models.writing.rescue import GUESS
 
 NAMES = [*evidence.NAMES, "share", "score", "mean score on the page"]
 
@@ -28,7 +27,7 @@ def confidences(annotation: Annotation, scored: Scored, scorer: Scorer) -> Array
         odds = weighed(inputs(annotation, scored), arcs["terminal"], weights)
         if scorer.has_witnesses and not scorer.is_of_many_sites:
             odds += backing(arcs, scored.observed, scorer.grammar, scorer.plans)
-        result[is_read] = np.where(arcs["score"] == GUESS, GUESSED, 1 / (1 + np.exp(-odds)))
+        result[is_read] = np.where(scored.rows_of(arcs) < 0, GUESSED, 1 / (1 + np.exp(-odds)))
     return result
 
 

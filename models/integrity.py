@@ -133,8 +133,8 @@ def check_plan(plan: Plan, grammar: Grammar) -> None:
         _require(
             not fill or fill.kind != "position" or fill.argument in ("0", "1"), "a position is no number"
         )
-    rescued = {*plan.cells, *([plan.catch_all.symbol] if plan.catch_all else [])}
-    _require(rescued <= set(grammar.terminals), "the plan keeps content under an unknown terminal")
+    kept = {*plan.cells, *([plan.catch_all.symbol] if plan.catch_all else [])}
+    _require(kept <= set(grammar.terminals), "the plan keeps content under an unknown terminal")
     _check_numbers(plan)
 
 

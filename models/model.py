@@ -124,9 +124,9 @@ class Model:
         verdict = judge(scored, np.flatnonzero(is_likely(scored.arcs, 0.0)), measures, annotator.scorer)
         if verdict.suitability < CLEARLY * threshold:
             return Examination(scored, verdict, None)
-        found = annotator.decode(scored.arcs, scored.observed)
-        if found and len(found.used):
-            verdict = judge(scored, found.used, measures, annotator.scorer)
+        found = annotator.best(scored)
+        if found and (rows := scored.rows_of(found.values)).max(initial=-1) >= 0:
+            verdict = judge(scored, rows[rows >= 0], measures, annotator.scorer)
         if verdict.suitability < threshold:
             return Examination(
                 scored, verdict, Annotation(found, reason=annotator.write(found, scored.observed).reason)

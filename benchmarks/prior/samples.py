@@ -25,7 +25,7 @@ from treegraft.models.training.alignment.parts import parts_of
 from treegraft.models.training.backend import InMemory
 from treegraft.models.training.census import take_census
 from treegraft.models.training.examples import Example, Task
-from treegraft.models.training.trainer import study, train
+from treegraft.models.training.trainer import study, train_leaves
 from treegraft.models.values.excerpts import Excerpt
 
 MADE_UP, N_SITES = "made up", {Site: 360, Manual: 30, Articles: 8}
@@ -97,7 +97,7 @@ def _source(
     family: str, name: str, task: Task, examples: list[Example], pages: list[Pair], offtopic: Sequence[bytes]
 ) -> Source:
     backend = InMemory(examples)
-    model = train(task, backend).model
+    model = train_leaves(task, backend).model
     annotator = model.annotator
     as_if_new = replace(
         annotator, traits=take_census(study(task, backend)[0], annotator.classifiers.cuts, backend).as_if_new

@@ -12,7 +12,7 @@ from treegraft.models.scoring.prior import Prior
 from treegraft.models.training.backend import InMemory
 from treegraft.models.training.calibration import learn_gate
 from treegraft.models.training.census import take_census
-from treegraft.models.training.trainer import study, train
+from treegraft.models.training.trainer import study, train_leaves
 
 
 def field_f1(folders: list[Path], priors: list[Prior]) -> list[float]:
@@ -22,7 +22,7 @@ def field_f1(folders: list[Path], priors: list[Prior]) -> list[float]:
 
 def _field_f1(folder: Path, priors: list[Prior]) -> list[float]:
     task, backend, figures = task_in(folder), InMemory(examples_in(folder / "train")), []
-    trained, lesson = train(task, backend).model.annotator, study(task, backend)[0]
+    trained, lesson = train_leaves(task, backend).model.annotator, study(task, backend)[0]
     census = take_census(lesson, trained.classifiers.cuts, backend)
     for annotator in (replace(trained, prior=prior) for prior in priors):
         model = Model(annotator, learn_gate(lesson, census, annotator, backend, ()))

@@ -7,11 +7,11 @@ import numpy as np
 from treegraft.models.grammar.symbols import is_text, owner
 from treegraft.models.kernel import Array
 from treegraft.models.page import Page
+from treegraft.models.scoring.fallbacks import look
 from treegraft.models.training.examples import Example
 from treegraft.models.training.placing import Placing, aligned, opened
 from treegraft.models.training.structure import Fact, Facts
 from treegraft.models.writing.plan import CELLS, CatchAll
-from treegraft.models.writing.rescue import look
 
 MOST_SKIPPED = 0.12
 PROSE = 50

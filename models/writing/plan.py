@@ -33,7 +33,7 @@ class ElementPlan:
 class CatchAll:
     """The terminal for content that nothing else claims, and what the examples skip.
 
-    That is the tag paths of some blocks, and the `rescue.look` of some nodes amid the content.
+    That is the tag paths of some blocks, and the `fallbacks.look` of some nodes amid the content.
     """
 
     symbol: str

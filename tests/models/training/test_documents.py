@@ -86,7 +86,7 @@ def test_content_of_a_new_kind_is_kept(manuals, kind, depth):
         assert result.chars_skipped == 0 and "rights" not in text and "About" not in text
 
 
-def test_rescued_content_is_the_least_sure(manuals):
+def test_unknown_content_is_the_least_sure(manuals):
     table = "<table><tr><td>Alpha</td><td>17</td></tr><tr><td>Gamma</td><td>delta</td></tr></table>"
     fields = manuals.annotate(manual(Dice(100), depth=3, extra=table)[0]).fields
     least = min(fields, key=lambda field: field.confidence)
@@ -178,3 +178,16 @@ def test_docbook(docbook, shown_columns):
     site = Site(docbook, article, examples=[article(Dice(seed), shown_columns) for seed in range(4)])
     site.assert_converts()
     site.assert_converts(2, n_columns=5)
+
+
+def test_a_text_with_a_value_to_read_keeps_its_first_list():
+    def post(dice, extra=""):
+        title, day, lines = dice.name(), dice.randint(13, 28), [dice.sentence() for _ in range(3)]
+        html = f"<h1>{title}</h1><i>{day} May 2021</i>" + extra.join(f"<p>{line}</p>" for line in lines)
+        paras = "".join(f"<para>{line}</para>" for line in lines)
+        return page(html), f"<post><title>{title}</title><day>2021-05-{day}</day>{paras}</post>"
+
+    site = Site("<!ELEMENT post (title, day, para+)>" + texts("title", "day", "para"), post)
+    site.assert_converts(2)
+    result = site.annotate(post(Dice(9), "<ul><li>Alpha</li><li>Beta 17</li></ul>")[0])
+    assert result.xml.count("Alpha") == result.xml.count("Beta 17") == 2 and result.chars_skipped == 0

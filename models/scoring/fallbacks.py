@@ -1,7 +1,7 @@
-"""Find what an annotation lost though the examples keep its like, and offer it to the decoder again.
+"""Where a model of leaves has examples that keep all their text, or all their cells, make skipping dear.
 
-The classifier knows nothing of a manual's first table, or of the first empty cell that a site shows. So
-each such loss gets an arc that outbids skipping it, and the grammar decides where the value goes.
+Its classifier knows nothing of the first table in a text, or of the first empty cell that a site shows. So
+what no likely arc covers gets an arc of last resort, and every arc over it gains what skipping it would cost.
 """
 
 import numpy as np
@@ -9,11 +9,14 @@ import numpy as np
 from treegraft.models.hashing import mix
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.page.tables import EMPTY, TEXT
+from treegraft.models.scoring.constants import HOPELESS
 from treegraft.models.scoring.observer import Observed
 from treegraft.models.scoring.relations import meeting
+from treegraft.models.scoring.sifting import is_likely
 from treegraft.models.writing.plan import CELLS, Plan
 
-OUTBIDS, GUESS = 25.0, -np.inf
+LOSS = 25.0
+"""More than any arc or element can cost."""
 LOST = -1
 _TD, _TH = sorted(CELLS)
 
@@ -21,26 +24,20 @@ Bid = tuple[float, int, int, int]
 """An arc's score, first observation, last observation and terminal."""
 
 
-def losses(arcs: Array, used: Array, observed: Observed, plan: Plan, numbers: dict[str, int]) -> Array:
-    """An arc for each loss of the annotation that is made of the `used` arcs."""
+def with_fallbacks(arcs: Array, observed: Observed, plan: Plan, numbers: dict[str, int]) -> Array:
     if not (plan.catch_all or plan.cells):
-        return arcs[:0]
-    pieces, nodes, taken, bids = observed.observations, observed.page.nodes, arcs.take(used[used >= 0]), []
+        return arcs
+    pieces, nodes, taken, bids = observed.observations, observed.page.nodes, arcs[is_likely(arcs, 0.0)], []
+    at_stake = np.zeros(len(pieces) + 1)
     if rule := plan.catch_all:
-        bids += _lost_text(pieces, nodes, taken, _owners(pieces, taken), numbers[rule.symbol], rule.skipped)
+        bids += _lost_text(pieces, nodes, taken, at_stake[1:], numbers[rule.symbol], rule.skipped)
     if plan.cells:
-        bids += _lost_cells(pieces, nodes, taken, np.array([numbers[each] for each in plan.cells]))
-    return np.array(bids, arcs.dtype)
-
-
-def with_bids(arcs: Array, bids: Array) -> Array:
-    offered = np.concatenate([arcs, bids], dtype=arcs.dtype)
+        bids += _lost_cells(
+            pieces, nodes, taken, at_stake[1:], np.array([numbers[each] for each in plan.cells])
+        )
+    offered, sums = np.concatenate([arcs, np.array(bids, arcs.dtype)], dtype=arcs.dtype), at_stake.cumsum()
+    offered["score"] += LOSS * (sums[offered["last"] + 1] - sums[offered["first"]])
     return offered[np.argsort(offered["first"], kind="stable")]
-
-
-def withdraw(arcs: Array, bids: Array) -> None:
-    """Once the decoder is done, mark the bids as the guesses that they are, for the sake of confidence."""
-    arcs["score"][np.isin(arcs["score"], bids["score"])] = GUESS
 
 
 @tight
@@ -52,19 +49,14 @@ def look(nodes: Array, number: int) -> int:
 
 
 @kernel
-def _owners(pieces: Array, taken: Array) -> Array:
-    owners = np.full(len(pieces), LOST)
-    for number, arc in enumerate(taken):
-        owners[arc.first : arc.last + 1] = number
-    return owners
-
-
-@kernel
 def _lost_text(
-    pieces: Array, nodes: Array, taken: Array, owners: Array, terminal: int, skipped: Array
+    pieces: Array, nodes: Array, taken: Array, at_stake: Array, terminal: int, skipped: Array
 ) -> list[Bid]:
     """A loss becomes `terminal`, unless its block holds only other values: then the nearest grows over it."""
     text, bids = np.flatnonzero(pieces["kind"] == TEXT), [(0.0, 0, 0, 0)][:0]
+    owners = np.full(len(pieces), LOST)
+    for number, arc in enumerate(taken):
+        owners[arc.first : arc.last + 1] = number
     kept = text[owners[text] != LOST]
     if not len(kept):
         return bids
@@ -85,14 +77,15 @@ def _lost_text(
         if end == first:
             end += 1
             continue
-        bid = (OUTBIDS, text[first], text[end - 1], terminal)
+        at_stake[text[first:end]] = 1 / (end - first)
+        bid = (HOPELESS, text[first], text[end - 1], terminal)
         for beside in (end, first - 1):
             if 0 <= beside < len(text) and owners[text[beside]] != LOST:
                 arc = taken[owners[text[beside]]]
                 is_fit = arc.terminal == terminal or not has_prose[block]
                 if is_fit and nodes[pieces[text[beside]].node].block == block:
                     low, high = min(text[first], arc.first), max(text[end - 1], arc.last)
-                    bid = (arc.score + OUTBIDS, low, high, int(arc.terminal))
+                    bid = (arc.score + HOPELESS, low, high, int(arc.terminal))
         bids.append(bid)
     return bids
 
@@ -109,7 +102,7 @@ def _is_wanted(piece: Record, nodes: Array, content: Record, skipped: Array) -> 
 
 
 @kernel
-def _lost_cells(pieces: Array, nodes: Array, taken: Array, terminals: Array) -> list[Bid]:
+def _lost_cells(pieces: Array, nodes: Array, taken: Array, at_stake: Array, terminals: Array) -> list[Bid]:
     """An empty cell takes the terminal of the cells in its row, or else of those in its table."""
     terminal_in, bids = np.full(len(nodes), LOST), [(0.0, 0, 0, 0)][:0]
     for arc in taken:
@@ -126,5 +119,6 @@ def _lost_cells(pieces: Array, nodes: Array, taken: Array, terminals: Array) -> 
             row = nodes[piece.node].parent
             terminal = terminal_in[row if nodes[row].first_leaf < nodes[row].end_leaf else nodes[row].parent]
             if terminal != LOST:
-                bids.append((OUTBIDS, at, at, terminal))
+                at_stake[at] = 1
+                bids.append((HOPELESS, at, at, terminal))
     return bids
