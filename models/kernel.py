@@ -11,16 +11,17 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
 from numba.core import caching
+from numba.core.registry import CPUDispatcher
 from numpy.typing import NDArray
+
+from treegraft.models.linking import Linked
 
 Array = NDArray[Any]
 Record = Any
 """One row of a structured array. Inside a kernel its fields read as attributes."""
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_jit: Callable[..., Any] = numba.njit
 _IMPORT = re.compile(rb"^from treegraft\.models\.([\w.]+) import ([\w, ]*)", re.MULTILINE)
 
 
@@ -35,9 +36,21 @@ def tight(function: Function) -> Function:
 
 
 def _compiled(function: Function, counts_references: bool) -> Function:
-    compiled = _jit(error_model="numpy", _nrt=counts_references, forceinline=not counts_references)(function)
-    compiled._cache = _Cache(function)
-    return cast(Function, compiled)
+    options = {"error_model": "numpy", "_nrt": counts_references, "forceinline": not counts_references}
+    return cast(Function, _Kernel(function, options | {"nopython": True, "no_cfunc_wrapper": True}))
+
+
+class _Kernel(CPUDispatcher):
+    """It becomes machine code, and is cached, only for calls from Python. Kernels see its `Linked` twin."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        self._linked = Linked(function, options)
+        super().__init__(function, targetoptions=options)
+        self._cache = _Cache(function)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._linked._numba_type_
 
 
 class _ReadOnlyLocator(caching.InTreeCacheLocator):

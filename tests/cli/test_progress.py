@@ -2,6 +2,9 @@ import io
 import sys
 import time
 
+import numba
+
+from treegraft.cli.compiling import show_compiling
 from treegraft.cli.progress import show_progress
 from treegraft.transforms import OutputFolder
 from treegraft.transforms.crawl.manifests import Manifest
@@ -31,3 +34,11 @@ def test_a_log_gets_no_bar(tmp_path, capsys):
     with show_progress(Plan([], UNITS, 0), OutputFolder(str(tmp_path))):
         pass
     assert capsys.readouterr().err == ""
+
+
+def test_compiling_shows_on_a_terminal_only(monkeypatch):
+    for stream in (Terminal(), io.StringIO()):
+        monkeypatch.setattr(sys, "stderr", stream)
+        with show_compiling():
+            numba.njit(lambda: 1)()
+        assert ("Compiling" in stream.getvalue()) == stream.isatty()

@@ -4,7 +4,11 @@ import os
 import subprocess
 import sys
 
+import numba
 import pytest
+from numba.core import event
+
+from treegraft.models.kernel import kernel, tight
 
 MODULE = """
 from treegraft.models.kernel import kernel
@@ -49,3 +53,22 @@ def test_an_emptied_cache_is_written_anew(double, tmp_path, suffix):
 
 def test_with_nowhere_to_write_a_kernel_is_compiled_or_read_from_the_installation(double):
     assert [double(READ_ONLY), double(), double(READ_ONLY)] == [["42", "0"], ["42", "0"], ["42", "1"]]
+
+
+@tight
+def scaled(number, factor):
+    return number * factor
+
+
+@kernel
+def mixed(number):
+    return scaled(number, 2) + scaled(number, 3) + scaled(number, number)
+
+
+def test_a_callee_is_compiled_once_whatever_its_constants_and_can_still_be_called_from_anywhere():
+    mixed._cache.disable()
+    with event.install_recorder("numba:compile") as recorder:
+        assert mixed(10) == 150
+    compiled = [each.data["dispatcher"].__name__ for _, each in recorder.buffer if each.is_start]
+    assert compiled == ["mixed", "scaled"] and not scaled.signatures
+    assert scaled(6, 7) == numba.njit(lambda number: scaled(number, 7))(6) == 42

@@ -41,7 +41,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     logging.basicConfig(level=logging.ERROR)  # Beam warns of every optional library that it lacks.
     logging.captureWarnings(True)  # Some of those that it has warn on import, and cron would mail that.
     try:
-        return int(args.run(args))
+        from treegraft.cli.compiling import show_compiling
+
+        with show_compiling():
+            return int(args.run(args))
     except UserError as error:
         return _complain(f"error: {error}", MISTAKE)
     except (JobFailed, OSError) as error:

@@ -15,10 +15,14 @@ function say(text, isError = false) {
   $("note").classList.toggle("error", isError);
 }
 
+const SLOW = "Still working. After installation, the first clicks compile for about a minute.";
+
 // The server's answer, or null after an error has been shown. One request runs at a time.
 async function ask(action, order = {}) {
   if (document.body.classList.contains("busy")) return null;
   document.body.classList.add("busy");
+  const before = $("note").textContent;
+  const slow = setTimeout(say, 3000, SLOW);
   try {
     const body = JSON.stringify({ ...order, version: view?.version });
     const response = await fetch(`/${action}${location.search}`, { method: "POST", body });
@@ -30,6 +34,8 @@ async function ask(action, order = {}) {
     say("treegraft label is no longer running. The pages that you accepted are saved.", true);
     return null;
   } finally {
+    clearTimeout(slow);
+    if ($("note").textContent === SLOW) say(before);
     document.body.classList.remove("busy");
   }
 }
