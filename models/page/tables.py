@@ -95,6 +95,11 @@ class Page:
         """The text as a browser shows it: spaces collapsed outside `pre`, one line per block."""
         return self.source[: self.n_chars]
 
+    @cached_property
+    def leaf_bounds(self) -> tuple[list[int], list[int]]:
+        """The leaves' starts and ends, to bisect. numpy would copy a column of `leaves` for each search."""
+        return self.leaves["start"].tolist(), self.leaves["end"].tolist()
+
     @property
     def n_leaves(self) -> int:
         return len(self.leaves)

@@ -1,6 +1,7 @@
 """A range of a page as the text of a value, with what the page shows around it."""
 
 import re
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,8 +11,8 @@ from treegraft.models.values.amounts import BREAK, RAISED_DIGITS, Amount, find_a
 from treegraft.models.values.numbers import MARKS, MINUS
 from treegraft.models.values.readings import MAX_TYPED_CHARS, plain_text
 
-REACH = 40
-"""Nothing further from a number than this many characters is a part of its amount."""
+REACH, LINES = 40, 2
+"""An amount reaches no further from its number than so many characters, and lines with its own."""
 
 _RAISE = str.maketrans("0123456789", RAISED_DIGITS)
 _INSIDE_NUMBER = re.compile(r"(?<=\d)(?:[.,]|\d(?!\d)|\d{3})|(?<=\d[.,])\d")
@@ -44,8 +45,11 @@ class Excerpt:
         if end - start > MAX_TYPED_CHARS:
             return None
         if _QUIET.match(source, start) and not _LOUD_BEFORE.search(source, max(start - 9, 0), start):
-            first, last = self.page.leaves["start"].searchsorted((start + 1, end + 1))
-            if first == last and not source[end : end + 1].isdigit():
+            starts, _ = self.page.leaf_bounds
+            if (
+                bisect_right(starts, start) == bisect_right(starts, end)
+                and not source[end : end + 1].isdigit()
+            ):
                 return None
         return self._find_amount()
 
@@ -58,14 +62,16 @@ class Excerpt:
         return next((each.replace(",", ".") for each in numbers if each[-3:-2] in (".", ",")), None)
 
     def _find_amount(self) -> Amount | None:
-        start, end = self.start, self.end
-        low, high = max(start - REACH, 0), min(end + REACH, len(self.page.source))
+        source, start, end = self.page.source, self.start, self.end
+        low = start - len("\n".join(source[max(start - REACH, 0) : start].split("\n")[-LINES:]))
+        high = end + len("\n".join(source[end : end + REACH].split("\n")[:LINES]))
         return find_amount(self._spelled(low, start), self._spelled(start, end), self._spelled(end, high))
 
     def _spelled(self, start: int, end: int) -> str:
         """With a BREAK where a leaf begins, unless a number runs on into it, and raised digits as such."""
         page, pieces = self.page, list[str]()
-        first, last = page.leaves["end"].searchsorted(start, "right"), page.leaves["start"].searchsorted(end)
+        starts, stops = page.leaf_bounds
+        first, last = bisect_right(stops, start), bisect_left(starts, end)
         for begins, ends, node in page.leaves[first:last][["start", "end", "node"]].tolist():
             text = page.source[max(begins, start) : min(ends, end)]
             is_raised = page.nodes["marks"][node] & RAISED and page.source[begins] not in ".,"

@@ -1,3 +1,6 @@
+import time
+
+import treegraft
 from benchmarks.processes import measure
 from tests.crawls import COMMAND, catalogue, packed, response, summary, write
 
@@ -28,3 +31,16 @@ def test_ten_times_the_pages_take_little_more_memory(demo_model, tmp_path):
     print(f"\n5,000 pages: {small}\n50,000 pages: {large}")
     assert large.peak_mb <= 1.3 * small.peak_mb
     assert large.cpu_seconds <= 11 * small.cpu_seconds
+
+
+def test_ten_times_the_numbers_on_a_page_take_ten_times_as_long(tmp_path):
+    """Each option could be a price, and so is read as one."""
+    write(tmp_path, {"a.html": b"<p><b>Fern</b> <i>$7.50</i>", "a.json": b'{"name": "Fern", "price": 7.5}'})
+    model, seconds = treegraft.train(tmp_path), {}
+    for n_options in (10, 6_000, 60_000):
+        menu = "".join(f"<option>Town {number}" for number in range(n_options))
+        began = time.process_time()
+        model.annotate(f"<p><b>Bugle</b> <i>$4.25</i><select>{menu}</select>")
+        seconds[n_options] = time.process_time() - began
+    print(f"\nseconds by options: {seconds}")
+    assert seconds[60_000] <= 14 * seconds[6_000]
