@@ -92,6 +92,29 @@ def test_a_field_that_most_records_have_lost_shows_though_each_page_has_it(annot
     assert "fell to 8% of its fill rate of /catalogue/plant/height" in capsys.readouterr().out
 
 
+def without_heights(n_records, n_lacking):
+    return re.sub(rb" \(grows.*?\)", b"", catalogue(1, n_records), count=n_lacking)
+
+
+def test_one_page_is_enough_to_lose_a_field_that_some_records_always_lacked(annotate, tmp_path):
+    for n_lacking, code in ((4, 0), (7, 0), (22, 3)):
+        write(tmp_path / "in", {"shop/a.html": without_heights(24, n_lacking)})
+        annotate(*GATE, code=code)
+
+
+def test_where_whole_pages_lack_a_field_one_more_is_no_alarm(annotate, tmp_path):
+    write(tmp_path / "in", pages("shop", range(4), 12) | {"shop/seeds.html": without_heights(12, 12)})
+    annotate(*GATE)
+    write(tmp_path / "in", {"shop/bulbs.html": without_heights(13, 13)})
+    assert shares(annotate(*GATE)) == {"shop": 1}
+
+
+def test_a_small_host_may_give_a_page_or_two_fewer_but_not_none(annotate, tmp_path):
+    for day, (n_pages, code) in enumerate([(4, 0), (2, 0), (3, 0), (1, 0), (0, 3)]):
+        write(tmp_path / "in", {f"{day}.warc.gz": packed(STEADY + site("small.example", n_pages))})
+        annotate(*GATE, code=code)
+
+
 def test_fill_rates_stay_right_when_a_page_leaves_its_batch(annotate, tmp_path):
     lacking = re.sub(rb" \(grows.*?\)", b"", catalogue(1), count=2)
     write(tmp_path / "in", pages("shop", [2]) | {"shop/lacking.html": lacking})

@@ -18,6 +18,8 @@ Figures = dict[str, Any]
 
 _STANDARD_ERRORS = 3
 """A rate has fallen only if it is this far below the earlier one. Else a few odd pages would be an alarm."""
+_DEVIATIONS_OF_COUNT = 2
+"""The same for the number of pages that a host gave, whose deviation is about its root."""
 _USUALLY_FILLED = 0.5
 """A field that fewer records had, such as a sale price, comes and goes."""
 
@@ -61,6 +63,7 @@ def compare_hosts(listed: Sequence[Manifest], before: dict[str, Figures], since:
             "yield_per_page": standing.yield_per_page(credit),
             "yield_deviation": standing.yield_deviation(),
             "fill_rates": standing.fill_rates(),
+            "fill_deviations": standing.fill_deviations(),
             "latest_archives": latest.figures(host, credit, earlier),
         }
         measures: list[Measure] = []
@@ -84,17 +87,20 @@ class _Sample(NamedTuple):
 
     counts: Counter[str]
     fills: Counter[str]
+    fills_squared: Counter[str]
 
     @staticmethod
     def of(tally: Tally, host: str) -> "_Sample":
-        return _Sample(tally.hosts.get(host, Counter()), tally.fills.get(host, Counter()))
+        return _Sample(
+            *(each.get(host, Counter()) for each in (tally.hosts, tally.fills, tally.fills_squared))
+        )
 
     @staticmethod
     def pooled(tally: Tally) -> "_Sample":
-        pool = _Sample(Counter(), Counter())
-        for host, counts in tally.hosts.items():
-            pool.counts.update(counts)
-            pool.fills.update(tally.fills.get(host, ()))
+        pool = _Sample(Counter(), Counter(), Counter())
+        for host in tally.hosts:
+            for pooled, own in zip(pool, _Sample.of(tally, host), strict=True):
+                pooled.update(own)
         return pool
 
     def yield_per_page(self, credit: float | None) -> float:
@@ -115,6 +121,16 @@ class _Sample(NamedTuple):
         paths = sorted(path for path in self.fills if path != root_of(path))
         return {path: round(self.fills[path] / self.fills[root_of(path)], 4) for path in paths}
 
+    def fill_deviations(self) -> dict[str, float]:
+        """Of each fill rate from page to page."""
+        deviations = {}
+        for path in self.fill_rates():
+            mean, square = (
+                each[path] / self.fills[root_of(path)] for each in (self.fills, self.fills_squared)
+            )
+            deviations[path] = round(math.sqrt(max(square - mean**2, 0)), 3)
+        return deviations
+
 
 class _Delivery:
     """The archives that one run was the first to see."""
@@ -128,7 +144,9 @@ class _Delivery:
     def figures(self, host: str, credit: float, earlier: Figures | None) -> Figures | None:
         if not self.is_complete:
             return earlier and earlier.get("latest_archives")
-        return {"archives": self.n_archives[host], "yield": _credited(self.tally.hosts[host], credit)}
+        counts = self.tally.hosts[host]
+        n_pages = counts["pages"] + counts["revisits"]
+        return {"archives": self.n_archives[host], "pages": n_pages, "yield": _credited(counts, credit)}
 
 
 def _amounts(now: Figures, earlier: Figures) -> Iterator[Measure]:
@@ -136,40 +154,44 @@ def _amounts(now: Figures, earlier: Figures) -> Iterator[Measure]:
     if (latest := now["latest_archives"]) and (last := earlier.get("latest_archives")):
         # A run may have caught up on several days, and is then no measure for the next.
         scale = min(max(latest["archives"], 1) / max(last["archives"], 1), 1)
-        yield Measure("yield of the latest archives", latest["yield"], round(last["yield"] * scale, 2))
+        measure = Measure("yield of the latest archives", latest["yield"], round(last["yield"] * scale, 2))
+        chance = _DEVIATIONS_OF_COUNT / math.sqrt(max(last["pages"] * scale, 1))
+        yield _beyond(measure, chance * measure.before) if measure.now else measure
 
 
 def _rates(sample: _Sample, earlier: Figures) -> Iterator[Measure]:
     usual = earlier["yield_per_page"]
     per_page = Measure("yield per page", sample.yield_per_page(usual), usual)
-    yield _beyond_chance(per_page, earlier.get("yield_deviation", 0), sample.counts["pages"])
+    yield _beyond_chance(per_page, earlier.get("yield_deviation", 0) ** 2 / max(sample.counts["pages"], 1))
     if "yield_deviation" in earlier:  # A summary of format 1 has none, and its fill rates are by page.
-        yield from _fills(sample, earlier["fill_rates"])
+        yield from _fills(sample, earlier["fill_rates"], earlier["fill_deviations"])
 
 
 def _beside_others(sample: _Sample, others: _Sample) -> Iterator[Measure]:
     """Sites differ in how many records a page has, so that is not compared."""
-    yield _proportion(
-        "share of pages that yield", sample.yielding(), others.yielding(), sample.counts["pages"]
-    )
-    yield from _fills(sample, others.fill_rates())
+    usual = others.yielding()
+    measure = Measure("share of pages that yield", sample.yielding(), usual)
+    yield _beyond_chance(measure, usual * (1 - usual) / max(sample.counts["pages"], 1))
+    yield from _fills(sample, others.fill_rates(), others.fill_deviations())
 
 
-def _fills(sample: _Sample, earlier: dict[str, float]) -> Iterator[Measure]:
-    """The records of one page tend to be alike, so the size of the sample is its number of pages."""
+def _fills(sample: _Sample, earlier: dict[str, float], deviations: dict[str, float]) -> Iterator[Measure]:
+    """What varies from page to page averages out over the pages only, and the rest over the records."""
     rates = sample.fill_rates()
     for path, usual in earlier.items():
-        if usual >= _USUALLY_FILLED and sample.fills[root_of(path)]:
-            yield _proportion(f"fill rate of {path}", rates.get(path, 0), usual, sample.counts["annotated"])
+        if usual >= _USUALLY_FILLED and (n_records := sample.fills[root_of(path)]):
+            between = deviations[path] ** 2
+            within = max(usual * (1 - usual) - between, 0)
+            variance = between / sample.counts["annotated"] + within / n_records
+            yield _beyond_chance(Measure(f"fill rate of {path}", rates.get(path, 0), usual), variance)
 
 
-def _proportion(name: str, now: float, before: float, n_pages: int) -> Measure:
-    return _beyond_chance(Measure(name, now, before), math.sqrt(before * (1 - before)), n_pages)
+def _beyond_chance(measure: Measure, variance: float) -> Measure:
+    return _beyond(measure, _STANDARD_ERRORS * math.sqrt(variance))
 
 
-def _beyond_chance(measure: Measure, deviation: float, n_pages: int) -> Measure:
-    """The measure if it has surely fallen, and else as if it were unchanged."""
-    margin = _STANDARD_ERRORS * deviation / math.sqrt(max(n_pages, 1))
+def _beyond(measure: Measure, margin: float) -> Measure:
+    """The measure if it has fallen by more, and else as if it were unchanged."""
     return measure._replace(now=measure.before) if 0 < measure.before - measure.now <= margin else measure
 
 

@@ -28,6 +28,7 @@ class Tally:
 
     `hosts` and `fills` are by host. `fills` counts the records with a value at each path, and all records at
     the root's. A value outside the records counts for each of them, and a page with none as one.
+    `fills_squared` sums each page's count times its rate, which tells how much pages differ.
 
     A page's loss is the percentage of its content that was skipped. By model, `losses` counts pages by
     it, and `lossiest` holds the worst.
@@ -36,6 +37,7 @@ class Tally:
     reasons: _Counts = field(default_factory=lambda: defaultdict(Counter))
     hosts: _Counts = field(default_factory=lambda: defaultdict(Counter))
     fills: _Counts = field(default_factory=lambda: defaultdict(Counter))
+    fills_squared: _Counts = field(default_factory=lambda: defaultdict(Counter))
     ranges: dict[str, Range] = field(default_factory=dict)
     totals: Counter[str] = field(default_factory=Counter)
     other_records: Counter[str] = field(default_factory=Counter)
@@ -75,10 +77,9 @@ class Tally:
         if annotated:
             self._add_loss(row)
             if gaps is not None:
-                self.fills[host].update(
-                    {each: gain - gaps.get(each, 0) for each in row["filled"]}
-                    | {root_of(each): gain for each in row["filled"][:1]}
-                )
+                fills = {each: gain - gaps.get(each, 0) for each in row["filled"]}
+                self.fills[host].update(fills | {root_of(each): gain for each in row["filled"][:1]})
+                self.fills_squared[host].update({each: n * n / gain for each, n in fills.items()})
 
     def n_pages(self) -> int:
         return sum(counts.total() for counts in self.reasons.values())
@@ -107,7 +108,7 @@ class Tally:
 
     def add_json(self, data: dict[str, Any]) -> None:
         """Add another tally, given as its `vars`. One of format 1 has no `fills` or `ranges`."""
-        for name in ("reasons", "hosts", "fills", "losses"):
+        for name in ("reasons", "hosts", "fills", "fills_squared", "losses"):
             for key, counts in data.get(name, {}).items():
                 getattr(self, name)[key].update(counts)
         for name in ("totals", "other_records"):
