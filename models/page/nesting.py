@@ -14,7 +14,7 @@ from treegraft.models.page.limits import MAX_NESTING, MAX_NODES
 TOO_DEEP, XML_SYNTAX, SWALLOWED, SHADOW_ROOT, UNFINISHED = 1, 2, 4, 8, 16
 """XML_SYNTAX is such as `<div/>` or CDATA. SWALLOWED is such as a `<script/>` that no end tag ever closes.
 
-UNFINISHED is a page that begins `<html>` or `<body>`, ends neither, and lacks an end tag that is required.
+UNFINISHED is a page with `<html>`, `<title>` or `<body>` that lacks its end, and an end tag that is required.
 """
 
 LESS, GREATER, SLASH, BANG, DASH, BLANK, EQUALS, QUOTE, APOSTROPHE, BRACKET = b"<>/!- =\"'["
@@ -44,8 +44,8 @@ def skim(html: Array) -> int:
             continue
         at, n_attributes = _pass_attributes(html, start)
         flags = tags.flags_of(name)
-        if name in (tags.HTML, tags.BODY):
-            begun, ended = True, ended or closing
+        if name in (tags.HTML, tags.TITLE, tags.BODY):
+            begun, ended = True, ended or (closing and name != tags.TITLE)
         self_closed = html[at - 1] == SLASH and not flags & tags.VOID
         in_drawing = self_closed and _innermost(opened, depth, tags.SVG) >= 0
         found |= XML_SYNTAX * (self_closed and not in_drawing)

@@ -66,6 +66,10 @@ def test_a_document_that_stops_in_mid_text_needs_nobody_to_say_so(demo_model):
     assert "cut short" in result.reason
 
 
+def test_a_page_may_omit_its_optional_tags_and_still_be_known_as_cut():
+    assert read_page("<!doctype html><title>Pianos</title><div><p>$18").truncated
+
+
 def test_microdata_that_repeats_the_cut_text_is_left_out_too():
     html = (
         '<p itemscope itemtype="https://schema.org/Offer"><b itemprop="name">Piano</b> <i itemprop="price">18'

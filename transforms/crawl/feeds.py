@@ -5,9 +5,8 @@ import gzip
 import io
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import IO, cast
 
 from treegraft.models.crawled import Place, label
 from treegraft.models.page.limits import MAX_BYTES
@@ -26,16 +25,16 @@ class Entry:
 
 
 class Feed:
-    """An open feed, which is read as an `Archive` is. If it is gzipped, the first range takes all of it."""
+    """An open feed, which is read as an `Archive` is. Unless it is plain UTF-8, the first range takes all."""
 
     def __init__(self, file: io.BufferedReader, size: int) -> None:
         self.file, self.size, self.stopped = file, size, size
         head = file.read(4)
         self.gzipped = head.startswith(GZIP_MAGIC)
-        self.wide = _is_wide(head)
+        self.is_one_piece = self.gzipped or not json.detect_encoding(head).startswith("utf-8")
 
     def find_record(self, start: int, end: int) -> int:
-        if self.gzipped or self.wide:
+        if self.is_one_piece:
             return end
         self.file.seek(start - 1)
         while self.file.tell() < end:
@@ -49,10 +48,10 @@ class Feed:
         self.file.seek(offset)
         if not self.size:
             yield (0, 0), Damage("the feed is empty")
-        elif self.gzipped or self.wide:
+        elif self.is_one_piece:
             yield from self._read_whole()
         else:
-            while offset < end and (line := _next_line(self.file)):
+            while offset < end and (line := _next_line(self.file.readline)):
                 if entry := _entry(line):
                     yield (offset, 0), entry
                 offset = self.file.tell()
@@ -61,26 +60,20 @@ class Feed:
     def _read_whole(self) -> Iterator[tuple[Place, Entry | Damage]]:
         stream, number = gzip.GzipFile(fileobj=self.file) if self.gzipped else self.file, 0
         try:
-            if _is_wide(stream.peek(4)):
-                yield (0, 0), Damage("the feed is in UTF-16 or UTF-32: save it as UTF-8")
-                return
-            while line := _next_line(cast(IO[bytes], stream)):
+            text = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), "surrogateescape", "\n")
+            while line := _next_line(lambda size: text.readline(size).encode(errors="surrogateescape")):
                 if entry := _entry(line):
                     yield (0, number), entry
                 number += 1
-        except (gzip.BadGzipFile, zlib.error, EOFError):
+        except (gzip.BadGzipFile, zlib.error, EOFError, UnicodeError):
             yield (0, number), Damage(f"the feed is cut off or corrupt: all behind line {number} is lost")
 
 
-def _is_wide(head: bytes) -> bool:
-    return not head.startswith(GZIP_MAGIC) and not json.detect_encoding(head[:4]).startswith("utf-8")
-
-
-def _next_line(stream: IO[bytes]) -> bytes:
+def _next_line(readline: Callable[[int], bytes]) -> bytes:
     """Of a line past the limit, only enough to tell so."""
-    line = rest = stream.readline(MAX_LINE_BYTES + 1)
+    line = rest = readline(MAX_LINE_BYTES + 1)
     while len(line) > MAX_LINE_BYTES and rest and not rest.endswith(b"\n"):
-        rest = stream.readline(1 << 20)
+        rest = readline(1 << 20)
     return line
 
 

@@ -29,6 +29,7 @@ _CONTAINERS = {
     re.compile(rb"PK\x03\x04"): "it is a zip file: unpack it or, if it is one, give it the suffix .wacz",
     re.compile(rb'(\xef\xbb\xbf)?[\s\[]*+\{\s*"[^"]*"\s*:'): "it is JSON: a feed needs the suffix .jsonl",
     re.compile(rb".{257}ustar[ \0]", re.DOTALL): "it is a tar file: unpack it",
+    re.compile(rb"\x28\xb5\x2f\xfd|\xfd7zXZ|BZh\d1AY"): "it is packed with zstd, xz or bzip2: unpack it",
 }
 
 

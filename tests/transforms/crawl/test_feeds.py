@@ -21,6 +21,8 @@ FORMS = {
     ).encode(),
     "capitals": CLEAN.replace(b'"url"', b'"URL"').replace(b'"html"', b'"Html"'),
     "gzipped": gzip.compress(CLEAN[:70]) + gzip.compress(CLEAN[70:]),
+    "PowerShell": CLEAN.decode().replace("\n", "\r\n").encode("utf-16"),
+    "gzipped UTF-16": gzip.compress(CLEAN.decode().encode("utf-16-le")),
 }
 
 
@@ -59,11 +61,10 @@ def test_a_bad_line_is_named_and_costs_only_itself(line, cause, monkeypatch):
     ("data", "cause"),
     [
         (b"", "empty"),
-        (CLEAN.decode().encode("utf-16"), "save it as UTF-8"),
-        (gzip.compress(CLEAN.decode().encode("utf-16-le")), "save it as UTF-8"),
+        (CLEAN.decode().encode("utf-16")[:31], "cut off or corrupt"),
         (gzip.compress(CLEAN)[:30], "cut off or corrupt"),
     ],
-    ids=["empty", "UTF-16", "gzipped UTF-16", "cut off"],
+    ids=["empty", "half a character", "cut off"],
 )
 def test_a_feed_that_cannot_be_read_says_why(data, cause):
     [reason] = outline(read_all(data))

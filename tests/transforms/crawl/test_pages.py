@@ -1,5 +1,7 @@
+import bz2
 import gzip
 import io
+import lzma
 import tarfile
 import tracemalloc
 import zipfile
@@ -127,6 +129,7 @@ def test_a_file_of_many_pages_is_not_taken_for_one(tmp_path):
         ((tmp_path / "a.wacz").read_bytes(), "zip file: unpack it"),
         (b'{"url": "http://a.example/", "html": "<p>"}\n', "the suffix .jsonl"),
         ((tmp_path / "a.tgz").read_bytes(), "tar file: unpack it"),
+        *((module.compress(HTML), "zstd, xz or bzip2: unpack it") for module in (zstandard, lzma, bz2)),
     ]:
         refusal = read_loose_page(BLANK, io.BytesIO(data)).refusal
         assert refusal.status == "unreadable" and remedy in refusal.reason
