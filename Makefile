@@ -6,7 +6,7 @@ PEERS := .cache/venv-peers
 READERS := .cache/venv-readers
 FLINK := .cache/flink
 
-.PHONY: demo test lint accuracy prior bench-prior bench bench-pruning bench-pipeline table1 bench-confidence bench-review bench-records test-install test-dataflow test-flink test-scale
+.PHONY: demo test lint accuracy prior bench-prior bench bench-pruning bench-pipeline table1 bench-confidence bench-review bench-records bench-documents test-install test-dataflow test-flink test-scale
 
 demo: .venv/.product
 	$(BIN)/treegraft demo
@@ -49,6 +49,10 @@ bench-review: .venv/.tools
 bench-records: .venv/.tools
 	$(BIN)/python -m benchmarks.few_records
 	$(BIN)/python -m benchmarks.clicks
+
+# The rows for pandoc need it installed.
+bench-documents: .venv/.tools
+	$(BIN)/python -m benchmarks.documents
 
 test-install: .venv/.tools
 	$(BIN)/pytest tests/install

@@ -169,7 +169,7 @@ class Model:
 
 def _examine_nodes(annotator: NodeAnnotator, page: Page, threshold: float) -> Examination:
     scored = annotator.score(page)
-    if (verdict := annotator.judge(scored)).suitability < threshold:
-        return Examination(scored, verdict, None)
-    answer = annotator.annotate(scored)
-    return Examination(scored, verdict if answer.root is None else annotator.judge(scored, answer), answer)
+    verdict = annotator.judge(scored)
+    return Examination(
+        scored, verdict, None if verdict.suitability < threshold else annotator.annotate(scored)
+    )

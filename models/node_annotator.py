@@ -13,7 +13,7 @@ from treegraft.models.decoder.parsing import Parse, parse
 from treegraft.models.decoder.shares import shares
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.grammar.induction import UNFILLABLE
-from treegraft.models.grammar.symbols import TEXT, local_name, owner, text_symbol
+from treegraft.models.grammar.symbols import TEXT, local_name, text_symbol
 from treegraft.models.grammar.tables import Tables, tabulate
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.weights import Weights
@@ -118,12 +118,11 @@ class NodeAnnotator:
             arcs = np.delete(arcs, sorted(blamed))
         return answer
 
-    def judge(self, scored: ScoredNodes, answer: Annotation | None = None) -> Verdict:
-        """How well the page suits the model. Without an `answer`, how well it could at best."""
-        written = {local_name(owner(each.value.symbol)) for each in answer.written} if answer else None
+    def judge(self, scored: ScoredNodes) -> Verdict:
+        """Of the paper's measures, a document has only its density: the share of the page that it keeps."""
         density = scored.outline.n_chars[0] / max(scored.whole.n_chars[0], 1)
         return Verdict(
-            *self.likeness.judge(scored.whole, written), Measures(min(float(density), 1.0), records=1)
+            *self.likeness.judge(scored.whole, scored.outline), Measures(min(float(density), 1.0), records=1)
         )
 
     def write(self, found: Parse | None, scored: ScoredNodes) -> NodeAnnotation:

@@ -3,7 +3,7 @@
 import copy
 import posixpath
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import quote
 
 from lxml import etree
@@ -76,8 +76,10 @@ def _bound(linker: Linker, tops: list[Entry], name: str | None) -> Element:
         trees = {address: copy.deepcopy(elements[0]) for address, elements in linker.elements.items()}
         first = trees[tops[0].part.address]
         root = None if len(tops) > 1 else first if first.tag == tag else fitter.renamed(first, tag)
-        entries = tops if root is None else tops[0].children
-        root = _cover(fitter, tag, first) if root is None else root
+        entries = tops if len(tops) > 1 else tops[0].children
+        if root is None:  # The home's own text then stands before the pages below it.
+            entries = entries if len(tops) > 1 else [replace(tops[0], children=[]), *entries]
+            root = _cover(fitter, tag, first)
         homeless = next(filter(None, (_place(linker, trees, entry, [root]) for entry in entries)), None)
         if not homeless and fitter.takes(tag, [each.tag for each in root]):
             return linker.redirected(root)

@@ -45,20 +45,17 @@ class Linker:
 
     def link(self, refer: Callable[[str, Element, str, Element], None]) -> None:
         """Call `refer` with the page and element of each link within the collection, and of its target."""
-        folder = posixpath.commonpath(
-            [posixpath.dirname(address).replace("//", "/") for address in self.parts]
-        )
+        folder = posixpath.commonprefix(list(self.parts)).rpartition("/")[0] + "/"
         for address, part in self.parts.items():
             for number, target in part.links.items():
                 element, is_known = self.elements[address][number], target[0] in self.parts
-                is_near = is_page(target[0]) and target[0].replace("//", "/").startswith(folder)
+                is_near = is_page(target[0]) and target[0].startswith(folder) and not folder.endswith("//")
                 is_dangling = any(map(element.get, self._references(element.tag)))
                 if is_known and target[1] in {"", *self.parts[target[0]].anchors}:
                     refer(address, element, target[0], self._element_at(target))
                 elif is_known or is_near or is_dangling:
-                    where = posixpath.relpath(target[0], posixpath.dirname(address)) + f"#{target[1]}" * bool(
-                        target[1]
-                    )
+                    where = posixpath.relpath(target[0], posixpath.dirname(address))
+                    where += f"#{target[1]}" if target[1] else ""
                     text = " ".join("".join(element.itertext()).split())
                     self.omissions.append((part, Omission(text, f"its link to {where} is broken")))
                     if is_known:

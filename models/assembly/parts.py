@@ -57,7 +57,7 @@ def part_of(annotator: NodeAnnotator, threshold: float, page: crawled.Page) -> P
             read_page(page.html, base, page.content_type, truncated=page.truncated), across_pages=True
         )
         verdict = annotator.judge(scored)
-        if verdict.suitability < threshold:
+        if verdict.factors[:2].prod() < threshold:
             return refused(verdict.flaw)
         answer = annotator.annotate(scored)
     except (OverLimit, Unreadable) as error:

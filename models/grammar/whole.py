@@ -30,6 +30,7 @@ class Showing:
     fillers: Mapping[str, int]  # the cost of writing an element empty, where it is not the usual
     unwritable: Set[str]  # the elements that cannot be written empty
     always: Set[tuple[str, str]]  # (element, child) where every instance has the child and no page shows it
+    wrappers: Mapping[str, Set[str]]  # the children that an element leaves to this one, if it may have it
     neighbours: Mapping[tuple[str, str, str], int]
     openings: Mapping[tuple[str, ...], int]
 
@@ -62,7 +63,11 @@ def induce_whole(schema: Schema, showing: Showing) -> Grammar:
 
 def _content(schema: Schema, key: str, showing: Showing) -> tuple[Particle, ...]:
     element = schema.elements[key]
-    particles = [restricted(each, schema.elements) for each in movable_particles(element)]
+    children = {child: local_name(child) for child in keys_in(element.content) if child in schema.elements}
+    wrappers = showing.wrappers.keys() & children.values()
+    barred = {name for wrapper in wrappers for name in showing.wrappers[wrapper]}
+    allowed = {child for child, name in children.items() if name not in barred}
+    particles = [restricted(each, allowed) for each in movable_particles(element)]
     return (Child(TEXT, 0, None),) * (element.text is not None) + tuple(
         replace(each, least=max(each.least, 1))
         if isinstance(each, Child) and (local_name(key), local_name(each.key)) in showing.always

@@ -1,5 +1,7 @@
 """Take out of an outline what is not content. Nothing goes without a reason, so the decoder skips no text."""
 
+import re
+
 import numpy as np
 
 from treegraft.models.kernel import Array
@@ -11,6 +13,9 @@ from treegraft.models.scoring.nodes.outline import Outline
 from treegraft.models.scoring.nodes.usage import NodeUsage, furniture_keys
 
 KEPT, LIKE_DROPPED, FURNITURE = range(3)
+NEAR_TARGET = 100
+"""A target's number and title lie within so many characters."""
+_WORD = re.compile(r"\w+")
 
 
 def verdicts(outline: Outline, usage: NodeUsage, weights: Weights) -> Array:
@@ -25,3 +30,15 @@ def verdicts(outline: Outline, usage: NodeUsage, weights: Weights) -> Array:
     found[asked[log_odds(features[asked], weights.table, weights.rows)[:, 0] > 0]] = LIKE_DROPPED
     found[0] = KEPT
     return found
+
+
+def is_generated(outline: Outline) -> Array:
+    """Could a stylesheet have made a node's text? A link's own words are no copy of its target's."""
+    found, leads_to = outline.of_node(outline.markup.links) == 0, outline.markup.leads_to
+    page, has_class = outline.page, outline.word_keys[:, 0] != 0
+    for row in np.flatnonzero(~found & ~has_class).tolist():
+        if (target := leads_to.get(int(outline.node[row]))) is not None:
+            start = page.leaves["start"][min(page.nodes["first_leaf"][target], page.n_leaves - 1)]
+            there = _WORD.findall(page.source[start : start + NEAR_TARGET].lower())
+            found[row] = not set(there).isdisjoint(_WORD.findall(outline.text_of(row).lower())[-1:])
+    return np.asarray(found | has_class)

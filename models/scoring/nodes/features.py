@@ -12,6 +12,8 @@ from treegraft.models.scoring.nodes.outline import Outline, climbed
 
 N_OWN = 4 + N_WORDS
 """The first so many features for labels describe the node alone."""
+WORDED = (3, 8, 10)
+"""The columns of the reasons to drop a row that name its wording."""
 LONGEST_NAME = 20
 
 
@@ -108,6 +110,7 @@ def for_drops(outline: Outline) -> tuple[Array, Array]:
         keyed(57, kind, nodes["identity"]) * ~is_text * (nodes["identity"] != 0),
         keyed(58, kind) * is_caption,
         keyed(59, kind, kind[parent], kind[outline.first_child], linked) * (linked == 3) * outline.is_block,
+        keyed(69, kind, shape) * has_class * (shape != 0) * (outline.n_contents == 1),
     ]
     others = [
         keyed(60, kind, is_caption),

@@ -42,6 +42,15 @@ class Hints:
         return self._tags.get(name_hash("note"), []) + own if outline.rows["is_note"][row] else own
 
     @cached_property
+    def blocks(self) -> set[str]:
+        """Elements that no inline node becomes, whatever its class."""
+        return {
+            name
+            for tag in ("ol", "p", "pre", "section", "table", "ul")
+            for name in self._tags.get(name_hash(tag), ())[:2]
+        }
+
+    @cached_property
     def openers(self) -> dict[int, list[str]]:
         """By tag, the implied elements that tend to open with it."""
         return {

@@ -21,9 +21,10 @@ from treegraft.models.page import tags
 from treegraft.models.scoring.arcs import ARC
 from treegraft.models.scoring.nodes import features
 from treegraft.models.scoring.nodes.brackets import IMPLIED, PLACE, Brackets
+from treegraft.models.scoring.nodes.dropping import is_generated
 from treegraft.models.scoring.nodes.hints import Hints
 from treegraft.models.scoring.nodes.keys import among, keyed, text_key
-from treegraft.models.scoring.nodes.markup import HEADING, IN_PAGE, RELATIVE
+from treegraft.models.scoring.nodes.markup import HEADING, IN_PAGE, RELATIVE, plain_name
 from treegraft.models.scoring.nodes.outline import ALT, Outline, climbed
 from treegraft.models.scoring.nodes.usage import NodeUsage, sightings
 
@@ -71,12 +72,12 @@ class Labeller:
         ]
         learned[:, 1:] *= learned[:, 1:] > UNLIKELY
         shares[:, : learned.shape[1]] += learned * (1 - weights[:, None])
-        needs, holds_any = np.array(
-            [(self.usage.needs.get(name, 0), name in self._holders) for name in names]
-        ).T
+        needs = np.array([self.usage.needs.get(name, 0) for name in names], np.int64)
+        holds_any = np.array([name in self._holders for name in names], bool)
         is_swallowed = np.isin(names, self.usage.swallows)
         is_possible = (needs & ~_offers(outline, across_pages)[nodes, None]) == 0
-        is_possible &= holds_any.astype(bool) | is_swallowed | (outline.n_chars[nodes, None] == 0)
+        is_spare = is_generated(outline)[nodes] if is_swallowed.any() else np.zeros(len(nodes), bool)
+        is_possible &= holds_any | (outline.n_chars[nodes, None] == 0) | is_swallowed & is_spare[:, None]
         labels = shares[:, 1:] * is_possible
         for levels in self._levels(names):
             likeliest = labels[:, levels].max(axis=1, keepdims=True)
@@ -85,8 +86,10 @@ class Labeller:
         at, label = np.nonzero(labels > through[:, None] * np.exp(-SUREST))
         rows = nodes[at]
         scores = np.log(labels[at, label] / through[at]) + IMAGE * (outline.tag[rows] == tags.IMG)
-        scores += NEW_ELEMENT * ((label >= len(self.usage.labels)) & (label == labels.argmax(axis=1)[at]))
-        lasts = np.where(is_swallowed[label], outline.stop[rows] - 1, rows)
+        scores += NEW_ELEMENT * (
+            (label >= len(self.usage.labels)) & (label == (labels[at].argmax(axis=1) if len(at) else 0))
+        )
+        lasts = np.where(is_swallowed[label] & is_spare[at], outline.stop[rows] - 1, rows)
         arcs = [(0.0, row, row, 0) for row in np.flatnonzero(outline.is_text).tolist()]
         for score, first, last, number in zip(
             *(each.tolist() for each in (scores, rows, lasts, label)), strict=True
@@ -149,7 +152,9 @@ class Labeller:
         weight = SEEN if has_kind else NEW_KIND if has_tag else 1.0
         trust = self.usage.trust[int(outline.in_listing[parent])]
         by_tag, by_class = hints.by_tag(outline, row), hints.by_class(words) * (trust > LEAST_TRUST)
-        by_new = hints.by_class(word for word in words if text_key(word) not in self._seen) * bool(by_class)
+        by_class = [name for name in by_class if outline.is_block[row] or name not in hints.blocks]
+        new_words = (word for word in words if text_key(word) not in self._seen)
+        by_new = [name for name in hints.by_class(new_words) if name in by_class]
         if by_new or (by_class and not has_kind):
             weight = max(weight, 1 - (1 - trust) ** 2)
         outer, fills = (
@@ -199,15 +204,15 @@ class Labeller:
         holders = np.flatnonzero(outline.is_block & (outline.n_chars > outline.n_chars[0] / 2))
         for holder in holders.tolist():
             named = self.hints.by_class(outline.words_of(holder))[:1]
-            if (
-                named
-                and named[0] in names
-                and named[0] not in self.usage.labels + self.usage.vocabulary.roots
-            ):
+            is_new = text_key(plain_name("".join(named))) not in self._seen
+            is_implied = any(name in chain for name in named for chain in self.usage.chains)
+            others = self.usage.labels + self.usage.vocabulary.roots
+            if named and named[0] in names and named[0] not in others and (is_new or is_implied):
                 rows, is_named = np.flatnonzero(outline.parent == holder), np.isin(names, named)
-                opens[rows] = np.where(
-                    is_named, np.maximum(opens[rows], 0), np.minimum(opens[rows], UNHINTED / 2)
-                )
+                rule = self.grammar.rules[self.grammar.nonterminals[names.index(named[0])]]
+                is_rival = ~np.isin(names, list(map(local_name, rule.track_of)))
+                capped = np.where(is_rival, np.minimum(opens[rows], UNHINTED / 2), opens[rows])
+                opens[rows] = np.where(is_named, np.maximum(opens[rows], 0), capped)
 
     @cached_property
     def hints(self) -> Hints:

@@ -80,8 +80,14 @@ def _with_wrappers(outline: Outline, mark: int) -> int:
 
 
 def with_notes(outline: Outline, notes: Sequence[Note]) -> Outline:
-    """Each note in the place of its mark."""
-    gone = {row for note in notes for row in (note.mark, note.body)}
+    """Each note in the place of its mark. What held nothing but notes is gone."""
+    if not notes:
+        return outline
+    is_body = np.isin(np.arange(len(outline)), [note.body for note in notes])
+    is_emptied = (outline.total(outline.is_content & ~outline.inside(is_body)) == 0) & (
+        outline.total(is_body) > 0
+    )
+    gone = {*(note.mark for note in notes), *np.flatnonzero(is_emptied).tolist()}
     return _rearranged(outline, {note.mark: [note.body] for note in notes}, gone, "is_note")
 
 

@@ -9,7 +9,7 @@ from treegraft.models.hashing import name_hash
 from treegraft.models.page import tags
 from treegraft.models.schema.declarations import Attribute, Schema
 from treegraft.models.scoring.nodes.labelling import HAS_ANY, HAS_LINK, HAS_SOURCE, HAS_TARGET, NEVER
-from treegraft.models.scoring.nodes.markup import ABSOLUTE, IN_PAGE, RELATIVE
+from treegraft.models.scoring.nodes.markup import ABSOLUTE, IN_PAGE, RELATIVE, plain_name
 from treegraft.models.scoring.nodes.vocabulary import Vocabulary
 from treegraft.models.training.examples import Example
 from treegraft.models.training.nodes.lessons import Lesson, gold, matched
@@ -45,6 +45,13 @@ def count_attributes(lesson: Lesson, example: Example) -> Counter[Fact]:
                 facts.update(found)
             else:
                 facts["constants", (name, attribute, value)] += 1
+                if number in brackets and brackets[number].arc >= 0:
+                    row, outline = brackets[number].arc, near.outline
+                    is_name = name_hash(value) == outline.tag[row] or plain_name(value) in outline.words_of(
+                        row
+                    )
+                    facts["names of nodes", (name, attribute, value)] += is_name
+    facts.update(("tags", tag) for tag in set(near.outline.tag.tolist()))
     tables = [element for element in matching.elements if element.get("cols")]
     facts.update(
         ("lists columns", any(lesson.subject.name_of(child) == "colspec" for child in table))
@@ -112,10 +119,12 @@ def plan_attributes(schema: Schema, vocabulary: Vocabulary, facts: Facts) -> Att
     for (name, attribute, value), count in sorted(facts["constants"].items()):
         declared = declarations.get((name, attribute))
         is_only = count == facts["attributes"][name, attribute] == facts["written"][name]
-        if declared and declared.type.kind != "idref" and (count > 1 or is_only or declared.type.choices):
+        is_likely = count > 1 or is_only or facts["names of nodes"][name, attribute, value]
+        if declared and declared.type.kind != "idref" and (is_likely or declared.type.choices):
             constants[name].append((attribute, value))
     wanted = {*COUNTED, "type", *(source.attribute for source in sources.values())}
-    wanted |= {attribute for own in constants.values() for attribute, _ in own}
+    by_tag = _constants_by_tag(vocabulary, facts)
+    wanted |= {attribute for own in (*constants.values(), *by_tag.values()) for attribute, _ in own}
     declared_by_key = {
         key: tuple(
             each
@@ -135,8 +144,27 @@ def plan_attributes(schema: Schema, vocabulary: Vocabulary, facts: Facts) -> Att
     lists_columns = facts["lists columns"][True] > 0 and not facts["lists columns"][False]
     ordered = [sources[key] for key in sorted(sources)]
     return AttributePlan(
-        declared_by_key, ordered, dict(constants), texts, sorted(facts["counted"]), column_name, lists_columns
+        declared_by_key,
+        ordered,
+        dict(constants),
+        texts,
+        sorted(facts["counted"]),
+        column_name,
+        lists_columns,
+        by_tag,
     )
+
+
+def _constants_by_tag(vocabulary: Vocabulary, facts: Facts) -> dict[int, list[tuple[str, str]]]:
+    """Not where the examples have the tag, or always write its element without the attribute."""
+    found = defaultdict(list)
+    for tag, own in vocabulary.constants.items():
+        name = vocabulary.tags.get(tag, [""])[0].rpartition("/")[2]
+        for attribute, value in own.items():
+            is_wanted = facts["attributes"][name, attribute] or not facts["written"][name]
+            if is_wanted and not facts["tags"][name_hash(tag)]:
+                found[name_hash(tag)].append((attribute, value))
+    return dict(found)
 
 
 def _usual(schema: Schema, vocabulary: Vocabulary) -> Iterator[Source]:

@@ -13,10 +13,11 @@ from treegraft.models.maxent.objective import Problem
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.model import Model
 from treegraft.models.node_annotator import NodeAnnotator, NodeClassifiers
+from treegraft.models.scoring.nodes.constants import CHANCE_KINDS, THRESHOLD
 from treegraft.models.scoring.nodes.labelling import Labeller
 from treegraft.models.scoring.nodes.usage import Layout
 from treegraft.models.suitability.gate import Gate
-from treegraft.models.suitability.likeness import THRESHOLD, Likeness, frame_of
+from treegraft.models.suitability.likeness import Likeness, frame_of, kinds_in, opening_of
 from treegraft.models.training.alignment.near import nearest
 from treegraft.models.training.backend import Backend
 from treegraft.models.training.calibration import threshold_of
@@ -25,8 +26,7 @@ from treegraft.models.training.nodes import events
 from treegraft.models.training.nodes.attributes import count_attributes, needs_of, plan_attributes
 from treegraft.models.training.nodes.gold import count_affinities
 from treegraft.models.training.nodes.layout import count_cuts, count_moves, plan_cuts, plan_moves
-from treegraft.models.training.nodes.lessons import Lesson, Subject, covered, matched
-from treegraft.models.training.nodes.matching import NONE
+from treegraft.models.training.nodes.lessons import Lesson, Subject, covered, gold, matched
 from treegraft.models.training.nodes.prologs import plan_prologs, prolog_of
 from treegraft.models.training.nodes.usage import count_usage, plan_usage, showing_of, widened
 from treegraft.models.training.notices import MAX_PER_FIELD, Unfound, quoted
@@ -124,9 +124,8 @@ def _count_facts(lesson: Lesson, example: Example) -> Counter[Fact]:
     facts["prologs", (matching.names[0], prolog_of(example))] += 1
     facts.update(("frame", path) for path in frame_of(outline))
     facts.update(("kinds", kind) for kind in set(outline.markup.kinds.tolist()))
-    facts.update(
-        {("usual", matching.names[number]) for number in set(matching.owners[:, 0].tolist()) - {NONE}}
-    )
+    content = gold(example, lesson).cover.outline
+    facts.update([("openings", opening_of(content)), *(("usual", pair) for pair in kinds_in(content))])
     return facts + count_attributes(lesson, example)
 
 
@@ -136,7 +135,8 @@ def _likeness(facts: Facts) -> Likeness:
         [key for key in sorted(facts[topic]) if facts[topic][key] >= n_examples]
         for topic in ("frame", "usual")
     )
-    return Likeness(frame, sorted(facts["kinds"]), usual * (n_examples > 2))
+    usual = [kind for kind, has_class in usual if has_class or n_examples >= CHANCE_KINDS]
+    return Likeness(n_examples, frame, sorted(facts["kinds"]), usual, sorted(facts["openings"]))
 
 
 def _plan_writing(task: Task, grammar: Grammar, facts: Facts) -> Plan:

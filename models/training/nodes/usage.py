@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
+from string import digits
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from treegraft.models.grammar.symbols import DOCUMENT, START, STOP, TEXT, local_
 from treegraft.models.grammar.whole import Showing
 from treegraft.models.hashing import name_hash
 from treegraft.models.schema.declarations import Schema
-from treegraft.models.scoring.nodes.features import for_drops
+from treegraft.models.scoring.nodes.features import WORDED, for_drops
 from treegraft.models.scoring.nodes.furniture import is_furniture
 from treegraft.models.scoring.nodes.keys import text_key
 from treegraft.models.scoring.nodes.markup import HEADING
@@ -54,7 +55,7 @@ def _of_drops(known: Gold) -> Iterator[Fact]:
         wording = int(whole.shape[row]) if is_phrase and whole.shape[row] else None
         for column, key in enumerate(reasons[row].tolist()):
             if key:
-                yield "dropped", (key, None if column in (3, 8) else wording)
+                yield "dropped", (key, None if column in WORDED else wording)
     yield from (("seen", key) for key in set(furniture_keys(whole)[is_kept & is_furniture(whole)].tolist()))
 
 
@@ -122,7 +123,7 @@ def plan_usage(lesson: Lesson, vocabulary: Vocabulary, facts: Facts, needs: dict
         and (None in wordings[key] or len(wordings[key]) > 1)
     ]
     swallows = sorted(name for name, count in facts["swallows"].items() if 2 * count > facts["labels"][name])
-    trust = _trust(facts, False, 0.8), _trust(facts, True, 0.5)
+    trust = _trust(facts, False, 0.8), _trust(facts, True, 0.15)
     labels, chains, seen = sorted(facts["labels"]), sorted(facts["chains"]), sorted(facts["seen"])
     return NodeUsage(vocabulary, lesson.layout, labels, chains, sorted(reasons), seen, swallows, trust, needs)
 
@@ -149,7 +150,11 @@ def widened(vocabulary: Vocabulary, schema: Schema, facts: Facts, root: str | No
         for topic in ("p", "prose")
     )
     roots = [root] if root else list(dict.fromkeys(roots + others))
-    titles = list(dict.fromkeys([*vocabulary.tags.get("h", ()), *sorted(facts["titles"])]))
+    headings, stems = vocabulary.tags.get("h", []), {name.rstrip(digits) for name in facts["written"]}
+    sections = {chain: chain.partition("/")[0].rstrip(digits) for chain in headings if "/" in chain}
+    if stems.intersection(sections.values()):  # Of the kinds of section, only those that the examples use.
+        headings = [chain for chain in headings if sections.get(chain, "") in {"", *stems}]
+    titles = list(dict.fromkeys([*headings, *sorted(facts["titles"])]))
     return replace(
         vocabulary,
         roots=roots,
@@ -164,6 +169,7 @@ def showing_of(schema: Schema, vocabulary: Vocabulary, facts: Facts, unwritable:
     implied |= {name for chain in facts["chains"] for name in chain} | {
         name for chain in chains for name in chain[:-1]
     }
+    implied |= {name for chain in vocabulary.tags.get("alt", ()) for name in chain.split("/")}
     implied |= _ways_to_text(schema, facts, implied)
     fillers = dict.fromkeys([*facts["written"], *implied], 2) | dict.fromkeys(
         [*vocabulary.paragraphs[:1], "title", "entry"], 1
@@ -183,9 +189,20 @@ def showing_of(schema: Schema, vocabulary: Vocabulary, facts: Facts, unwritable:
         fillers,
         unwritable,
         always,
+        _wrappers(vocabulary, facts),
         facts["neighbours"],
         openings,
     )
+
+
+def _wrappers(vocabulary: Vocabulary, facts: Facts) -> dict[str, set[str]]:
+    """A DTD that has both CALS and HTML tables lets them be mixed, which no stylesheet expects."""
+    wrappers = defaultdict(set)
+    for tag in ("tbody", "tfoot", "thead"):
+        for wrapper, _, name in (chain.rpartition("/") for chain in vocabulary.tags.get(tag, ())):
+            if wrapper and all(parent == wrapper for parent, _, then in facts["neighbours"] if then == name):
+                wrappers[wrapper].add(name)
+    return {} if facts["written"]["tr"] else dict(wrappers)
 
 
 def _ways_to_text(schema: Schema, facts: Facts, implied: set[str]) -> set[str]:

@@ -92,10 +92,15 @@ def find_offers(near: Neighbourhood, plan: AttributePlan, seen: Array) -> list[O
                 if value and source.attribute in plan.by_name[element.symbol]
             ]
     has_new_class = ((outline.word_keys != 0) & ~among(outline.word_keys, seen)).any(axis=1)
+    tags_of = outline.tag.tolist()
     for element in near.brackets:
         declared, row = plan.by_name[element.symbol], element.first
         constants = [pair for pair in plan.constants.get(element.name, ()) if pair[0] in declared]
         offers += [Offer(element, *pair, row, CONSTANT) for pair in constants]
+        if element.arc >= 0 and (
+            usual := [pair for pair in plan.by_tag.get(tags_of[row], ()) if pair[0] in declared]
+        ):
+            offers[len(offers) - len(constants) :] = [Offer(element, *pair, row, NAMED) for pair in usual]
         if element.arc >= 0 and has_new_class[row]:
             words = [word for word in outline.words_of(row) if not among(np.array([text_key(word)]), seen)[0]]
             choices = [

@@ -33,6 +33,7 @@ class AttributePlan:
     `constants` are the (attribute, value) pairs that the examples give an element though no page shows
     them, and `texts` the like for text. `counted` are the optional ones of COUNTED that the examples use.
     A column is called `column_name` and its number, and every table lists its columns if `lists_columns`.
+    `by_tag` has the vocabulary's constants for the tags that no example has.
     """
 
     declared: dict[str, tuple[Attribute, ...]]
@@ -42,6 +43,7 @@ class AttributePlan:
     counted: list[str] = field(default_factory=list)
     column_name: str = "c"
     lists_columns: bool = False
+    by_tag: dict[int, list[tuple[str, str]]] = field(default_factory=dict)
 
     @cached_property
     def by_name(self) -> dict[str, dict[str, Attribute]]:
