@@ -23,9 +23,16 @@ def confidences(annotation: Annotation, scored: Scored, scorer: Scorer) -> Array
     result, is_read = np.ones(len(annotation.arcs)), annotation.arcs >= 0
     if annotation.parse and is_read.any():
         arcs = annotation.parse.arcs[annotation.arcs[is_read]]
+        if scorer.is_of_many_sites:  # Its wholes were fitted on new sites, and so need no prior.
+            odds, share = (
+                scored.as_wholes[scored.rows_of(arcs)],
+                shares(annotation.parse)[annotation.arcs[is_read]],
+            )
+            result[is_read] = share / (1 + np.exp(-odds))
+            return result
         weights = scorer.weights_of(scorer.prior.confidence, NAMES)
         odds = weighed(inputs(annotation, scored), arcs["terminal"], weights)
-        if scorer.has_witnesses and not scorer.is_of_many_sites:
+        if scorer.has_witnesses:
             odds += backing(arcs, scored.observed, scorer.grammar, scorer.plans)
         result[is_read] = np.where(scored.rows_of(arcs) < 0, GUESSED, 1 / (1 + np.exp(-odds)))
     return result

@@ -100,6 +100,15 @@ class Page:
         """The leaves' starts and ends, to bisect. numpy would copy a column of `leaves` for each search."""
         return self.leaves["start"].tolist(), self.leaves["end"].tolist()
 
+    @cached_property
+    def data_slots(self) -> dict[int, list[tuple[int, int]]]:
+        """By key, the range of the source of each value of the embedded data."""
+        ranges: dict[int, list[tuple[int, int]]] = {}
+        slots = self.slots[np.isin(self.slots["key"], self.data)]
+        for key, start, end in slots[["key", "start", "end"]].tolist():
+            ranges.setdefault(key, []).append((start, end))
+        return ranges
+
     @property
     def n_leaves(self) -> int:
         return len(self.leaves)

@@ -8,12 +8,9 @@ import numpy as np
 from treegraft.models.kernel import Array
 from treegraft.models.page import Page
 from treegraft.models.scoring.observer import Observed
-from treegraft.models.values.excerpts import Excerpt
+from treegraft.models.values.excerpts import MAX_CLAIMS, Excerpt
 from treegraft.models.values.plan import ValuePlan
 from treegraft.models.values.readings import gist
-
-MAX_CLAIMS = 200
-"""For one witness on one page."""
 
 
 class Claim(NamedTuple):
@@ -33,8 +30,7 @@ def claims_of(page: Page, plans: Sequence[ValuePlan]) -> list[Claim]:
     claims = []
     for terminal, plan in enumerate(plans):
         for key in plan.witnesses:
-            slots = page.slots[page.slots["key"] == key][:MAX_CLAIMS]
-            for ordinal, (start, end) in enumerate(slots[["start", "end"]].tolist()):
+            for ordinal, (start, end) in enumerate(page.data_slots.get(key, [])[:MAX_CLAIMS]):
                 values = plan.in_data.read(Excerpt(page, start, end), plan.type)
                 if len(values) == 1 and (own := gist(values[0])):
                     claims.append(Claim(terminal, key, ordinal, start, end, values[0], own))

@@ -62,8 +62,8 @@ NEVER = -60.0
 
 BACKED = 2.0
 """What an arc gains where a site's data agrees with it, and loses where it does not."""
-WHOLE_GAIN, WHOLE_SHIFT = 1.5, 2.0
-"""A model of many sites scores an arc by its log-odds as a whole. Those are shy, and the grammar charges."""
+WHOLE_GAIN = 1.5
+"""A model of many sites scores an arc by its log-odds as a whole, which the penalty has made too shy."""
 SPANS_ELSEWHERE = 0.3
 """What is left of span weights on a site that no example shows."""
 

@@ -5,7 +5,7 @@ They are the page's embedded data, the text that repeats it, and what has the fo
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 import numpy as np
 
@@ -37,7 +37,8 @@ def proposals(page: Page, grammar: Grammar, plans: Sequence[ValuePlan], is_of_ma
         if is_single[each.terminal] and not each.ordinal
     }
     if is_of_many_sites:
-        found.update(_repeated(page, claims), _numbers(page, claims))
+        shown = _repeated(page, claims)
+        found.update(*shown.values(), _numbers(page, claims), _unshown(claims, shown, is_single))
         for terminal, known in enumerate(map(property_of, grammar.terminals)):
             found.update((terminal, *where) for form in known.form for where in SPOTTERS[form](page, known))
     return np.array(sorted(found), np.int64).reshape(-1, 3)
@@ -72,6 +73,16 @@ def _score(added: Array, arcs: Array, chain: Chain) -> None:
                 arc.score = max(arc.score, inner.score)
 
 
+def _unshown(
+    claims: list[Claim], shown: Container[tuple[int, str]], is_single: list[bool]
+) -> Iterator[Proposal]:
+    """The data of a repeated field, if the text lacks most of it."""
+    for terminal in {each.terminal for each in claims if not is_single[each.terminal]}:
+        own = [each for each in claims if each.terminal == terminal]
+        if 2 * sum((terminal, each.gist) in shown for each in own) < len(own):
+            yield from ((terminal, each.start, each.end) for each in own)
+
+
 def _numbers(page: Page, claims: list[Claim]) -> Iterator[Proposal]:
     """Where the text has the digits of a number, whatever parts them, and perhaps zeros after them."""
     terminals = defaultdict(set)
@@ -84,10 +95,11 @@ def _numbers(page: Page, claims: list[Claim]) -> Iterator[Proposal]:
         )
 
 
-def _repeated(page: Page, claims: list[Claim]) -> Iterator[Proposal]:
+def _repeated(page: Page, claims: list[Claim]) -> dict[tuple[int, str], list[Proposal]]:
     """Where the text has the letters of a claim: just those, and with the signs that fill up their leaves."""
+    found: dict[tuple[int, str], list[Proposal]] = defaultdict(list)
     if not claims:
-        return
+        return found
     chars = np.minimum(page.chars[: page.n_chars], len(CLASSES) - 1)
     origins = np.flatnonzero((CLASSES[chars] > BLANK) & (CLASSES[chars] < MARK))
     letters = FOLDED[chars[origins]].astype("<u4").tobytes().decode("utf-32-le")
@@ -102,5 +114,6 @@ def _repeated(page: Page, claims: list[Claim]) -> Iterator[Proposal]:
             first, last = starts[starts.searchsorted(low, "right") - 1], ends[ends.searchsorted(high)]
             opens, closes = at == 0 or origins[at - 1] < first, end == len(origins) or origins[end] >= last
             if (opens or origins[at - 1] < low - 1) and (closes or origins[end] > high):
-                yield terminal, low, high
-                yield terminal, int(first) if opens else low, int(last) if closes else high
+                filled = int(first) if opens else low, int(last) if closes else high
+                found[terminal, wanted] += (terminal, low, high), (terminal, *filled)
+    return found

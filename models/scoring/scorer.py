@@ -15,21 +15,14 @@ from treegraft.models.scoring.arcs import chain_of, likely_arcs, with_filled_nod
 from treegraft.models.scoring.backing import backed_scores, is_witness
 from treegraft.models.scoring.badges import in_badged_item
 from treegraft.models.scoring.company import add_company
-from treegraft.models.scoring.constants import (
-    DECISIVE,
-    HOPELESS,
-    MISSING,
-    NEVER,
-    WEAKEST,
-    WHOLE_GAIN,
-    WHOLE_SHIFT,
-)
+from treegraft.models.scoring.constants import DECISIVE, HOPELESS, MISSING, NEVER, WEAKEST
 from treegraft.models.scoring.evidence import NAMES, Evidence, Input, Knowledge, own_evidence
 from treegraft.models.scoring.features.anywhere import anywhere_features
 from treegraft.models.scoring.features.anywhere.offer import Offer
 from treegraft.models.scoring.features.wholes import whole_features
 from treegraft.models.scoring.observer import Observed
 from treegraft.models.scoring.odds import score_observations
+from treegraft.models.scoring.pooling import pooled_scores
 from treegraft.models.scoring.prior import ByName, Prior, circumstances, matrix, weighed
 from treegraft.models.scoring.proposals import with_proposals
 from treegraft.models.scoring.sifting import is_likely, is_promising
@@ -71,6 +64,11 @@ class Scored:
     @property
     def page(self) -> Page:
         return self.observed.page
+
+    @property
+    def as_wholes(self) -> Array:
+        """Each arc's log-odds by the classifier of wholes."""
+        return self.evidence.inputs.take(Input.AS_A_WHOLE, axis=1).astype(float) * DECISIVE
 
     def rows_of(self, arcs: Array) -> Array:
         """The number of each of these arcs, whatever its score, or -1."""
@@ -133,7 +131,9 @@ class Scorer:
             offered.evidence.inputs, arcs["terminal"], self.weights_of(self.prior.score, NAMES)
         )
         if self.is_of_many_sites and len(self.classifiers.wholes.keys):
-            arcs["score"] = WHOLE_GAIN * DECISIVE * offered.evidence.inputs[:, Input.AS_A_WHOLE] + WHOLE_SHIFT
+            arcs["score"] = pooled_scores(
+                arcs, offered.as_wholes, offered.observed, self.grammar, self.traits.presence
+            )
         elif self.has_witnesses:
             arcs["score"] = backed_scores(arcs, offered.observed, self.grammar, self.plans)
             is_data = is_witness(arcs, offered.observed, self.plans)

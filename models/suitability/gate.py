@@ -71,6 +71,10 @@ def judge(scored: Scored, values: Array, measures: Measures, scorer: Scorer) -> 
     if not len(values):
         return Verdict(0.0, "no value was found", np.zeros(len(FACTORS)), measures)
     arcs, traits = scored.arcs.take(values), scorer.traits
+    if scorer.is_of_many_sites:  # No markup is familiar, so the classifier of wholes decides alone.
+        factors = np.ones(len(FACTORS))
+        factors[:2] = belief(scored.as_wholes[values], arcs["terminal"], traits.importance)
+        return Verdict(float(factors.prod()), FLAWS[FACTORS[factors.argmin()]], factors, measures)
     believed = belief(arcs["score"], arcs["terminal"], traits.importance)
     records = max(measures.schema_fit * measures.grouping, FLOOR)
     familiar = familiarity(

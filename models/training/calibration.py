@@ -17,6 +17,7 @@ from treegraft.models.training.backend import Backend
 from treegraft.models.training.census import Census
 from treegraft.models.training.examples import Example
 from treegraft.models.training.gold import Lesson, gold
+from treegraft.models.training.halves import Stranger
 from treegraft.models.training.placing import opened
 
 WHOLE = 1_000
@@ -25,12 +26,22 @@ RECORDS = ("records", 0)
 
 
 def learn_gate(
-    lesson: Lesson, census: Census, annotator: Annotator, backend: Backend, negatives: Iterable[bytes]
+    lesson: Lesson,
+    census: Census,
+    annotator: Annotator,
+    backend: Backend,
+    negatives: Iterable[bytes],
+    stranger: Stranger | None = None,
 ) -> Gate:
     frequency, precision = _expectations(backend.tally(partial(_count_matches, lesson, annotator)), annotator)
     gate = Gate(frequency, precision, threshold=0.0)
     as_if_new = Model(replace(annotator, traits=census.as_if_new), gate)
-    scores = sorted(backend.tally(partial(_suitability, lesson, as_if_new)).elements())
+    count = (
+        partial(_as_stranger, lesson, stranger, gate)
+        if stranger
+        else partial(_suitability, lesson, as_if_new)
+    )
+    scores = sorted(backend.tally(count).elements())
     low = scores[len(scores) // 10] / WHOLE
     model = Model(annotator, gate)
     unsuitable = [model.score(page).suitability or 0.0 for page in negatives]
@@ -81,6 +92,10 @@ def _count_matches(lesson: Lesson, annotator: Annotator, example: Example) -> Co
     counts.update(("all", attribute) for attribute in attributes.tolist())
     counts.update(("right", attribute) for attribute in attributes[in_value[starts]].tolist())
     return counts
+
+
+def _as_stranger(lesson: Lesson, stranger: Stranger, gate: Gate, example: Example) -> Counter[int]:
+    return _suitability(lesson, Model(stranger(example), gate), example)
 
 
 def _suitability(lesson: Lesson, model: Model, example: Example) -> Counter[int]:

@@ -29,7 +29,7 @@ from treegraft.models.training.deriving import with_derivations
 from treegraft.models.training.events import cut_events, join_events, label_events, span_events
 from treegraft.models.training.examples import Example, Task
 from treegraft.models.training.gold import Lesson
-from treegraft.models.training.halves import fit_in_halves
+from treegraft.models.training.halves import Stranger, fit_in_halves
 from treegraft.models.training.leftovers import catch_all, count_leftovers
 from treegraft.models.training.nodes.choosing import documents_of
 from treegraft.models.training.nodes.trainer import train_nodes, unfound_in
@@ -67,8 +67,9 @@ def train_leaves(task: Task, backend: Backend, negatives: Iterable[bytes] = ()) 
     lesson, plan, unfound = study(task, backend)
     cuts = backend.fit(partial(cut_events, lesson), Problem(2, CUT_L2))
     census = take_census(lesson, cuts, backend)
-    annotator = fit_annotator(lesson, plan, cuts, census, backend)
-    return Trained(Model(annotator, learn_gate(lesson, census, annotator, backend, negatives)), unfound)
+    annotator, stranger = fit_annotator(lesson, plan, cuts, census, backend)
+    gate = learn_gate(lesson, census, annotator, backend, negatives, stranger)
+    return Trained(Model(annotator, gate), unfound)
 
 
 def checked(trained: Trained, task: Task, backend: Backend) -> Trained:
@@ -103,7 +104,9 @@ def study(task: Task, backend: Backend) -> tuple[Lesson, Plan, list[Unfound]]:
     return Lesson(placing, grammar, plan.slot_keys, n_examples, plan.joins_dates), plan, unfound
 
 
-def fit_annotator(lesson: Lesson, plan: Plan, cuts: Weights, census: Census, backend: Backend) -> Annotator:
+def fit_annotator(
+    lesson: Lesson, plan: Plan, cuts: Weights, census: Census, backend: Backend
+) -> tuple[Annotator, Stranger | None]:
     task, regularity, none = lesson.placing.task, census.template.regularity, Weights.empty()
     n_labels, tables = len(lesson.grammar.terminals) + 1, tabulate(lesson.grammar, weight=1.0, missing=0.0)
     labels = partial(label_events, lesson, cuts, census.common), Problem(n_labels, LABEL_L2)
@@ -117,7 +120,7 @@ def fit_annotator(lesson: Lesson, plan: Plan, cuts: Weights, census: Census, bac
         )
 
     if regularity > MANY_SITES or lesson.n_examples < ENOUGH_FOR_HALVES:
-        return annotator(*backend.fit_each(labels, joins, spans))
+        return annotator(*backend.fit_each(labels, joins, spans)), None
     labels = labels[0], Problem(n_labels, HALF_L2)
     return fit_in_halves(lesson, annotator(none, none, backend.fit(*spans)), labels, joins, backend)
 

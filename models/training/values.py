@@ -20,6 +20,7 @@ from treegraft.models.training.examples import Example
 from treegraft.models.training.placing import Placing, aligned, opened
 from treegraft.models.values.conversion import Conversion
 from treegraft.models.values.dates import ORDERS, WINDOWS, read_date
+from treegraft.models.values.excerpts import Excerpt
 from treegraft.models.values.learning import choose_conversion, with_conventions
 from treegraft.models.values.numbers import canonical_number
 from treegraft.models.values.plan import Fill, ValuePlan
@@ -52,6 +53,7 @@ def count_values(placing: Placing, example: Example) -> Counter[Fact]:
     for value, places in alignment.places.items():
         type = type_of(placing.task.schema, value.symbol)
         facts.update(_of_place(pair.page, value, places[0], type, is_exact=len(places) == 1))
+    facts.update(set(_of_spellings(pair.page, alignment, placing)))
     facts.update(_of_neighbours(pair.page, pair.tree, alignment))
     values = pair.tree.values()
     facts.update(
@@ -75,7 +77,11 @@ def plan_values(placing: Placing, counts: Counter[Fact]) -> dict[str, ValuePlan]
     for symbol in sources.witnesses.keys() - sources.derived.keys():
         if plans[symbol].sources:
             keys = tuple(map(key_hash, sources.witnesses[symbol]))
-            plans[symbol] = replace(plans[symbol], witnesses=keys, in_data=sources.in_data[symbol])
+            own, votes = plans[symbol], facts[symbol]["follows data"]
+            follows_data = own.conversion.is_plain(own.type) and votes[True] > MOSTLY * votes.total()
+            plans[symbol] = replace(
+                own, witnesses=keys, in_data=sources.in_data[symbol], follows_data=follows_data
+            )
     if any(own["part of a date"][True] > LEAST_SOURCE * own["source"].total() for own in facts.values()):
         return {symbol: replace(plan, is_date=False) for symbol, plan in plans.items()}
     return plans
@@ -187,6 +193,17 @@ def _of_place(page: Page, value: Part, place: Any, type: ValueType, is_exact: bo
         yield symbol, "readings", readings
     if "\n" in page.source[where[0] : where[1]]:
         yield symbol, "lines", "\n" in value.text.strip()
+
+
+def _of_spellings(page: Page, alignment: Alignment, placing: Placing) -> Iterator[Fact]:
+    """Which one the example follows, where the text and the data spell a value differently."""
+    for value, places in alignment.places.items():
+        excerpt = Excerpt(page, int(places["start"][0]), int(places["end"][0]))
+        keys = list(map(key_hash, placing.task.sources.witnesses.get(value.symbol, ())))
+        if keys and (spelling := excerpt.as_in_data(keys)):
+            for follows, text in ((True, spelling), (False, excerpt.text)):
+                if "".join(text.split()) == "".join((value.text or "").split()):
+                    yield value.symbol, "follows data", follows
 
 
 def _of_neighbours(page: Page, tree: Part, alignment: Alignment) -> Iterator[Fact]:

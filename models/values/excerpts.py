@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,10 +10,12 @@ from treegraft.models.page import Page
 from treegraft.models.page.marks import RAISED
 from treegraft.models.values.amounts import BREAK, RAISED_DIGITS, Amount, find_amount
 from treegraft.models.values.numbers import MARKS, MINUS
-from treegraft.models.values.readings import MAX_TYPED_CHARS, plain_text
+from treegraft.models.values.readings import MAX_TYPED_CHARS, gist, plain_text
 
 REACH, LINES = 40, 2
 """An amount reaches no further from its number than so many characters, and lines with its own."""
+MAX_CLAIMS = 200
+"""So many values under one key of a page's data are held against its text."""
 
 _RAISE = str.maketrans("0123456789", RAISED_DIGITS)
 _INSIDE_NUMBER = re.compile(r"(?<=\d)(?:[.,]|\d(?!\d)|\d{3})|(?<=\d[.,])\d")
@@ -60,6 +63,15 @@ class Excerpt:
             [amount.number(mark, set()) or "" for mark in MARKS] if amount and amount.has_currency else []
         )
         return next((each.replace(",", ".") for each in numbers if each[-3:-2] in (".", ",")), None)
+
+    def as_in_data(self, keys: Sequence[int]) -> str | None:
+        """The first value under some keys that has the text's gist, if it differs in more than spacing."""
+        ranges = (each for key in keys for each in self.page.data_slots.get(key, ())[:MAX_CLAIMS])
+        texts = [self.page.source[start:end] for start, end in ranges]
+        if self.text in texts or not (wanted := gist(self.text)):
+            return None
+        spelling = next((text for text in texts if gist(text) == wanted), None)
+        return spelling if spelling and "".join(spelling.split()) != "".join(self.text.split()) else None
 
     def _find_amount(self) -> Amount | None:
         source, start, end = self.page.source, self.start, self.end

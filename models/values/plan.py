@@ -35,7 +35,7 @@ class ValuePlan:
     A model with a field that `is_date` sees each date as one token.
 
     `witnesses` are the keys of the embedded data that backs it up. That is written for programs, and so is
-    converted as `in_data` says.
+    converted as `in_data` says. Where the two differ in spelling, the text counts unless it `follows_data`.
     """
 
     type: ValueType
@@ -48,8 +48,11 @@ class ValuePlan:
     is_date: bool = False
     witnesses: tuple[int, ...] = ()
     in_data: Conversion = Conversion()
+    follows_data: bool = False
 
     def read(self, excerpt: Excerpt) -> list[str]:
         """All that a part of a page may mean."""
         is_witness = self.witnesses and (key := excerpt.key) in self.witnesses and key not in self.sources
+        if self.follows_data and not is_witness and (spelling := excerpt.as_in_data(self.witnesses)):
+            return self.conversion.meanings(spelling, self.type, None)
         return (self.in_data if is_witness else self.conversion).read(excerpt, self.type)

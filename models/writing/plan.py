@@ -71,7 +71,9 @@ class Plan:
     def verbatim(self) -> frozenset[str]:
         """The values that are written as the page shows them."""
         return frozenset(
-            symbol for symbol, each in self.values.items() if each.conversion.is_plain(each.type)
+            symbol
+            for symbol, each in self.values.items()
+            if each.conversion.is_plain(each.type) and not each.follows_data
         )
 
     @cached_property

@@ -118,3 +118,16 @@ def test_text_and_data_back_each_other_up():
     }
     assert sureness["both"] > sureness["text"] > sureness["conflict"]
     site.assert_lacks(offer(Dice(9), shown="", stated="")[0], "<v>")
+
+
+@pytest.mark.parametrize("follows_data", [True, False])
+def test_the_examples_decide_between_the_spellings_of_text_and_data(follows_data):
+    def make(dice):
+        name, size, note = dice.name(), dice.words(), dice.words()
+        shown, stated = f"{size} {note}", f"{size} ({note})"
+        script = (
+            f'<script type="application/ld+json">{json.dumps({"@type": "Product", "size": stated})}</script>'
+        )
+        return page(f"<h1>{name}</h1><p>{shown}</p>", script), pair(name, stated if follows_data else shown)
+
+    Site(ONE, make).assert_converts()

@@ -1,16 +1,23 @@
 """A model of many sites, each with markup of its own, reads sites that it has not seen."""
 
+import json
 from dataclasses import replace
 
 import pytest
 
-from tests.models.sites import Dice, Site, canonical
+from tests.models.sites import Dice, Site, canonical, texts
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.model import Model
 
 SCHEMA = """<!ELEMENT kit (title, part+, step+)>
 <!ELEMENT title (#PCDATA)> <!ELEMENT part (#PCDATA)> <!ELEMENT step (#PCDATA)>"""
 LISTS = [("ul", "li"), ("ol", "li"), ("div", "p"), ("section", "div")]
+
+
+def footer(dice):
+    """Links and classes that tell a site from the others."""
+    host = f"https://www.{dice.word()}{dice.word()}.example"
+    return "".join(f'<div class="{dice.word()}"><a href="{host}/">{dice.name()}</a></div>' for _ in range(12))
 
 
 def kit(dice):
@@ -34,7 +41,7 @@ def kit(dice):
     xml = "".join(
         f"<{name}>{text}</{name}>" for name, own in (("part", parts), ("step", steps)) for text in own
     )
-    return f"<title>{title}</title>{wrapped(html)}", f"<kit><title>{title}</title>{xml}</kit>"
+    return f"<title>{title}</title>{wrapped(html)}{footer(dice)}", f"<kit><title>{title}</title>{xml}</kit>"
 
 
 @pytest.fixture(scope="module")
@@ -64,3 +71,51 @@ def test_the_order_of_the_examples_does_not_matter_and_the_file_holds_it_all(kit
     data, html = kits.train(kits.pairs[::-1]).model.to_bytes(), kit(Dice(100))[0]
     assert data == kits.model.to_bytes()
     assert Model.from_bytes(data, "kits").annotate(html) == kits.model.annotate(html)
+
+
+RECIPE = "<!ELEMENT recipe (title, ingredient+, price)>" + texts("title", "ingredient", "price")
+
+
+def dish(dice, is_drawn=True, has_data=None):
+    """Its own price is not the first, and the data of two sites in three has it."""
+
+    def tag(html, word=""):
+        name = dice.choice(["div", "p", "section"])
+        return f'<{name} class="{dice.word()} {word}">{html}</{name}>'
+
+    title, price = dice.name(), dice.price()
+    parts = [f"{dice.randint(1, 40)} {dice.words(1, 3)}" for _ in range(dice.randint(3, 6))]
+    data = {"@type": "Recipe", "name": title, "recipeIngredient": parts}
+    offers = [{"@type": "Product", "offers": {"price": price}}]
+    script = f'<script type="application/ld+json">{json.dumps([data, *offers])}</script>'
+    prices = [tag(f"${price}", "price"), tag(f"${dice.price()}", "price-old")]
+    dice.shuffle(prices)
+    items = "".join(f"<li>{part}</li>" for part in parts)
+    body = f"{tag(f'${dice.price()}')}<h1>{title}</h1><ul>{items}</ul>{''.join(prices)}{tag(dice.sentence())}"
+    has_data = dice.random() < 0.67 if has_data is None else has_data
+    xml = "".join(f"<ingredient>{part}</ingredient>" for part in parts)
+    return (
+        f"<title>{dice.name()}</title>{script * has_data}{body * is_drawn}{footer(dice)}",
+        f"<recipe><title>{title}</title>{xml}<price>{price}</price></recipe>",
+    )
+
+
+@pytest.fixture(scope="module")
+def dishes():
+    return Site(RECIPE, dish, 30)
+
+
+@pytest.mark.parametrize(("is_drawn", "has_data"), [(True, True), (True, False), (False, True)])
+def test_a_new_site_is_read_from_its_text_or_its_data_or_both(dishes, is_drawn, has_data):
+    dishes.assert_converts(10, is_drawn=is_drawn, has_data=has_data)
+
+
+def test_data_that_agrees_raises_the_confidence(dishes):
+    backed, alone = (dishes.annotate(dish(Dice(100), has_data=each)[0]).confidence for each in (True, False))
+    assert backed > alone
+
+
+def test_prose_on_a_new_site_is_turned_away(dishes):
+    for dice in map(Dice, range(10)):
+        prose = "".join(f"<p>{dice.sentence()} ${dice.price()}</p>" for _ in range(6))
+        assert dishes.annotate(f"<h1>{dice.name()}</h1>{prose}{footer(dice)}").status == "unsuitable"

@@ -7,7 +7,8 @@ import numpy as np
 
 from treegraft.models.kernel import Array
 from treegraft.models.page.tables import TEXT
-from treegraft.models.scoring.features.anywhere.offer import Anywhere, Column, Offer, n_distinct, steps, total
+from treegraft.models.scoring.features.anywhere.offer import Anywhere, Column, Offer, steps
+from treegraft.models.scoring.groups import n_distinct, total
 
 SHORT, LONG = 3, 40
 

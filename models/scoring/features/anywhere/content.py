@@ -7,7 +7,8 @@ import numpy as np
 from treegraft.models.hashing import name_hash
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.scoring.company import numbered
-from treegraft.models.scoring.features.anywhere.offer import Anywhere, Column, Offer, steps, sums_above, total
+from treegraft.models.scoring.features.anywhere.offer import Anywhere, Column, Offer, steps, sums_above
+from treegraft.models.scoring.groups import total
 from treegraft.models.scoring.properties import has_class_word
 
 LEAST_PROSE = 50

@@ -7,7 +7,8 @@ import numpy as np
 
 from treegraft.models.kernel import Array
 from treegraft.models.page.tables import BLOCK_BREAK, ROW, TEXT
-from treegraft.models.scoring.features.anywhere.offer import Anywhere, Column, Offer, steps, total
+from treegraft.models.scoring.features.anywhere.offer import Anywhere, Column, Offer, steps
+from treegraft.models.scoring.groups import total
 
 PART, MORE, ALL = 1, 2, 3
 """What an arc may be of a proposal for its terminal."""

@@ -7,8 +7,9 @@ import numpy as np
 from treegraft.models.kernel import Array
 from treegraft.models.page.tables import TEXT
 from treegraft.models.page.tags import HREF
-from treegraft.models.scoring.features.anywhere.offer import Anywhere, Column, Offer, steps, total
+from treegraft.models.scoring.features.anywhere.offer import Anywhere, Column, Offer, steps
 from treegraft.models.scoring.features.anywhere.standing import ranks
+from treegraft.models.scoring.groups import total
 from treegraft.models.scoring.properties import Property, has_class_word
 from treegraft.models.values.readings import gist
 

@@ -9,10 +9,9 @@ from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.scoring.claims import claims_of, values_of
 from treegraft.models.scoring.company import numbered
-from treegraft.models.scoring.observations import INSIDE
+from treegraft.models.scoring.groups import cuts_of, greatest, holders_of
 from treegraft.models.scoring.observer import Observed
 from treegraft.models.scoring.properties import property_of
-from treegraft.models.scoring.relations import meeting
 from treegraft.models.values.plan import ValuePlan
 from treegraft.models.values.readings import gist
 
@@ -58,10 +57,7 @@ Column = tuple[Anywhere, Array]
 
 
 class Offer:
-    """All arrays are by arc. `holders` are the lowest nodes that hold them.
-
-    Arcs of one terminal that cover the same markup in the same way are a *group*, as a field's values are.
-    """
+    """All arrays are by arc. `holders` are the lowest nodes that hold them."""
 
     def __init__(
         self, observed: Observed, arcs: Array, likely: Array, grammar: Grammar, plans: Sequence[ValuePlan]
@@ -76,11 +72,9 @@ class Offer:
         numbers: dict[tuple[int, str], int] = {}
         pairs = zip(self.terminals.tolist(), self.gists, strict=True)
         self.same_value = np.array([numbers.setdefault(pair, len(numbers)) for pair in pairs])
-        self.holders = _holders(page.nodes, pieces, arcs)
+        self.holders = holders_of(page.nodes, pieces, arcs)
         self.blocks = page.nodes["block"][self.holders]
-        self.cuts = (self.first["gap"] == INSIDE) + 2 * (
-            np.append(pieces["gap"], 0)[arcs["last"] + 1] == INSIDE
-        )
+        self.cuts = cuts_of(pieces, arcs)
         self.groups = self.by(page.nodes["class_path"][self.holders] + self.cuts)
 
     def by(self, keys: Array) -> Array:
@@ -91,23 +85,6 @@ class Offer:
     def best(self, numbers: Array) -> Array:
         """For each arc, the best first score among those with its number."""
         return greatest(numbers, self.scores)
-
-
-def greatest(numbers: Array, amounts: Array) -> Array:
-    most = np.full(numbers.max() + 1, -np.inf)
-    np.maximum.at(most, numbers, amounts)
-    return most.take(numbers)
-
-
-def total(numbers: Array, amounts: Array | None = None) -> Array:
-    """For each arc, the sum of the amounts of those with its number, or how many there are."""
-    return np.bincount(numbers, amounts).take(numbers)
-
-
-def n_distinct(numbers: Array, keys: Array, amounts: Array) -> Array:
-    """Like `total`, but each key counts once."""
-    firsts = np.unique(numbers * (keys.max() + 1) + keys, return_index=True)[1]
-    return np.bincount(numbers[firsts], amounts[firsts]).take(numbers)
 
 
 def steps(kind: Anywhere, amounts: Array, *bounds: float) -> Iterator[Column]:
@@ -123,11 +100,3 @@ def sums_above(parents: Array, marks: Array) -> Array:
         for column in range(marks.shape[1]):
             sums[number, column] += sums[parents[number], column]
     return sums
-
-
-@kernel
-def _holders(nodes: Array, observations: Array, arcs: Array) -> Array:
-    found = np.zeros(len(arcs), np.int64)
-    for number, arc in enumerate(arcs):
-        found[number] = meeting(nodes, observations[arc.first].node, observations[arc.last].node)[0]
-    return found

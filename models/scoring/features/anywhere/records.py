@@ -6,17 +6,9 @@ import numpy as np
 
 from treegraft.models.kernel import Array
 from treegraft.models.scoring.company import numbered
-from treegraft.models.scoring.features.anywhere.offer import (
-    Anywhere,
-    Column,
-    Offer,
-    greatest,
-    n_distinct,
-    steps,
-    sums_above,
-    total,
-)
+from treegraft.models.scoring.features.anywhere.offer import Anywhere, Column, Offer, steps, sums_above
 from treegraft.models.scoring.features.anywhere.standing import TIED
+from treegraft.models.scoring.groups import greatest, n_distinct, total
 
 
 def columns(offer: Offer) -> Iterator[Column]:

@@ -7,7 +7,8 @@ import numpy as np
 from treegraft.models.kernel import Array
 from treegraft.models.page.marks import STRUCK
 from treegraft.models.page.tables import TEXT
-from treegraft.models.scoring.features.anywhere.offer import Anywhere, Column, Offer, steps, total
+from treegraft.models.scoring.features.anywhere.offer import Anywhere, Column, Offer, steps
+from treegraft.models.scoring.groups import total
 from treegraft.models.values.readings import gist
 
 TIED = -1e-9
