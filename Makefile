@@ -6,7 +6,7 @@ PEERS := .cache/venv-peers
 READERS := .cache/venv-readers
 FLINK := .cache/flink
 
-.PHONY: demo test lint accuracy prior bench-prior bench bench-pruning bench-pipeline table1 bench-confidence bench-review bench-records bench-documents test-install test-dataflow test-flink test-scale
+.PHONY: demo test lint accuracy prior bench-prior bench bench-pruning bench-pipeline table1 bench-confidence bench-review bench-records bench-documents test-made-up test-bounds test-install test-dataflow test-flink test-scale
 
 demo: .venv/.product
 	$(BIN)/treegraft demo
@@ -53,6 +53,14 @@ bench-records: .venv/.tools
 # The rows for pandoc need it installed.
 bench-documents: .venv/.tools
 	$(BIN)/python -m benchmarks.documents
+
+# Skips where the corpora are absent.
+test-made-up: .venv/.tools
+	$(BIN)/pytest tests/made_up
+
+# The kernels are compiled anew, so that an index out of bounds raises.
+test-bounds: .venv/.tools
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(CURDIR)/.cache/bounds $(BIN)/pytest tests/models
 
 test-install: .venv/.tools
 	$(BIN)/pytest tests/install

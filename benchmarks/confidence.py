@@ -11,12 +11,21 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import rankdata
 
-from benchmarks.corpora import FAMILIES, examples_in, is_held_out, model_of, task_in, tasks_of
+from benchmarks.corpora import (
+    OF_DOCUMENTS,
+    OF_MANY_SITES,
+    OF_RECORDS,
+    examples_in,
+    is_held_out,
+    model_of,
+    task_in,
+    tasks_of,
+)
 from benchmarks.tables import print_table
-from treegraft.models.confidence import confidences
 from treegraft.models.evaluation.comparison import Comparison
 from treegraft.models.grammar.symbols import attribute_name
 from treegraft.models.kernel import Array
+from treegraft.models.outcome import sureness_of
 from treegraft.models.page import read_page
 from treegraft.models.schema.documents import parse_example
 
@@ -26,7 +35,8 @@ BANDS = (0.0, 0.3, 0.5, 0.7, 0.9, 0.99, 1.0)
 
 def main() -> None:
     families = {
-        family: np.vstack([rows for task in tasks_of(family) for rows in judged(task)]) for family in FAMILIES
+        family: np.vstack([rows for task in tasks_of(family) for rows in judged(task)])
+        for family in (*OF_RECORDS, *OF_DOCUMENTS, *OF_MANY_SITES)
     }
     families["all"] = np.vstack(list(families.values()))
     rows = []
@@ -60,7 +70,9 @@ def judged(folder: Path) -> Iterator[Array]:
     """For each value that was read: its confidence, whether it is right, and whether its page is held out."""
     task, model = task_in(folder), model_of(folder)
     for example in examples_in(folder / "test"):
-        examination = model.examine(read_page(example.html), min_suitability=0)
+        examination = model.examine(
+            read_page(example.html, None, None, model.annotator.plan.data), min_suitability=0
+        )
         if (answer := examination.annotation) and answer.root is not None:
             wrong = Comparison(
                 parse_example(example.xml, example.xml_path, task.validator), answer.root
@@ -69,7 +81,7 @@ def judged(folder: Path) -> Iterator[Array]:
                 (each.element, attribute_name(each.value.symbol) or "") not in wrong
                 for each in answer.written
             ]
-            sureness = confidences(answer, examination.scored, model.annotator.scorer)
+            sureness = sureness_of(answer, examination.scored, model.annotator)
             is_held = [is_held_out(Path(example.html_path))] * len(right)
             yield np.column_stack([sureness, right, is_held])[answer.arcs >= 0]
 

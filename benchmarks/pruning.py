@@ -5,7 +5,7 @@ The exact decoder has no beam, and also gets the arcs that sifting would drop.
 
 import math
 
-from benchmarks.corpora import FAMILIES, model_of, tasks_of
+from benchmarks.corpora import model_of, tasks_of
 from benchmarks.tables import print_table
 from treegraft.models.decoder.parsing import EXACT
 from treegraft.models.errors import OverLimit
@@ -16,7 +16,7 @@ MAX_LEAVES, GOAL = 200, 0.99
 
 def main() -> None:
     rows = []
-    for family in FAMILIES:
+    for family in ("cases", "swde", "listings"):
         n_pages = n_equal = n_too_large = 0
         for task in tasks_of(family):
             annotator = model_of(task).annotator

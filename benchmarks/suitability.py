@@ -16,6 +16,8 @@ from benchmarks.tables import print_table
 from treegraft.models.errors import Unreadable
 from treegraft.models.page import read_page
 
+FAMILIES = ("swde", "listings", "shakespeare", "manuals", "httpd", "recipes")
+"""No page of one of these suits a model of another."""
 N_ALTERED, N_PER_OTHER_TASK, N_RANKED = 10, 3, 25
 ALTERATIONS = {
     "new classes": near_misses.with_new_classes,

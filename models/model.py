@@ -16,13 +16,9 @@ from treegraft.models.page import Page, read_page, revealed
 from treegraft.models.records.table import Table, lay_out
 from treegraft.models.result import Fields, Result
 from treegraft.models.schema.load import read_schema
-from treegraft.models.scoring.sifting import is_likely
 from treegraft.models.storage import pack, unpack
 from treegraft.models.suitability.gate import Gate, Verdict, judge
 from treegraft.models.suitability.measures import Measures
-
-CLEARLY = 0.45
-"""A page whose likeliest values score less than this share of the threshold is not decoded."""
 
 
 @dataclass(frozen=True)
@@ -120,17 +116,14 @@ class Model:
         if isinstance(annotator, NodeAnnotator):
             return _examine_nodes(annotator, page, threshold)
         scored = annotator.scorer.score(annotator.observe(page))
-        measures = gate.measure(scored, annotator.ontology)
-        verdict = judge(scored, np.flatnonzero(is_likely(scored.arcs, 0.0)), measures, annotator.scorer)
-        if verdict.suitability < CLEARLY * threshold:
-            return Examination(scored, verdict, None)
         found = annotator.best(scored)
-        if found and (rows := scored.rows_of(found.values)).max(initial=-1) >= 0:
-            verdict = judge(scored, rows[rows >= 0], measures, annotator.scorer)
+        values = scored.rows_of(found.values) if found else np.zeros(0, np.int64)
+        verdict = judge(
+            scored, values[values >= 0], gate.measure(scored, annotator.ontology), annotator.scorer
+        )
         if verdict.suitability < threshold:
-            return Examination(
-                scored, verdict, Annotation(found, reason=annotator.write(found, scored.observed).reason)
-            )
+            lack = annotator.write(found, scored.observed).reason
+            return Examination(scored, verdict, Annotation(found, reason=lack))
         return Examination(scored, verdict, annotator.annotate(scored, found))
 
     def conclude(self, examination: Examination, min_suitability: float | None = None) -> Result:

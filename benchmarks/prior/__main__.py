@@ -8,7 +8,7 @@ import argparse
 import json
 from dataclasses import asdict, replace
 
-from benchmarks.corpora import ROOT, tasks_of, unpacked
+from benchmarks.corpora import OF_RECORDS, ROOT, tasks_of, unpacked
 from benchmarks.prior.samples import MADE_UP, Source, sources_of
 from benchmarks.prior.scores import fit_scores
 from benchmarks.prior.trial import field_f1
@@ -20,19 +20,7 @@ from treegraft.models.scoring import evidence
 from treegraft.models.scoring.prior import ByName, Prior, shipped
 from treegraft.models.suitability.gate import FACTORS
 
-FAMILIES = (
-    "swde",
-    "listings",
-    "courts",
-    "flat",
-    "threads",
-    "modern",
-    "bulk",
-    "recipes",
-    "shakespeare",
-    "manuals",
-    "httpd",
-)
+FAMILIES = (*OF_RECORDS, "recipes", "shakespeare", "manuals", "httpd")
 """The made-up families of the corpora stay out, as checks."""
 FILE = ROOT / "models" / "scoring" / "prior.json"
 

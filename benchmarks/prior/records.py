@@ -7,6 +7,7 @@ those of a record that lacks a required one.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import date
 from html import escape
 
 from benchmarks import near_misses
@@ -38,6 +39,7 @@ ROWS = {
     "<ul>{}</ul>": ("<li{c}>{}: {}</li>", "<li><strong>{}:</strong> <span{c}>{}</span></li>"),
     "<div>{}</div>": (
         "<p{c}>{}: {}</p>",
+        "<p{c}>{} {}</p>",
         "<em>{}:</em> {}<br>",
         "<div><span>{}</span> <span{c}>{}</span></div>",
         "<div{c}><!--{}-->{}</div>",
@@ -49,7 +51,9 @@ STRUCK = (
     '<span{c} style="text-decoration:line-through">{}</span>',
     '<span class="former">{}</span>',
 )
-MONTHS = ["Jan", "Apr", "Jul", "Oct"]
+DATES = ("{:%d %b %Y}", "{:%B %d, %Y}", "{:%Y-%m-%d}", "{:%d.%m.%Y}", "{:%m/%d/%Y}")
+SUMS = ("€{}", "${}", "£ {}", "{} €", "{}₽")
+HEADS = ("<h3>{}</h3>", "<p><b>{}</b></p>", "<strong>{}</strong>", '<div class="divider">{}</div>')
 ODD = (
     "{} & {}",
     "{}'s {}",
@@ -78,6 +82,11 @@ CHANGES = (
     "struck",
     "advertised",
     "stressed",
+    "retagged",
+    "retagged",
+    "respelled",
+    "timed",
+    "dropped",
 )
 
 
@@ -115,13 +124,18 @@ class Site(Words):
             kind = self.choice(["name", "count"])
             self.fields = [replace(each, kind=kind) for each in self.fields]
         self.fields[0] = replace(self.fields[0], kind="name", presence=1.0)
+        self.spellings, self.keeps_signs = (self.choice(DATES), self.choice(SUMS)), self.random() < 0.5
+        is_grouped = self.layout not in ("details", "table") and self.random() < 0.35
+        self.head = self.choice(HEADS) * is_grouped
+        self.lead = self.choice(["", self.words(2, 4).capitalize() + " "])
 
     @property
     def schema(self) -> bytes:
         named = [each for each in self.fields if each.name]
         content = ", ".join(f"{each.name}{'?' * (each.presence < 1)}" for each in named)
         texts = "".join(f"<!ELEMENT {each.name} (#PCDATA)>" for each in named)
-        return f"<!ELEMENT all (one+)><!ELEMENT one ({content})>{texts}".encode()
+        whole = "(day, one+)+><!ELEMENT day (#PCDATA)" if self.head else "(one+)"
+        return f"<!ELEMENT all {whole}><!ELEMENT one ({content})>{texts}".encode()
 
     def examples(self) -> list[Pair]:
         return [self.page("none") for _ in range(self.choice([1, 1, 2, 3, 4, 5, 6]))]
@@ -149,8 +163,11 @@ class Site(Words):
             presence,
         )
 
-    def value(self, kind: str, is_odd: bool = False) -> str:
-        """As HTML."""
+    def value(self, kind: str, is_odd: bool = False, spellings: tuple[str, str] | None = None) -> str:
+        """As HTML. The `spellings` are those of dates and sums, if not the site's own."""
+        of_dates, of_sums = spellings or self.spellings
+        amount = f"{self.randint(1, 300) * (1 + 40 * is_odd):,}.{self.randint(10, 99)}"
+        amount = amount.translate(str.maketrans(".,", ",.")) if of_sums[0] == "{" else amount
         if kind == "post":
             blocks = ["<p>{}.</p>", "<p>{}.</p>", "<p>{}?<br>Thanks</p>"]
             blocks += [
@@ -168,8 +185,10 @@ class Site(Words):
             "name": self.words(2, 3).title(),
             "word": self.word().title(),
             "count": str(self.randint(10, 999) * (1 + 99 * is_odd)),
-            "price": f"€{self.randint(1, 300) * (1 + 40 * is_odd):,}.{self.randint(10, 99)}",
-            "date": f"{self.randint(1, 28)} {self.choice(MONTHS)} {self.randint(1990, 2030)}",
+            "price": of_sums.format(amount),
+            "date": of_dates.format(
+                date(self.randint(1990, 2030), self.randint(1, 12), self.randint(13, 28))
+            ),
             "code": f"{self.word()[:2].upper()}-{self.randint(1000, 9999)}",
             "phrase": self.words(4, 12).capitalize(),
         }[kind]
@@ -177,36 +196,51 @@ class Site(Words):
     def page(self, change: str) -> Pair:
         fields, target = self.changed_fields(change)
         records, xml = [], ""
+        spellings = (self.choice(DATES), self.choice(SUMS)) if change == "respelled" else None
+        head = self.choice(HEADS) if change in ("retagged", "respelled") else self.head
+        row, is_everywhere = self.choice(ROWS[self.frame]), self.random() < 0.5
         for _ in range(1 if self.layout == "details" else self.randint(1 if change != "none" else 3, 8)):
             is_hit = self.layout == "details" or self.random() < 0.35
             values = {
                 each: self.value(
-                    each.kind, change == "odd" and is_hit and (each == target or self.random() < 0.2)
+                    each.kind,
+                    change == "odd" and is_hit and (each == target or self.random() < 0.2),
+                    spellings,
                 )
                 for each in fields
                 if self.random() < each.presence
                 and not (each == target and (change == "all lacking" or (change == "lacking" and is_hit)))
             }
             is_badged = bool(self.badge and records and self.random() < 0.3)
-            records.append(
-                self.record(fields, values, target if change == "struck" and is_hit else None, is_badged)
-            )
+            if self.head and not is_badged and (not records or self.random() < 0.4):
+                day = self.value("date", spellings=spellings)
+                records.append(head.format(self.lead + day))
+                xml += f"<day>{day}</day>"
+            hit = change if is_hit or (is_everywhere and change != "struck") else "none"
+            shown = {
+                each: f"{html} {self.randint(10, 23)}:{self.randint(10, 59)}"
+                if hit == "timed" and each.kind == "date"
+                else html
+                for each, html in values.items()
+            }
+            records.append(self.record(fields, shown, target, hit, row, is_badged))
             if change == "advertised" and is_hit and self.layout.endswith("cards"):
                 offer = f'<a href="/">{self.value("name")} {self.value("price")}</a>'
                 records.append(f'<{self.item} class="{self.word()}">{offer}</{self.item}>')
-            texts = sorted(
-                (each.name, re.sub("<[^>]*>", "", html)) for each, html in values.items() if each.name
-            )
+            texts = sorted((each.name, self.text_of(html)) for each, html in values.items() if each.name)
             own = "".join(f"<{name}>{text}</{name}>" for name, text in texts)
             xml += f"<one>{own}</one>" * (not is_badged)
         twins = [
-            self.record(fields, {each: self.value(each.kind) for each in fields}, None, False)
+            self.record(fields, {each: self.value(each.kind) for each in fields}, target, "none", row, False)
             for _ in range(3 * self.has_twins)
         ]
         html = self.framed(fields, "".join(records), "".join(twins), change).encode()
         return near_misses.with_new_classes(html, b"") if change == "new classes" else html, (
             xml if self.layout == "details" else f"<all>{xml}</all>"
         ).encode()
+
+    def text_of(self, html: str) -> str:
+        return re.sub("<[^>]*>" if self.keeps_signs else "<[^>]*>|[€$£₽]", "", html).strip()
 
     def changed_fields(self, change: str) -> tuple[list[Field], Field]:
         """The page's fields, and the one that the change is about.
@@ -230,6 +264,8 @@ class Site(Words):
             fields[fields.index(target)] = (
                 other if is_same else replace(other, name=None, css=self.word() * self.has_classes)
             )
+        elif change == "dropped" and (is_captioned or self.layout == "cards"):
+            fields = [each for each in fields if each.name]
         elif change == "struck":
             target = self.choice(
                 [each for each in fields if each.kind in ("price", "count")] or [replace(target, caption="")]
@@ -240,26 +276,38 @@ class Site(Words):
         return self.has_classes and (self.layout == "table" or "{c}" in self.row)
 
     def record(
-        self, fields: list[Field], values: dict[Field, str], struck: Field | None, is_badged: bool
+        self,
+        fields: list[Field],
+        values: dict[Field, str],
+        target: Field,
+        change: str,
+        other_row: str,
+        is_badged: bool,
     ) -> str:
-        parts = []
+        """A field that is retagged keeps its class or its caption, and else its place."""
+        parts, struck = [], target if change == "struck" else None
         for each in fields:
             css, html = f' class="{each.css}"' * bool(each.css), values.get(each, "")
             decoy = (
                 self.choice(STRUCK).format(self.value(each.kind), c=css) if each == struck and html else ""
             )
+            is_retagged = change == "retagged" and each == target
             if self.layout == "cards":
-                parts += self.sample([f"<{each.tag}{css}>{html}</{each.tag}> " * bool(html), decoy + " "], 2)
+                tag = ("section" if each.kind == "post" else "abbr") if is_retagged else each.tag
+                parts += self.sample([f"<{tag}{css}>{html}</{tag}> " * bool(html), decoy + " "], 2)
                 continue
             html = " ".join(self.sample([html, decoy], 2)).strip()
+            row = other_row if is_retagged and "<!--" not in self.row + other_row else self.row
             if self.layout == "table":
-                parts.append(f"<td{css}>{html}</td>")
+                parts.append(
+                    f"<td{css}><div>{html}</div></td>" if is_retagged and html else f"<td{css}>{html}</td>"
+                )
             elif html and self.layout == "lines":
                 parts.append(each.before * (each != fields[0]) + html)
             elif html and self.layout == "breaks":
                 parts.append(f"<b>{html}</b><br>" if each == fields[0] else f"{each.caption}: {html}<br>")
             elif html:
-                parts.append(self.row.format(each.caption, html, c=css))
+                parts.append(row.format(each.caption, html, c=css))
         content = "".join(parts)
         if self.layout in ("details", "captioned cards"):
             parts = [self.frame.format(content)]

@@ -31,7 +31,12 @@ AGAINST = "^new (on|at)|^new caption$|bracket|badge|by position"
 FREE = "bias|log-odds by (?!c(apt|lass))|pieces|odds against|joins|cuts passed|edges at|best on page$"
 SIGNS = np.array([-1 if re.search(AGAINST, name) else 0 if re.match(FREE, name) else 1 for name in NAMES])
 """What can only count against an arc, or only for it, is held to that: else it would stand in for a bias."""
-NEWER = np.array([bool(re.search("badge|: (having|column|extent|shape|ending)", name)) for name in NAMES])
+NEWER = np.array(
+    [
+        bool(re.search("badge|: (having|column|extent|shape|ending|form|lead|trail)|usual (form|lead)", name))
+        for name in NAMES
+    ]
+)
 SHARE_OLDER = 0.25
 """A model of format 1 lacks some inputs, and so that share of the pages is shown without them."""
 

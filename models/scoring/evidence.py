@@ -19,6 +19,7 @@ from treegraft.models.scoring.dates import DATE
 from treegraft.models.scoring.features import labels
 from treegraft.models.scoring.features.keys import KIND_MASK
 from treegraft.models.scoring.features.labels import ASPECT_OF, ASPECTS
+from treegraft.models.scoring.forms import Form
 from treegraft.models.scoring.tokens import is_number
 from treegraft.models.scoring.traits import GROUP_OF, GROUPS, KINDS, Trait, bits_of
 
@@ -57,6 +58,9 @@ class Input(IntEnum):
     ODD_VALUE_IN_USUAL_MARKUP = 28
     ODD_VALUE_UNDER_USUAL_CAPTION = 29
     ALL_BUT_THE_VALUE_USUAL = 30
+    USUAL_FORM = 31
+    USUAL_LEAD = 32
+    NAMED_BUT_MOVED = 33
 
 
 BY_ASPECT = len(Input)
@@ -83,7 +87,12 @@ _MAY_BE_ABSENT = bits_of(Trait.CAPTION, Trait.BEFORE_CUT, Trait.AFTER_CUT)
 _OF_NEIGHBOURS = bits_of(
     *(trait for name in ("context", "having cuts", "extent", "ending") for trait in GROUPS[name])
 )
-_OWN_CAPTION = traits.NAMES.index(traits.name_of(Trait.CAPTION))
+_OF_SPELLING = bits_of(*(trait for name in ("content", "edge tokens", "shape") for trait in GROUPS[name]))
+_OF_CUTS = bits_of(*GROUPS["cuts"], *GROUPS["having cuts"], labels.Label.PATTERN_BEFORE_IN_LEAF)
+_OF_EXTENT, _BESIDE = bits_of(*GROUPS["extent"]), bits_of(Trait.LEAD, Trait.TRAIL)
+_OWN_CAPTION, _FORM, _LEAD = (
+    traits.NAMES.index(traits.name_of(trait)) for trait in (Trait.CAPTION, Trait.FORM, Trait.LEAD)
+)
 _OUTLINE, _CLASS_PATH = bits_of(Trait.OUTLINE), bits_of(labels.Label.CLASS_PATH)
 _SIZES = np.bincount(GROUP_OF)
 
@@ -127,6 +136,7 @@ def own_evidence(
             seen | absent,
             usual[arc.terminal] | seen * (arc.score > 0),
         )
+        _forgive_spelling(evidence, number, details, known.rates[arc.terminal])
         _look_around(evidence, number, context, observations[arc.first], observations[arc.last])
         evidence.inputs[number, Input.USUAL_CAPTION.value] = details[Trait.CAPTION.value] != 0
         evidence.place[number] = _place(context.nodes[observations[arc.first].node], details, arc.terminal)
@@ -193,6 +203,21 @@ def _familiar(features: Array, details: Array, terminal: int, known: Knowledge) 
 
 
 @tight
+def _forgive_spelling(evidence: Evidence, number: int, details: Array, rates: Array) -> None:
+    """A value in its field's usual form may be spelled in any way, and so be cut in any way.
+
+    But a sum, unlike a date, may be changed by the words beside it.
+    """
+    familiar, form, row = evidence.familiar[number], details[Trait.FORM.value], evidence.inputs[number]
+    if details[Trait.LEAD.value] and familiar >> _LEAD & 1:
+        row[Input.USUAL_LEAD.value] = rates[_LEAD] ** 2
+    if form and familiar >> _FORM & 1:
+        row[Input.USUAL_FORM.value] = rates[_FORM]
+        is_whole = form == Form.DATE or familiar & _BESIDE == _BESIDE
+        evidence.familiar[number] |= _OF_SPELLING | (_OF_CUTS | _OF_EXTENT) * is_whole
+
+
+@tight
 def _look_around(evidence: Evidence, number: int, context: Context, first: Record, last: Record) -> None:
     """A value beside struck-out text takes its place, and so has new neighbours.
 
@@ -241,6 +266,8 @@ def _surprises(row: Array, familiar: int, usual: int, terminal: int, known: Know
     row[Input.NEW_CAPTION_BY_CLASS.value] *= new_caption * _chance(row[_SLOT] + row[_CLASSES])
     row[Input.USUAL_CAPTION.value] *= known.rates[terminal, _OWN_CAPTION] * (familiar >> _OWN_CAPTION & 1)
     row[Input.USUAL_PLACE.value] = row[Input.USUAL_CAPTION.value] * (1 - row[UNFAMILIAR + _MARKUP]) ** 2
+    is_named = max(row[Input.USUAL_CAPTION.value], row[Input.USUAL_LEAD.value])
+    row[Input.NAMED_BUT_MOVED.value] = is_named * np.tanh(row[NEW_HERE + _MARKUP])
     for state in (NEW_ALONE, NEW_HERE):  # Examples never show all that a value can be like.
         row[state + _OF_CONTENT] = np.tanh(row[state + _OF_CONTENT])
     oddness = row[NEW_ALONE + _OF_CONTENT] + row[NEW_HERE + _OF_CONTENT]

@@ -21,9 +21,10 @@ from treegraft.models.scoring.captions import caption_of, column_heading
 from treegraft.models.scoring.context import Context
 from treegraft.models.scoring.features import labels
 from treegraft.models.scoring.features.labels import Label
+from treegraft.models.scoring.forms import Form, form_of
 from treegraft.models.scoring.observations import INSIDE, is_cut_after
 from treegraft.models.scoring.relations import meeting, outermost, selector
-from treegraft.models.scoring.tokens import coarse, outline
+from treegraft.models.scoring.tokens import coarse, outline, wording
 
 
 @unique
@@ -49,6 +50,9 @@ class Trait(IntEnum):
     HIDDEN = 28
     BLOCKS = 29
     HAS_CUTS = 30
+    FORM = 31
+    LEAD = 32
+    TRAIL = 33
 
 
 def name_of(trait: IntEnum) -> str:
@@ -78,6 +82,9 @@ GROUPS: dict[str, list[IntEnum]] = {
     "extent": [Trait.EXTENT, Trait.INNER_EXTENT],
     "shape": [Trait.SIZE, Trait.OUTLINE, Trait.BLOCKS],
     "ending": [Trait.LAST_MARKUP, Trait.LAST_CAPTION, Trait.FOLLOWER],
+    "form": [Trait.FORM],
+    "lead": [Trait.LEAD],
+    "trail": [Trait.TRAIL],
 }
 """The features of an arc's first observation come first."""
 _ALL = [trait for group in GROUPS.values() for trait in group]
@@ -88,6 +95,8 @@ N_OF_LABELS, N_DETAILS = sum(isinstance(trait, Label) for trait in _ALL), max(Tr
 ANY = -1
 """In place of a terminal."""
 UNCUT, UNMARKED = 0, 1
+MAX_BESIDE = 2
+"""So many tokens of its slot before a value are its *lead*, and so many after it its *trail*."""
 MAX_MARKED = 4
 """A run of more leaves is prose, and has only the marks of its edges."""
 _PAIRED = 0x80
@@ -157,6 +166,8 @@ def keys_for_any(context: Context, observations: Array, bounds: Array, values: A
         describe(details, context, observations, bounds, first, last)
         for kind in (Trait.BEFORE_CUT, Trait.AFTER_CUT, Trait.EXTENT):
             keys.append(trait_key(kind.value, ANY, details[kind.value]))
+        form = details[Trait.FORM.value]
+        keys.append(trait_key(Trait.FORM.value, ANY, Form.AMOUNT.value if form == Form.SIGN else form))
     return keys
 
 
@@ -206,6 +217,16 @@ def describe(
     details[Trait.LAST_MARKUP.value] = _markup(nodes, last.node)
     details[Trait.LAST_CAPTION.value] = last_caption in (0, caption)
     details[Trait.FOLLOWER.value] = 0 if is_cut else selector(after) * (after.block == nodes[last.node].block)
+    _describe_form(details, tokens, bounds, first, last)
+
+
+@tight
+def _describe_form(details: Array, tokens: Array, bounds: Array, first: Record, last: Record) -> None:
+    low, high = bounds[first.slot], bounds[last.slot + 1]
+    form, start, end = form_of(tokens, first.first_token, last.end_token, low, high)
+    details[Trait.FORM.value] = form
+    details[Trait.LEAD.value] = wording(tokens, max(start - MAX_BESIDE, low), start)
+    details[Trait.TRAIL.value] = wording(tokens, end, min(end + MAX_BESIDE, high))
 
 
 @tight

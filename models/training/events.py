@@ -132,10 +132,10 @@ def _doubtful(known: Gold, lesson: Lesson, example: Example) -> Array:
             for low, high in places[opens & closes][["low", "high"]].tolist():
                 doubtful[slice(*np.searchsorted(known.lows, [low, high]))] = True
     alignment = aligned(example, lesson.placing)
-    places, sought = alignment.places, alignment.sought
+    placed, sought = alignment.places, alignment.sought
     for before, value, after in zip(sought, sought[1:], sought[2:], strict=False):
-        if value.text and value not in places and before in places and after in places:
-            first, end = np.searchsorted(known.lows, [places[before]["high"][-1], places[after]["low"][0]])
+        if value.text and value not in placed and before in placed and after in placed:
+            first, end = np.searchsorted(known.lows, [placed[before]["high"][-1], placed[after]["low"][0]])
             doubtful[first:end] |= len(set(known.observed.observations["leaf"][first:end].tolist())) <= 2
     unlabelled: Array = doubtful & (known.labels == 0)
     return unlabelled

@@ -26,8 +26,8 @@ _FORMS = tuple(
         r"(?<!\d)(?P<y>(?:19|20)\d\d)(?P<m>[01]\d)(?P<d>[0-3]\d)(?!\d)",
         rf"(?<!\d)(?P<y>\d{{2,4}}){_GAP}[年년]{_GAP}(?P<m>\d\d?){_GAP}[月월]{_GAP}(?P<d>\d\d?){_GAP}[日일号]",
         rf"(?<!\d)(?P<a>\d{{1,4}}){_ORDINAL}[./-]?\s?(?:de |of |d['’])?(?P<m>{_WORD})\.?[,/-]?\s?(?:del? )?"
-        r"(?P<c>\d{1,4})(?![\d:])",
-        rf"(?<!{_LETTER})(?P<m>{_WORD})[./-]?\s?(?P<d>\d\d?){_ORDINAL}(?:[,/-]\s?|\s)['’]?(?P<y>\d{{2,4}})(?![\d:])",
+        r"(?P<c>\d{1,4})(?!:?\d)",
+        rf"(?<!{_LETTER})(?P<m>{_WORD})[./-]?\s?(?P<d>\d\d?){_ORDINAL}(?:[,/-]\s?|\s)['’]?(?P<y>\d{{2,4}})(?!:?\d)",
     )
 )
 _BEFORE = re.compile(rf"(?:({_LETTER}+(?:-feira)?)\.?,? )?(?:(?:the|den|le|el) )?", re.IGNORECASE)

@@ -10,8 +10,9 @@ from treegraft.models.maxent.weights import find, total_weight
 from treegraft.models.page.characters import LETTER, LOWER
 from treegraft.models.scoring.constants import NEVER, RUNS_ON_IN_LEAF
 from treegraft.models.scoring.features.keys import put
+from treegraft.models.scoring.forms import form_between
 from treegraft.models.scoring.template import WORD_CUT, frame_key, word_cut_key
-from treegraft.models.scoring.tokens import Tokens, coarse, is_number, is_sign
+from treegraft.models.scoring.tokens import CAPITALISED, Tokens, coarse, is_number, is_sign
 from treegraft.models.scoring.traits import ANY, Trait, beside_cut, is_familiar
 
 
@@ -37,11 +38,14 @@ class Cut(IntEnum):
     CLASS_AND_SHAPES = 18
     CLASS_AND_PATTERN_BEFORE = 19
     CLASS_AND_PATTERN_AFTER = 20
+    CASES = 21
+    PATH_AND_CASES = 22
 
 
 WIDTH = max(Cut) + 1
-SIDE = np.dtype([("pattern", "i8"), ("sign", "i4"), ("words", "i4")])
-"""What lies on one side of a gap: its pattern if that is short, its nearest sign, its number of words."""
+SIDE = np.dtype([("pattern", "i8"), ("sign", "i4"), ("words", "i4"), ("lower", "?")], align=True)
+"""What lies on one side of a gap: its pattern if that is short, its nearest sign, its number of words, and
+whether any has a letter in lower case."""
 
 
 @kernel
@@ -61,6 +65,7 @@ def cut_scores(nodes: Array, tokens: Tokens, table: Array, weights: Array, templ
     """For each token, the log-odds that a value runs on into it from the token before.
 
     It surely does in the frame of a `Template`, and at a kind of gap where no example has a cut.
+    The edge of a form that some values have is at least as likely a cut as not.
     """
     scores, row = np.full(len(tokens.rows), -NEVER, np.float32), np.zeros(WIDTH, np.int64)
     before, after = np.empty(len(tokens.rows), SIDE), np.empty(len(tokens.rows), SIDE)
@@ -87,6 +92,9 @@ def _score(
             continue
         is_swept = False
         for at in range(first + 1, end):
+            form = form_between(tokens.rows[at - 1], tokens.rows[at])
+            if form and is_familiar(template, Trait.FORM, ANY, form):
+                scores[at] = 0.0
             if not (anywhere or _may_be_cut(template, nodes[slot.node], tokens.rows, at)):
                 continue
             if not is_swept:
@@ -94,7 +102,7 @@ def _score(
                 _sweep(tokens.rows, end - 1, first - 1, -1, after)
                 is_swept = True
             _describe(row, nodes, slot, tokens.rows, first, at, end, before[at - 1], after[at])
-            scores[at] = RUNS_ON_IN_LEAF + total_weight(row, table, weights)
+            scores[at] = min(scores[at], RUNS_ON_IN_LEAF + total_weight(row, table, weights))
 
 
 @tight
@@ -122,6 +130,7 @@ def _sides(tokens: Tokens) -> tuple[Array, Array]:
 @tight
 def _sweep(rows: Array, first: int, end: int, step: int, sides: Array) -> None:
     pattern = length = previous = sign = words = 0
+    has_lower = False
     for at in range(first, end, step):
         token = rows[at]
         shape = coarse(token)
@@ -130,6 +139,8 @@ def _sweep(rows: Array, first: int, end: int, step: int, sides: Array) -> None:
             pattern = mix(pattern, shape) if length <= 7 else 0
         previous, words = shape, words + token.spaced
         sides[at].pattern, sides[at].sign, sides[at].words = pattern, sign, words
+        has_lower |= token.shape in (LOWER, CAPITALISED)
+        sides[at].lower = has_lower
         sign = token.shape if is_sign(token) else sign
 
 
@@ -170,6 +181,8 @@ def _describe(
         mix3(mix(before.sign, after.sign), mix(coarse(left), coarse(right)), right.spaced),
     )
     put(row, Cut.MATCH, mix3(left.match, right.match, right.starts_match))
+    cases = mix3(mix(before.lower, after.lower), coarse(left), mix(right.shape, right.spaced))
+    put(row, Cut.CASES, cases)
 
     path = mix3(node.path, slot.key, slot.gap)
     put(row, Cut.PATH, path)
@@ -178,6 +191,7 @@ def _describe(
     put(row, Cut.PATH_AND_PATTERN_BEFORE, mix(path, pattern_before))
     put(row, Cut.PATH_AND_PATTERN_AFTER, mix(path, pattern_after))
     put(row, Cut.PATH_AND_WORDS_FROM_START, mix(path, words))
+    put(row, Cut.PATH_AND_CASES, mix(path, cases))
 
     classes = mix3(mix(node.tag, slot.key), node.classes, nodes[node.parent].classes)
     put(row, Cut.CLASS, mix(classes, bucket(end - first) > 6))
