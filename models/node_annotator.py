@@ -8,8 +8,7 @@ import numpy as np
 from lxml import etree
 
 from treegraft.models.annotator import Annotation, Annotator
-from treegraft.models.decoder.cky import Search
-from treegraft.models.decoder.parsing import Parse, parse
+from treegraft.models.decoder.parsing import NARROW, WIDE, Parse, parse
 from treegraft.models.decoder.shares import shares
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.grammar.induction import UNFILLABLE
@@ -20,8 +19,11 @@ from treegraft.models.maxent.weights import Weights
 from treegraft.models.page import Page, revealed
 from treegraft.models.result import Omission
 from treegraft.models.schema.validation import Validator
+from treegraft.models.scoring.constants import GRAMMAR_WEIGHT
 from treegraft.models.scoring.nodes.brackets import Brackets
+from treegraft.models.scoring.nodes.constants import EMPTY_ELEMENT
 from treegraft.models.scoring.nodes.dropping import KEPT, verdicts
+from treegraft.models.scoring.nodes.implying import Implier
 from treegraft.models.scoring.nodes.labelling import Labeller
 from treegraft.models.scoring.nodes.outline import Outline
 from treegraft.models.scoring.nodes.sureness import vouched
@@ -41,8 +43,6 @@ from treegraft.models.writing.nodes.tables import lay_out_tables
 from treegraft.models.writing.plan import Plan
 from treegraft.models.writing.tree import Node, Value
 
-GRAMMAR_WEIGHT, MISSING = 0.3, 6.0
-SEARCH = Search(beam=16.0, width=24)
 MAX_ATTEMPTS = 5
 
 
@@ -98,14 +98,14 @@ class NodeAnnotator:
         outline = whole.only(~whole.inside(found != KEPT))
         arcs, known = self.labeller.arcs(outline, across_pages)
         return ScoredNodes(
-            whole, found, outline, arcs, known, self.labeller.brackets(outline, arcs), across_pages
+            whole, found, outline, arcs, known, self.implier.brackets(outline, arcs), across_pages
         )
 
     def annotate(self, scored: ScoredNodes) -> NodeAnnotation:
         """Where the XML would be invalid, rule out the labels to blame and decode again."""
         arcs, answer = scored.arcs, NodeAnnotation(reason="it has no content")
         for _ in range(MAX_ATTEMPTS if scored.outline.n_chars[0] else 0):
-            answer = self.write(parse(self.tables, arcs, scored.brackets, SEARCH), scored)
+            answer = self.write(self.decode(arcs, scored), scored)
             faults = [] if answer.root is None else self.validator.faults(answer.root)
             faults = [fault for fault in faults if not (scored.across_pages and fault.is_dangling)]
             if not faults:
@@ -117,6 +117,13 @@ class NodeAnnotator:
                 break
             arcs = np.delete(arcs, sorted(blamed))
         return answer
+
+    def decode(self, arcs: Array, scored: ScoredNodes) -> Parse | None:
+        """A narrow search is enough unless it finds no room for some text."""
+        found = parse(self.tables, arcs, scored.brackets, NARROW)
+        if found and _n_texts(found.values, scored.outline) == scored.outline.is_text.sum():
+            return found
+        return parse(self.tables, arcs, scored.brackets, WIDE)
 
     def judge(self, scored: ScoredNodes) -> Verdict:
         """Of the paper's measures, a document has only its density: the share of the page that it keeps."""
@@ -135,17 +142,20 @@ class NodeAnnotator:
             return NodeAnnotation(found, reason=str(lack))
         root = document.items[0]
         assert isinstance(root, Node)
-        near = Neighbourhood(outline, [each for each in elements(root) if isinstance(each, Bracket)])
+        nodes = elements(root)
+        near = Neighbourhood(outline, [each for each in nodes if isinstance(each, Bracket)])
         attributes = Attributes(self.attributes, near, scored.across_pages)
         attributes.choose(self.classifiers.attributes, self.usage.keys[1])
-        lay_out_tables(root, attributes, self.grammar)
-        nodes = list(elements(root))
+        if tables := [node for node in nodes if node.symbol in self.attributes.tables]:
+            lay_out_tables(tables, attributes, self.grammar)
+            nodes = elements(root)
         for node in nodes:
             if not isinstance(node, Bracket) and (text := self.attributes.texts.get(local_name(node.symbol))):
                 node.items.append(Value(TEXT, text=text))
             for item in node.items:
-                item.symbol = text_symbol(node.symbol) if item.symbol == TEXT else item.symbol
-        attributes.write(root)
+                if item.symbol == TEXT:
+                    item.symbol = text_symbol(node.symbol)
+        attributes.write(nodes)
         writer = Writer(self.plan, outline.page)
         element = writer.write(root)
         made = dict(zip(nodes, element.iter(), strict=True))
@@ -153,7 +163,10 @@ class NodeAnnotator:
 
     def omissions(self, answer: Annotation, scored: ScoredNodes) -> list[Omission]:
         assert isinstance(answer, NodeAnnotation) and answer.attributes and answer.parse
-        return [*dropped(scored.whole, scored.verdicts), *unplaced(answer.attributes, answer.parse.arcs)]
+        return [
+            *dropped(scored.whole, scored.verdicts),
+            *unplaced(answer.attributes, answer.written, answer.parse.values),
+        ]
 
     def confidences(self, answer: Annotation, scored: ScoredNodes) -> Array:
         """One for each written value. A value that was filled in, not read, has 1."""
@@ -168,15 +181,25 @@ class NodeAnnotator:
 
     @cached_property
     def tables(self) -> Tables:
-        return tabulate(self.grammar, GRAMMAR_WEIGHT, MISSING)
+        return tabulate(self.grammar, GRAMMAR_WEIGHT, EMPTY_ELEMENT)
 
     @cached_property
     def labeller(self) -> Labeller:
-        return Labeller(self.grammar, self.usage, *self.classifiers[1:4])
+        return Labeller(self.grammar, self.usage, self.classifiers.labels)
+
+    @cached_property
+    def implier(self) -> Implier:
+        return Implier(self.grammar, self.usage, self.classifiers.opens, self.classifiers.ends)
 
     @cached_property
     def _right_shapes(self) -> set[tuple[str, ...]]:
         return set()
+
+
+def _n_texts(used: Array, outline: Outline) -> int:
+    """How many texts some arcs cover."""
+    counts = np.concatenate([[0], outline.is_text.cumsum()])
+    return int((counts[used["last"] + 1] - counts[used["first"]]).sum())
 
 
 def _blamed(element: etree._Element | None, made_of: dict[etree._Element, Node]) -> int:

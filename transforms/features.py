@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import apache_beam as beam
+import numpy as np
 
 from treegraft.models.crawled import Page
 from treegraft.models.errors import OverLimit, Unreadable
@@ -21,7 +22,7 @@ from treegraft.transforms import files
 class Features:
     """Observation i has the text `texts[i]` and the hashed features `keys[i]`.
 
-    In a document each node is one too, with no text. A page that could not be read has no observations,
+    In a document, the observations are its nodes. A page that could not be read has no observations,
     and `reason` says why.
     """
 
@@ -61,8 +62,10 @@ def features_of(model: Model, page: Page) -> Features:
         read = read_page(page.html, page.url, page.content_type)
         if isinstance(annotator, NodeAnnotator):
             outline = annotator.score(read).outline
-            texts = [outline.text_of(at) if outline.is_text[at] else "" for at in range(len(outline))]
-            return Features(texts, [row[row != 0] for row in for_labels(outline)])
+            nodes = np.flatnonzero(~outline.is_text)
+            return Features(
+                [*map(outline.text_of, nodes.tolist())], [row[row != 0] for row in for_labels(outline)[nodes]]
+            )
         observed = annotator.observe(read)
     except (OverLimit, Unreadable) as error:
         return Features([], [], str(error))

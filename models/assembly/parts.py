@@ -112,7 +112,7 @@ def _relations(whole: Outline, base: str) -> dict[str, Target]:
 
 def _contents(whole: Outline, base: str) -> list[list[tuple[str, int]]]:
     """The outermost lists whose text is mostly links."""
-    is_list, is_link = np.isin(whole.tag, _LISTS), whole.of_node(whole.markup.links) > 0
+    is_list, is_link = np.isin(whole.tag, _LISTS), whole.link > 0
     changes = np.append(is_list.astype(np.int64), 0)
     np.subtract.at(changes, whole.stop[is_list], 1)
     depths = np.cumsum(changes[:-1])

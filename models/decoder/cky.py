@@ -251,8 +251,10 @@ def _expect(chart: Chart, tables: Tables, number: int, stays_open: float, prefix
     item, n_terminals = chart.items[number], first_rank(tables)
     rank = item.element % len(tables.rules)
     rule = tables.rules[rank]
-    for choice in range(rule.n_choices):
-        symbol = tables.choices[rule.first_choice + choice].symbol
+    is_wide = len(prefixes) < min(rule.n_choices, len(tables.rules))  # Few of its choices can be implied.
+    for at in range(len(prefixes) if is_wide else rule.n_choices):
+        choice = tables.choice_of[rank, n_terminals + at] if is_wide else at
+        symbol = tables.choices[rule.first_choice + choice].symbol if choice >= 0 else -1
         is_implied = 0 <= symbol - n_terminals < len(prefixes)
         child = _child(tables, item, symbol - n_terminals) if is_implied else -1
         if child >= 0:

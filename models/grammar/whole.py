@@ -16,9 +16,7 @@ from treegraft.models.grammar.ranking import ranked
 from treegraft.models.grammar.symbols import DOCUMENT, START, STOP, TEXT, local_name
 from treegraft.models.grammar.tracks import Track
 from treegraft.models.schema.declarations import Child, Group, Particle, Schema
-
-UNSEEN_PAIR = -2.0
-"""The log-probability of neighbours that no example has. In an element that none has, nothing is unusual."""
+from treegraft.models.scoring.nodes.constants import UNSEEN_PAIR
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from treegraft.models.kernel import Array
 from treegraft.models.scoring.nodes.constants import CHANCE_KINDS, PLAIN_PAGE
 from treegraft.models.scoring.nodes.keys import among, keyed
 from treegraft.models.scoring.nodes.markup import HEADING
-from treegraft.models.scoring.nodes.outline import Outline, climbed
+from treegraft.models.scoring.nodes.outline import Outline
 
 FLAWS = (
     "its frame is unlike that of the examples",
@@ -42,7 +42,7 @@ class Likeness:
         """The suitability, its worst flaw and its factors."""
         if not self.n_examples:
             return 1.0, "", np.ones(len(FLAWS))
-        kinds, chance = set(whole.markup.kinds.tolist()), CHANCE_KINDS / self.n_examples
+        kinds, chance = set(whole.markup.marks["kind"].tolist()), CHANCE_KINDS / self.n_examples
         n_usual = len(set(content.kind.tolist()).intersection(self.usual))
         excused = chance * (PLAIN_PAGE if opening_of(content) in self.openings else 1)
         n_frame, slack = len(frame_of(whole).intersection(self.frame)), chance / self.n_examples
@@ -65,7 +65,7 @@ def frame_of(whole: Outline) -> set[int]:
 def opening_of(content: Outline) -> int:
     """The kinds of the block of the first text, and of the two nodes around that."""
     first = min(int(content.next_text[0]), len(content) - 1)
-    block = climbed(content.parent, ~content.is_block)[[first]]
+    block = content.block[[first]]
     rows = block, content.parent[block], content.parent[content.parent[block]]
     return int(keyed(2, *(content.kind[row] for row in rows))[0])
 

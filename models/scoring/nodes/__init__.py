@@ -1,5 +1,6 @@
 """Score a document by its nodes: each is dropped, read through, or becomes an element that covers just it.
 
-`outline` lists the nodes and `layout` cuts and moves them, `dropping` takes out what is not content, and
-`labelling` gives the decoder an arc for each label of each node that is left, with the scores in `brackets`.
+`outline` lists the nodes, `usage.Layout` cuts and moves them, and `dropping` takes out what is not content.
+`labelling` gives the decoder an arc for each label of each node that is left. `implying` scores the elements
+that have no node, and `brackets` holds those scores.
 """

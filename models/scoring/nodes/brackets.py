@@ -11,6 +11,7 @@ import numpy as np
 from treegraft.models.hashing import mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.maxent.weights import total_weight
+from treegraft.models.scoring.nodes.constants import ENDS, LOST
 
 PLACE = np.dtype(
     [
@@ -30,11 +31,7 @@ PLACE = np.dtype(
 )
 IMPLIED = np.dtype([("name", "i8"), ("holds_text", "?"), ("holds_title", "?"), ("is_root", "?")], align=True)
 
-LOST = -40.0
-"""The score of skipping text. It is a last resort, for text that the schema has no room for."""
 NEXT_HEADING, SUBHEADING, UNDER_HEADING, OUTSIDE, NEXT_LINE, SAME_LINE, NEXT_ROUND, AMID = range(8)
-ENDS = np.array([7.0, -7.0, -4.0, 4.0, 4.0, -4.0, 2.0, -1.5])
-"""For each of those relations, the log-odds that an element has ended, before any example is seen."""
 
 
 class Brackets(NamedTuple):

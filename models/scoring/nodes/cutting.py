@@ -1,80 +1,97 @@
 """Cut from a leaf what the examples cut from its like: "Figure 2.1.", quotation marks, a list's commas."""
 
-from collections.abc import Iterator, Set
-from itertools import islice, pairwise
-
 import numpy as np
 
-from treegraft.models.kernel import Array
+from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.page import Page
-from treegraft.models.scoring.nodes.keys import LONGEST_SHAPE, TOKEN, among, keyed, shape_key
+from treegraft.models.page.characters import BLANK
+from treegraft.models.scoring.nodes.keys import key, place_in
 from treegraft.models.scoring.nodes.markup import read_markup
 from treegraft.models.scoring.nodes.outline import Outline
+from treegraft.models.scoring.nodes.rows import PIECE
+from treegraft.models.scoring.nodes.shapes import LONGEST_SHAPE, class_at, shape_of, token_end
 
 PREFIX, INNER, SUFFIX = range(3)
-MOST_TOKENS = 8
 
 Cut = tuple[int, int]
 """The key of a side of a leaf in its context, and the shape of what is cut there."""
 
 
 def whole_leaves(page: Page) -> Outline:
-    leaves = page.leaves
-    ranges = zip(leaves["start"].tolist(), leaves["end"].tolist(), range(len(leaves)), strict=True)
-    return Outline.of(page, read_markup(page), list(ranges))
+    pieces = np.zeros(page.n_leaves, PIECE)
+    pieces["start"], pieces["end"], pieces["leaf"] = (
+        page.leaves["start"],
+        page.leaves["end"],
+        np.arange(len(pieces)),
+    )
+    return Outline.of(page, read_markup(page), pieces)
 
 
-def contexts(outline: Outline) -> Array:
+@kernel
+def contexts(table: Array, n_pieces: int) -> Array:
     """For each piece, the keys of its three sides: what stands at that edge, or what holds it."""
-    kinds, own = outline.kind, outline.is_text
-    has_text = outline.n_chars > 0
-    sides = [
-        keyed(
-            PREFIX,
-            np.where(
-                has_text[outline.before] & (outline.before > 0), kinds[outline.before], -kinds[outline.parent]
-            ),
-        ),
-        keyed(INNER, kinds[outline.parent], kinds[outline.classed]),
-        keyed(
-            SUFFIX,
-            np.where(
-                has_text[outline.after] & (outline.after > 0), kinds[outline.after], -kinds[outline.parent]
-            ),
-        ),
-    ]
-    return np.column_stack(sides)[own]
+    keys = np.zeros((n_pieces, 3), np.int64)
+    for own in table:
+        if own.is_text:
+            parent = table[own.parent].kind
+            for side, beside in zip((PREFIX, SUFFIX), (own.before, own.after)):  # noqa: B905
+                keys[own.piece, side] = key(
+                    side, (table[beside].kind if beside and table[beside].n_chars else -parent,)
+                )
+            keys[own.piece, INNER] = key(INNER, (parent, table[own.classed].kind))
+    return keys
 
 
-def cut(outline: Outline, cuts: Set[Cut]) -> Outline:
-    """`outline` has whole leaves."""
-    keys = contexts(outline)
-    is_open = among(keys, np.array(sorted({context for context, _ in cuts}), np.int64))
-    ranges = outline.pieces[["start", "end", "leaf"]].tolist()
-    pieces, source, done = [], outline.page.source, 0
-    for leaf in np.flatnonzero(is_open.any(axis=1)).tolist():
-        start, end, _ = ranges[leaf]
-        text, own = source[start:end], np.where(is_open[leaf], keys[leaf], 0).tolist()
-        if edges := {*_edges(text, own, cuts)} - {0, len(text)}:
-            pieces += ranges[done:leaf]
-            done = leaf + 1
-            for low, high in pairwise([0, *sorted(edges), len(text)]):
-                if part := text[low:high].strip():
-                    first = start + text.index(part, low)
-                    pieces.append((first, first + len(part), leaf))
-    return Outline.of(outline.page, outline.markup, pieces + ranges[done:]) if done else outline
+def cut(outline: Outline, sides: Array, cuts: Array) -> Outline:
+    """`outline` has whole leaves. `cuts` has the sorted key of each cut, and `sides` those of their sides."""
+    if not len(cuts):
+        return outline
+    keys = contexts(outline.table, len(outline.pieces))
+    pieces = _cut(outline.pieces, keys, outline.page.chars, sides, cuts)
+    return Outline.of(outline.page, outline.markup, pieces) if len(pieces) > len(keys) else outline
 
 
-def _edges(text: str, keys: list[int], cuts: Set[Cut]) -> Iterator[int]:
-    low, high = 0, len(text)
-    if keys[PREFIX]:
-        ends = [token.end() for token in islice(TOKEN.finditer(text, 0, LONGEST_SHAPE + 1), MOST_TOKENS)]
-        yield (low := max((end for end in ends if (keys[PREFIX], shape_key(text[:end])) in cuts), default=0))
-    if keys[SUFFIX]:
-        starts = [token.start() for token in TOKEN.finditer(text, max(high - LONGEST_SHAPE, low))]
-        fitting = (at for at in starts[-MOST_TOKENS:] if (keys[SUFFIX], shape_key(text[at:])) in cuts)
-        yield (high := next(fitting, high))
-    if keys[INNER]:
-        for token in TOKEN.finditer(text, low, high):
-            if (keys[INNER], shape_key(token[0])) in cuts:
-                yield from token.span()
+@kernel
+def _cut(leaves: Array, keys: Array, chars: Array, sides: Array, cuts: Array) -> Array:
+    is_edge, n_pieces = np.zeros(len(chars) + 1, np.bool_), 0
+    for number, leaf in enumerate(leaves):
+        n_pieces += 1 + _mark_edges(is_edge, leaf, keys[number], chars, sides, cuts)
+    pieces, size = np.zeros(n_pieces, PIECE), 0
+    for leaf in leaves:
+        is_open = False
+        for at in range(leaf.start, leaf.end):
+            is_open &= not is_edge[at]
+            if class_at(chars, at, leaf.end) != BLANK or at == leaf.start:
+                if not is_open:
+                    pieces[size].start, pieces[size].leaf, size, is_open = at, leaf.leaf, size + 1, True
+                pieces[size - 1].end = at + 1
+    return pieces[:size]
+
+
+@kernel
+def _mark_edges(is_edge: Array, leaf: Record, keys: Array, chars: Array, sides: Array, cuts: Array) -> int:
+    """Cut off the longest prefix and suffix, and then single tokens between them. Returns how many edges."""
+    low, high, n_edges = leaf.start, leaf.end, 2
+    for side in (PREFIX, SUFFIX, INNER):
+        at = max(high - LONGEST_SHAPE, low) if side == SUFFIX else low
+        limit = min(low + LONGEST_SHAPE, high) if side == PREFIX else high
+        while at < limit and place_in(sides, keys[side]) >= 0:
+            stop = token_end(chars, at, leaf.end)
+            if class_at(chars, at, limit) != BLANK and stop <= limit:
+                start, end = leaf.start if side == PREFIX else at, leaf.end if side == SUFFIX else stop
+                if _is_cut(cuts, keys[side], shape_of(chars, start, end)):
+                    if side == PREFIX:
+                        low = stop
+                    elif side == SUFFIX:
+                        high = limit = at
+                    else:
+                        is_edge[at] = is_edge[stop] = True
+                        n_edges += 2
+            at = stop
+    is_edge[low] = is_edge[high] = True
+    return n_edges
+
+
+@tight
+def _is_cut(cuts: Array, side: int, shape: int) -> bool:
+    return place_in(cuts, key(0, (side, shape))) >= 0

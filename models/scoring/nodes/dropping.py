@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from treegraft.models.kernel import Array
-from treegraft.models.maxent.weights import Weights, log_odds
-from treegraft.models.scoring.nodes.features import for_drops
+from treegraft.models.kernel import Array, kernel
+from treegraft.models.maxent.weights import Weights, total_weight
+from treegraft.models.scoring.nodes.features import N_REASONS, for_drops
 from treegraft.models.scoring.nodes.furniture import is_furniture
-from treegraft.models.scoring.nodes.keys import among
+from treegraft.models.scoring.nodes.keys import among, place_in
 from treegraft.models.scoring.nodes.outline import Outline
 from treegraft.models.scoring.nodes.usage import NodeUsage, furniture_keys
 
@@ -24,17 +24,28 @@ def verdicts(outline: Outline, usage: NodeUsage, weights: Weights) -> Array:
     Furniture goes unless the examples keep its like. Anything else goes only if they drop its like and the
     classifier agrees.
     """
-    (features, reasons), (known, seen) = for_drops(outline), usage.keys
-    found = np.where(is_furniture(outline) & ~among(furniture_keys(outline), seen), FURNITURE, KEPT)
-    asked = np.flatnonzero(among(reasons, known).any(axis=1) & (outline.n_contents > 0))
-    found[asked[log_odds(features[asked], weights.table, weights.rows)[:, 0] > 0]] = LIKE_DROPPED
+    known, seen = usage.keys
+    found = FURNITURE * (is_furniture(outline) & ~among(furniture_keys(outline), seen))
+    _drop_like_examples(found, outline.n_contents, for_drops(outline), known, weights)
     found[0] = KEPT
-    return found
+    return np.asarray(found)
+
+
+@kernel
+def _drop_like_examples(
+    found: Array, n_contents: Array, features: Array, known: Array, weights: Weights
+) -> None:
+    for at, row in enumerate(features):
+        has_reason = False
+        for reason in row[: N_REASONS if n_contents[at] else 0]:
+            has_reason |= reason != 0 and place_in(known, reason) >= 0
+        if has_reason and total_weight(row, weights.table, weights.rows) > 0:
+            found[at] = LIKE_DROPPED
 
 
 def is_generated(outline: Outline) -> Array:
     """Could a stylesheet have made a node's text? A link's own words are no copy of its target's."""
-    found, leads_to = outline.of_node(outline.markup.links) == 0, outline.markup.leads_to
+    found, leads_to = outline.link == 0, outline.markup.leads_to
     page, has_class = outline.page, outline.word_keys[:, 0] != 0
     for row in np.flatnonzero(~found & ~has_class).tolist():
         if (target := leads_to.get(int(outline.node[row]))) is not None:

@@ -1,153 +1,166 @@
-"""The features of a document's rows, for its four classifiers. A key of 0 is no feature.
+"""The features of a document's rows, for its classifiers. A key of 0 is no feature.
 
 Most are joined with the row's own tag or kind, so that a context says nothing of a node that it never held.
 """
 
 import numpy as np
 
-from treegraft.models.kernel import Array
-from treegraft.models.scoring.nodes.keys import keyed
-from treegraft.models.scoring.nodes.markup import N_WORDS, plain_name
-from treegraft.models.scoring.nodes.outline import Outline, climbed
+from treegraft.models.hashing import bucket
+from treegraft.models.kernel import Array, Record, kernel, tight
+from treegraft.models.scoring.nodes.keys import key
+from treegraft.models.scoring.nodes.markup import N_WORDS
+from treegraft.models.scoring.nodes.outline import Outline
 
 N_OWN = 4 + N_WORDS
 """The first so many features for labels describe the node alone."""
-WORDED = (3, 8, 10)
-"""The columns of the reasons to drop a row that name its wording."""
+N_REASONS, WORDED = 11, (3, 8, 10)
+"""The first so many features for drops can be a reason to drop a row. Those in WORDED name its words."""
 LONGEST_NAME = 20
 
 
 def for_labels(outline: Outline) -> Array:
-    tag, kind, parent, shape = outline.tag, outline.kind, outline.parent, outline.shape
-    nodes, child, is_empty = outline.page.nodes[outline.node], outline.first_child, outline.n_contents == 0
-    fills, is_note = outline.n_contents == outline.n_contents[parent], outline.rows["is_note"]
-    has_blocks = outline.total(outline.is_block) > outline.is_block
-    last_child = np.zeros(len(outline), np.int64)
-    last_child[parent[1:]] = np.arange(1, len(outline))
-    return np.column_stack(
-        [
-            keyed(10, tag, is_empty, is_note),
-            keyed(11, kind, is_empty, is_note),
-            keyed(12, kind),
-            keyed(13, kind, nodes["heading"], has_blocks),
-            *(
-                keyed(14, words, is_empty, outline.of_node(outline.markup.links)) * (words != 0)
-                for words in outline.word_keys.T
-            ),
-            keyed(15, kind, kind[parent]),
-            keyed(16, tag, tag[parent], fills),
-            keyed(17, kind, kind[parent], kind[parent[parent]]),
-            keyed(18, kind, kind[outline.classed]),
-            keyed(19, kind, kind[child]),
-            keyed(20, kind, kind[last_child]),
-            keyed(21, kind, shape[outline.before], kind[outline.before]),
-            keyed(22, kind, shape[parent]) * (outline.before > 0),
-            keyed(23, kind, outline.page.nodes["identity"][outline.node]),
-            keyed(24, kind, nodes["class_path"]),
-            keyed(25, kind, kind[parent], fills),
-            keyed(26, kind, nodes["preformatted"]),
-            keyed(27, kind, nodes["style"], outline.inside(outline.rows["is_copy"])),
-            keyed(28, tag, tag[child], kind[child[child]]),
-            *(
-                keyed(29, kind, gone, gone * 0 + place) * (gone != 0)
-                for place, gone in enumerate(_captions(outline))
-            ),
-        ]
-    )
+    return _for_labels(outline.table, outline.page.nodes, outline.markup.word_keys)
 
 
 def for_edges(outline: Outline) -> Array:
     """For the implied elements that open at a row, or have ended before it."""
-    tag, kind, parent, shape = outline.tag, outline.kind, outline.parent, outline.shape
-    entered = climbed(parent, outline.next_text == outline.next_text[parent])
-    earlier, top, before = earlier_sibling(outline), outline.outermost, earlier_sibling(outline)[entered]
-    heading = headings(outline)
-    return np.column_stack(
-        [
-            keyed(30, np.zeros(len(outline))),
-            keyed(31, kind),
-            keyed(32, tag, tag[earlier]),
-            keyed(33, kind, kind[parent]),
-            keyed(34, kind, kind[parent], kind[earlier]),
-            keyed(35, kind[parent], kind[earlier], outline.is_block),
-            keyed(36, kind[entered], kind[before], outline.is_block),
-            keyed(37, kind, kind[outline.after]),
-            keyed(38, kind, shape[earlier], kind[earlier]),
-            keyed(39, kind, shape[parent[top]], kind[outline.classed]),
-            keyed(40, tag, heading),
-            keyed(41, kind, outline.page.nodes["class_path"][outline.node], earlier > 0),
-            keyed(42, kind[top], kind[parent[top]], kind[earlier[top]]),
-            keyed(43, kind, kind[outline.first_child]),
-            keyed(44, kind, outline.rows["gone_after"]),
-            keyed(45, kind, outline.rows["gone_before"]),
-            keyed(46, outline.rows["gone_before"], outline.rows["gone_after"]),
-            keyed(47, kind, _captions(outline)[1]),
-            keyed(48, kind, _captions(outline)[2]),
-        ]
-    )
+    return _for_edges(outline.table, outline.page.nodes)
 
 
-def for_drops(outline: Outline) -> tuple[Array, Array]:
-    """The features, and those of them that can be a reason to drop a row."""
-    kind, parent, shape, is_text = outline.kind, outline.parent, outline.shape, outline.is_text
-    nodes, before, after = outline.page.nodes[outline.node], outline.before, outline.after
-    own = np.where(is_text, shape, kind)
-    has_class, is_known = outline.word_keys[:, 0] != 0, own != 0
-    in_links = outline.total(np.where(is_text & nodes["in_link"], outline.n_chars, 0))
-    linked = (4 * in_links) // (outline.n_chars + 1)
-    is_caption = names_its_holder(outline)
-    reasons = [
-        keyed(50, own, nodes["class_path"], nodes["identity"], is_text),
-        keyed(51, own, kind[parent]) * is_known * (is_text | has_class | has_class[parent]),
-        keyed(52, kind) * has_class,
-        keyed(53, kind, shape, kind[parent], kind[outline.classed]) * (shape != 0),
-        keyed(54, own, kind[before], shape[before] * ~is_text)
-        * is_known
-        * (before > 0)
-        * (is_text | has_class),
-        keyed(55, own, kind[after]) * is_known * (after > 0) * is_text,
-        keyed(56, own, kind[parent], shape[before[parent]]) * is_known * is_text,
-        keyed(57, kind, nodes["identity"]) * ~is_text * (nodes["identity"] != 0),
-        keyed(58, kind) * is_caption,
-        keyed(59, kind, kind[parent], kind[outline.first_child], linked) * (linked == 3) * outline.is_block,
-        keyed(69, kind, shape) * has_class * (shape != 0) * (outline.n_contents == 1),
-    ]
-    others = [
-        keyed(60, kind, is_caption),
-        keyed(61, outline.tag, linked),
-        keyed(62, outline.tag, np.log2(outline.n_chars + 1)),
-        keyed(63, kind, kind[before]),
-        keyed(64, kind, kind[after]),
-        keyed(65, kind, kind[outline.first_child]),
-        keyed(66, kind, kind[outline.classed]),
-        keyed(67, kind, shape),
-        keyed(68, own, kind[before], kind[after]),
-    ]
-    return np.column_stack(reasons + others), np.column_stack(reasons)
+def for_drops(outline: Outline) -> Array:
+    return _for_drops(outline.table, outline.page.nodes, outline.markup.word_keys)
 
 
-def _captions(outline: Outline) -> list[Array]:
-    """The shapes of what was dropped before a row, before its first child and before its parent."""
-    gone = outline.rows["gone_before"]
-    return [gone, gone[outline.first_child], gone[outline.parent]]
+@kernel
+def _for_labels(table: Array, nodes: Array, word_keys: Array) -> Array:
+    features = np.zeros((len(table), N_OWN + 17), np.int64)
+    for at, own in enumerate(table):
+        if own.is_text:
+            continue
+        row, kind, node, parent, child = (
+            features[at],
+            own.kind,
+            nodes[own.node],
+            table[own.parent],
+            table[own.first_child],
+        )
+        is_empty, fills = int(own.n_contents == 0), int(own.n_contents == parent.n_contents)
+        row[0] = key(10, (own.tag, is_empty, own.is_note))
+        row[1] = key(11, (kind, is_empty, own.is_note))
+        row[2] = key(12, (kind,))
+        row[3] = key(13, (kind, node.heading + 0, int(own.n_blocks > own.is_block)))
+        for place in range(N_WORDS):
+            word = word_keys[own.node, place]
+            row[4 + place] = word and key(14, (word, is_empty, own.link))
+        row = row[N_OWN:]
+        row[0] = key(15, (kind, parent.kind))
+        row[1] = key(16, (own.tag, parent.tag, fills))
+        row[2] = key(17, (kind, parent.kind, table[parent.parent].kind))
+        row[3] = key(18, (kind, table[own.classed].kind))
+        row[4] = key(19, (kind, child.kind))
+        row[5] = key(20, (kind, table[own.last_child].kind))
+        row[6] = key(21, (kind, table[own.before].shape, table[own.before].kind))
+        row[7] = own.before and key(22, (kind, parent.shape))
+        row[8] = key(23, (kind, node.identity))
+        row[9] = key(24, (kind, node.class_path))
+        row[10] = key(25, (kind, parent.kind, fills))
+        row[11] = key(26, (kind, own.in_listing))
+        row[12] = key(27, (kind, node.style, own.is_copy))
+        row[13] = key(28, (own.tag, child.tag, table[child.first_child].kind))
+        for place, gone in enumerate((own.gone_before, child.gone_before, parent.gone_before)):
+            row[14 + place] = gone and key(29, (kind, gone, place))
+    return features
 
 
-def earlier_sibling(outline: Outline) -> Array:
-    """The nearest that has any content."""
-    return np.asarray(climbed(outline.before, outline.n_contents == 0)[outline.before])
+@kernel
+def _for_edges(table: Array, nodes: Array) -> Array:
+    features = np.zeros((len(table), 19), np.int64)
+    for at, own in enumerate(table):
+        row, kind, parent, earlier = features[at], own.kind, table[own.parent], table[own.earlier]
+        top, entered, child = table[own.outermost], table[own.entered], table[own.first_child]
+        row[0] = key(30, (0,))
+        row[1] = key(31, (kind,))
+        row[2] = key(32, (own.tag, earlier.tag))
+        row[3] = key(33, (kind, parent.kind))
+        row[4] = key(34, (kind, parent.kind, earlier.kind))
+        row[5] = key(35, (parent.kind, earlier.kind, own.is_block))
+        row[6] = key(36, (entered.kind, table[entered.earlier].kind, own.is_block))
+        row[7] = key(37, (kind, table[own.after].kind))
+        row[8] = key(38, (kind, earlier.shape, earlier.kind))
+        row[9] = key(39, (kind, table[top.parent].shape, table[own.classed].kind))
+        row[10] = key(40, (own.tag, own.heading))
+        row[11] = key(41, (kind, nodes[own.node].class_path, int(own.earlier > 0)))
+        row[12] = key(42, (top.kind, table[top.parent].kind, table[top.earlier].kind))
+        row[13] = key(43, (kind, child.kind))
+        row[14] = key(44, (kind, own.gone_after))
+        row[15] = key(45, (kind, own.gone_before))
+        row[16] = key(46, (own.gone_before, own.gone_after))
+        row[17] = key(47, (kind, child.gone_before))
+        row[18] = key(48, (kind, parent.gone_before))
+    return features
 
 
-def headings(outline: Outline) -> Array:
-    """The rank of the heading that each row begins with, or 0."""
-    ranks = np.append(outline.page.nodes["heading"][outline.node], 0)
-    return np.where(outline.next_text < outline.stop, ranks[outline.next_text], 0)
+@kernel
+def _for_drops(table: Array, nodes: Array, word_keys: Array) -> Array:
+    features = np.zeros((len(table), N_REASONS + 9), np.int64)
+    for at, own in enumerate(table):
+        row, kind, shape, node, parent = features[at], own.kind, own.shape, nodes[own.node], table[own.parent]
+        before, after, child, classed = (
+            table[own.before],
+            table[own.after],
+            table[own.first_child],
+            table[own.classed],
+        )
+        what, is_caption = shape if own.is_text else kind, int(names_its_holder(table, own, word_keys))
+        linked = 4 * (own.n_chars - own.n_prose) // (own.n_chars + 1)
+        row[0] = key(50, (what, node.class_path, node.identity, own.is_text))
+        row[1] = what and (own.is_text | own.has_class | parent.has_class) and key(51, (what, parent.kind))
+        row[2] = own.has_class and key(52, (kind,))
+        row[3] = shape and key(53, (kind, shape, parent.kind, classed.kind))
+        if what and own.before and (own.is_text or own.has_class):
+            row[4] = key(54, (what, before.kind, 0 if own.is_text else before.shape))
+        if what and own.is_text:
+            row[5] = own.after and key(55, (what, after.kind))
+            row[6] = key(56, (what, parent.kind, table[parent.before].shape))
+        row[7] = 0 if own.is_text else node.identity and key(57, (kind, node.identity))
+        row[8] = is_caption and key(58, (kind,))
+        row[9] = key(59, (kind, parent.kind, child.kind)) if linked == 3 and own.is_block else 0
+        row[10] = key(69, (kind, shape)) if own.has_class and shape and own.n_contents == 1 else 0
+        row = row[N_REASONS:]
+        row[0] = key(60, (kind, is_caption))
+        row[1] = key(61, (own.tag, linked))
+        row[2] = key(62, (own.tag, bucket(own.n_chars + 1)))
+        row[3] = key(63, (kind, before.kind))
+        row[4] = key(64, (kind, after.kind))
+        row[5] = key(65, (kind, child.kind))
+        row[6] = key(66, (kind, classed.kind))
+        row[7] = key(67, (kind, shape))
+        row[8] = key(68, (what, before.kind, after.kind))
+    return features
 
 
-def names_its_holder(outline: Outline) -> Array:
+@tight
+def names_its_holder(table: Array, own: Record, word_keys: Array) -> bool:
     """Is it a word such as "Warning" that opens a block of that class?"""
-    names, holder = np.zeros(len(outline), bool), outline.classed
-    is_short = (outline.n_chars <= LONGEST_NAME) & (outline.n_chars > 0) & ~outline.is_text
-    is_first = (outline.next_text == outline.next_text[holder]) & (outline.n_chars < outline.n_chars[holder])
-    for row in np.flatnonzero(is_short & is_first & outline.is_block[holder]).tolist():
-        names[row] = plain_name(outline.text_of(row)) in outline.words_of(holder[row])
-    return names
+    holder, is_named = table[own.classed], False
+    if own.is_text or not holder.is_block or own.next_text != holder.next_text:
+        return False
+    for place in range(N_WORDS):
+        is_named |= word_keys[holder.node, place] == own.word
+    rest = own.n_chars - table[min(own.next_text, len(table) - 1)].n_chars  # A colon may follow it.
+    return bool(is_named and 0 < own.n_chars < min(holder.n_chars, LONGEST_NAME) and rest <= 1)
+
+
+@tight
+def sightings_of(own: Record) -> tuple[int, int, int]:
+    """The keys of a row's tag, its kind, and its kind as full or empty."""
+    is_empty = int(own.n_contents == 0)
+    return key(70, (own.tag, own.is_note)), key(71, (own.kind, own.is_note)), key(72, (own.kind, is_empty))
+
+
+@kernel
+def sightings(table: Array) -> Array:
+    keys = np.empty((len(table), 3), np.int64)
+    for at, own in enumerate(table):
+        keys[at, 0], keys[at, 1], keys[at, 2] = sightings_of(own)
+    return keys

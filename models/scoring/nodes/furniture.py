@@ -1,96 +1,154 @@
 """What HTML itself says is not a page's content: navigation, banners, permalinks and line numbers."""
 
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 
 from treegraft.models.hashing import name_hash
-from treegraft.models.kernel import Array
+from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.scoring.nodes.features import names_its_holder
-from treegraft.models.scoring.nodes.keys import among, shape_key, text_key
-from treegraft.models.scoring.nodes.markup import HEADING
-from treegraft.models.scoring.nodes.moving import MARK
-from treegraft.models.scoring.nodes.outline import Outline, climbed
+from treegraft.models.scoring.nodes.keys import place_in, text_key
+from treegraft.models.scoring.nodes.markup import HEADING, N_WORDS
+from treegraft.models.scoring.nodes.moving import LONGEST_MARK, MARK
+from treegraft.models.scoring.nodes.outline import Outline
+from treegraft.models.scoring.nodes.shapes import shape_key
 
-
-def _tags(names: str) -> Array:
-    return np.array(sorted(map(name_hash, names.split())))
-
-
-def _words(names: str) -> Array:
-    return np.array(sorted(map(text_key, names.split())))
-
-
-_ALWAYS_TAGS, _EDGE_TAGS, _MAIN_TAGS = _tags("head nav select"), _tags("footer header"), _tags("main")
-_TABLE_PARTS = _tags("td th thead tr")
-_ALWAYS = _words(
-    "navigation banner contentinfo navheader navfooter navbar breadcrumb breadcrumbs headerlink "
-    "permalink skiplink lineno linenos linenumber footnoteback footnotebackref docbacklink backrefs"
+NEVER_CONTENT, ALWAYS, IF_LINKS, EDGE, EDGE_IF_LINKS, MAIN, SECTION, TITLE, NOTICE, QUOTE, IN_TABLE = (
+    1 << bit for bit in range(11)
 )
-_IF_LINKS = _words(
-    "toc toctree toctreewrapper tableofcontents contents sectiontoc minitoc listoffigures listoftables "
-    "listofexamples sidebar sphinxsidebar menu nav related pagination pager"
-)
-_MAIN, _NOTICES = _words("main"), _words("note tip hint important caution warning danger attention")
-_EDGES, _TITLE = _words("header footer"), _words("title")
-_REL, _ACCESS_KEY = name_hash("rel"), name_hash("accesskey")
-_QUOTES = np.array(sorted(map(shape_key, "“”„‘’«»")))
-_SIGNS = np.array(sorted(map(shape_key, "¶§#↩🔗")))
+_TAGS = {
+    NEVER_CONTENT: "head nav select",
+    EDGE: "footer header",
+    MAIN: "main",
+    SECTION: "article section blockquote figure main",
+    TITLE: "h",
+    IN_TABLE: "td th thead tr",
+}
+_CLASSES = {
+    ALWAYS: "navigation banner contentinfo navheader navfooter navbar breadcrumb breadcrumbs headerlink "
+    "permalink skiplink lineno linenos linenumber footnoteback footnotebackref docbacklink backrefs",
+    IF_LINKS: "toc toctree toctreewrapper tableofcontents contents sectiontoc minitoc listoffigures "
+    "listoftables listofexamples sidebar sphinxsidebar menu nav related pagination pager",
+    EDGE_IF_LINKS: "header footer",
+    MAIN: "main",
+    TITLE: "title",
+    NOTICE: "note tip hint important caution warning danger attention",
+    QUOTE: "quote",
+}
+_QUOTES, _SIGNS = "“”„‘’«»", "¶§#↩🔗"
+_REL, _ACCESS_KEY, _SUP = map(name_hash, ("rel", "accesskey", "sup"))
+STANDING = np.dtype([(name, "i8") for name in ("own", "above", "below", "n_turning")])
+"""The flags of a row, of it and its ancestors, and of it and all that it holds; its text that turns pages."""
+
+
+def _by_key(names: dict[int, str], key_of: Callable[[str], int]) -> Array:
+    """The sorted keys, and the flags of each."""
+    flags = defaultdict[int, int](int)
+    for flag, own in names.items():
+        for name in own.split():
+            flags[key_of(name)] |= flag
+    return np.array(sorted(flags.items())).T.copy()
+
+
+_BY_TAG, _BY_CLASS = _by_key(_TAGS, name_hash), _by_key(_CLASSES, text_key)
 
 
 def is_furniture(outline: Outline) -> Array:
-    """No node is that holds most of the page's prose, or most of a heading."""
-
-    def has(words: Array) -> Array:
-        return np.asarray(among(outline.word_keys, words).any(axis=1))
-
-    tag, n_chars = outline.tag, outline.n_chars
-    in_link = outline.is_text & outline.page.nodes["in_link"][outline.node]
-    prose = outline.total(np.where(outline.is_text & ~in_link, n_chars, 0))
-    is_main = (among(tag, _MAIN_TAGS) | has(_MAIN)) & (2 * prose > prose[0])
-    is_outside = is_main.any() & ~outline.inside(is_main) & (outline.total(is_main) == 0)
-    is_sectioned = outline.inside(among(tag, _tags("article section blockquote figure main")))
-    is_heading = tag == HEADING
-    has_heading = outline.total(is_heading | has(_TITLE)) > 0
-    is_sign = (outline.of_node(outline.markup.links) > 0) & (n_chars <= 2) & among(outline.shape, _SIGNS)
-    always = among(tag, _ALWAYS_TAGS) | has(_ALWAYS) | is_sign
-    at_edge = among(tag, _EDGE_TAGS) & ~is_sectioned & ~has_heading
-    is_early = outline.total(np.cumsum(is_heading) > 0) == 0
-    is_early &= is_heading.any() & (4 * prose[outline.is_text & is_early].sum() < prose[0])
-    turns_page = np.isin(outline.node, _page_turners(outline)) & ~outline.is_text
-    is_named = has(_IF_LINKS) | has(_EDGES) & ~has_heading
-    is_placed = (is_early | (2 * outline.total(turns_page * n_chars) > n_chars)) & (4 * prose < n_chars)
-    of_links = (is_named & (2 * prose < n_chars) | is_placed) & outline.is_block & ~among(tag, _TABLE_PARTS)
-    is_caption = names_its_holder(outline) & has(_NOTICES)[outline.classed]
-    is_edge = (outline.before == 0) | (outline.after == 0)
-    always |= outline.is_text & is_edge & among(outline.shape, _QUOTES) & has(_words("quote"))[outline.parent]
-    block = climbed(outline.parent, ~outline.is_block)
-    always &= outline.is_block | (tag[block] != HEADING) | (2 * n_chars <= n_chars[block]) | is_sign
-    always |= _numbers_of_notes(outline)
-    is_minor = (2 * prose <= prose[0]) | among(tag, _ALWAYS_TAGS) & ~(outline.total(is_main) > 0)
-    found: Array = (always | at_edge | of_links | is_caption | (is_outside & ~has_heading)) & is_minor
-    return found
-
-
-def _page_turners(outline: Outline) -> list[int]:
-    """The links to the next page, and their like."""
-    return [
-        node
-        for node, own in outline.markup.attributes.items()
-        if _ACCESS_KEY in own or own.get(_REL) in ("next", "prev", "previous", "up")
-    ]
-
-
-def _numbers_of_notes(outline: Outline) -> Array:
-    """A footnote that stands at its mark needs neither its number nor its link back."""
-    found, moved = np.zeros(len(outline), bool), np.flatnonzero(outline.rows["is_note"])
-    links = outline.of_node(outline.markup.links)
-    for note in moved.tolist():
+    turns_page = np.zeros(len(outline.page.nodes), bool)
+    for node, own in outline.markup.attributes.items():
+        if _ACCESS_KEY in own or own.get(_REL) in ("next", "prev", "previous", "up"):
+            turns_page[node] = True
+    table, word_keys = outline.table, outline.markup.word_keys
+    found = _is_furniture(table, _standings(table, word_keys, turns_page), word_keys, *_shapes())
+    for note in np.flatnonzero(outline.rows["is_note"]).tolist():
         for row in range(note + 1, outline.stop[note]):
-            if outline.n_chars[row] <= 7 and not outline.is_text[row]:
-                text, is_first = outline.text_of(row), outline.next_text[row] == outline.next_text[note]
-                is_marked_up = (
-                    links[row] or outline.tag[row] == name_hash("sup") or "label" in outline.words_of(row)
-                )
-                found[row] = (is_first and is_marked_up and MARK.fullmatch(text)) or (
-                    links[row] and text[:1] in "↩↑^"
-                )
+            found[row] |= _is_number_of(note, row, outline)
     return found
+
+
+@cache
+def _shapes() -> list[Array]:
+    return [np.sort([shape_key(sign) for sign in signs]) for signs in (_QUOTES, _SIGNS)]
+
+
+@kernel
+def _standings(table: Array, word_keys: Array, turns_page: Array) -> Array:
+    standings = np.zeros(len(table), STANDING)
+    for at, own in enumerate(table):
+        flags = 0
+        if not own.is_text:
+            flags = _flags(_BY_TAG, own.tag)
+            for place in range(N_WORDS * own.has_class):
+                flags |= _flags(_BY_CLASS, word_keys[own.node, place])
+        standing = standings[at]
+        standing.below = standing.own = flags if 2 * own.n_prose > table[0].n_prose else flags & ~MAIN
+        standing.above = standing.own | standings[own.parent].above
+        standing.n_turning = own.n_chars if turns_page[own.node] and not own.is_text else 0
+    for at in range(len(table) - 1, 0, -1):
+        standings[table[at].parent].below |= standings[at].below
+        standings[table[at].parent].n_turning += standings[at].n_turning
+    return standings
+
+
+@tight
+def _flags(by_key: Array, wanted: int) -> int:
+    place = place_in(by_key[0], wanted)
+    return int(by_key[1, place]) if place >= 0 else 0
+
+
+@kernel
+def _is_furniture(table: Array, standings: Array, word_keys: Array, quotes: Array, signs: Array) -> Array:
+    """No node is that holds most of the page's prose, or most of a heading."""
+    found, has_main, preamble = np.zeros(len(table), np.bool_), standings[0].below & MAIN, _preamble(table)
+    for at, own in enumerate(table):
+        standing, block = standings[at], table[own.block]
+        if 2 * own.n_prose > table[0].n_prose and not (
+            standing.own & NEVER_CONTENT and not standing.below & MAIN
+        ):
+            continue
+        is_title = not own.is_block and block.tag == HEADING and 2 * own.n_chars > block.n_chars
+        is_outside = has_main and not (standing.above | standing.below) & MAIN
+        is_at_edge = standing.own & EDGE and not standing.above & SECTION
+        is_quote = own.is_text and standings[own.parent].own & QUOTE and not (own.before and own.after)
+        found[at] = (
+            (standing.own & (NEVER_CONTENT | ALWAYS) and not is_title)
+            or ((is_outside or is_at_edge) and not standing.below & TITLE and not standing.above & TITLE)
+            or _is_menu(own, standing, own.stop <= preamble)
+            or (own.link and own.n_chars <= 2 and place_in(signs, own.shape) >= 0)
+            or (is_quote and place_in(quotes, own.shape) >= 0)
+            or (standings[own.classed].own & NOTICE and names_its_holder(table, own, word_keys))
+        ) != 0
+    return found
+
+
+@tight
+def _is_menu(own: Record, standing: Record, is_early: bool) -> bool:
+    """A block of links that is called a menu, turns the page, or comes before the first heading."""
+    if not own.is_block or standing.own & IN_TABLE or 2 * own.n_prose >= own.n_chars:
+        return False
+    is_named = standing.own & IF_LINKS or (standing.own & EDGE_IF_LINKS and not standing.below & TITLE)
+    is_placed = is_early or 2 * standing.n_turning > own.n_chars
+    return bool(is_named) or (is_placed and 4 * own.n_prose < own.n_chars)
+
+
+@tight
+def _preamble(table: Array) -> int:
+    """The row of the first heading, unless much prose comes before it."""
+    n_prose = 0
+    for at in range(len(table)):
+        if table[at].tag == HEADING:
+            return at if 4 * n_prose < table[0].n_prose else 0
+        n_prose += table[at].n_prose * table[at].is_text
+    return 0
+
+
+def _is_number_of(note: int, row: int, outline: Outline) -> bool:
+    """A footnote that stands at its mark needs neither its number nor its link back."""
+    if outline.n_chars[row] > LONGEST_MARK or outline.is_text[row]:
+        return False
+    text, is_link = outline.text_of(row), outline.link[row] > 0
+    is_marked_up = is_link or outline.tag[row] == _SUP or "label" in outline.words_of(row)
+    is_first = outline.next_text[row] == outline.next_text[note]
+    return bool((is_first and is_marked_up and MARK.fullmatch(text)) or (is_link and text[:1] in "↩↑^"))

@@ -1,29 +1,18 @@
 """What a node is likely to become where the examples are silent: by its vocabulary, or by its names."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
+from string import digits
 
 from treegraft.models.hashing import name_hash
 from treegraft.models.scoring.nodes.markup import plain_name
 from treegraft.models.scoring.nodes.outline import Outline
 from treegraft.models.scoring.nodes.vocabulary import Vocabulary
 
-_NO_NAMESAKES = (
-    "a",
-    "address",
-    "article",
-    "body",
-    "div",
-    "font",
-    "form",
-    "head",
-    "html",
-    "label",
-    "main",
-    "object",
-    "span",
-)
+_NO_NAMESAKES = "a address article body div font form head html label main object span".split()  # noqa: SIM905
 """Tags that mean something else than an element of that name, or nothing."""
 
 
@@ -83,3 +72,15 @@ class Hints:
         return list(
             filter(self.names.__contains__, dict.fromkeys(chain.rpartition("/")[2] for chain in chains))
         )
+
+
+def next_levels(names: list[str]) -> list[int]:
+    """Names that differ only in a final number form a ring. For each, the place of the next in its ring."""
+    rings, following = defaultdict(list), list(range(len(names)))
+    for place, name in enumerate(names):
+        if name[-1] in digits and len(name) > 4:
+            rings[name.rstrip(digits)].append(place)
+    for ring in rings.values():
+        for place, then in pairwise([*ring, ring[0]]):
+            following[place] = then
+    return following

@@ -5,311 +5,242 @@
 `w` is small for a kind of node that the examples have, and 1 for a tag that they lack.
 """
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from string import digits
+from typing import NamedTuple
 
 import numpy as np
 
 from treegraft.models.grammar.grammar import Grammar
-from treegraft.models.grammar.symbols import TEXT, local_name
+from treegraft.models.grammar.symbols import local_name
 from treegraft.models.hashing import name_hash
-from treegraft.models.kernel import Array
-from treegraft.models.maxent.weights import Weights, log_odds
-from treegraft.models.page import tags
+from treegraft.models.kernel import Array, Record, kernel, tight
+from treegraft.models.maxent.weights import Weights, add_weights
+from treegraft.models.page.tags import IMG, TABLE
 from treegraft.models.scoring.arcs import ARC
+from treegraft.models.scoring.constants import HOPELESS
 from treegraft.models.scoring.nodes import features
-from treegraft.models.scoring.nodes.brackets import IMPLIED, PLACE, Brackets
+from treegraft.models.scoring.nodes.constants import (
+    IMAGE,
+    NEW_ELEMENT,
+    NEXT_HINT,
+    OTHER_LEVEL,
+    SUREST,
+    THROUGH,
+    UNLIKELY,
+)
 from treegraft.models.scoring.nodes.dropping import is_generated
-from treegraft.models.scoring.nodes.hints import Hints
-from treegraft.models.scoring.nodes.keys import among, keyed, text_key
-from treegraft.models.scoring.nodes.markup import HEADING, IN_PAGE, RELATIVE, plain_name
-from treegraft.models.scoring.nodes.outline import ALT, Outline, climbed
-from treegraft.models.scoring.nodes.usage import NodeUsage, sightings
+from treegraft.models.scoring.nodes.hints import Hints, next_levels
+from treegraft.models.scoring.nodes.keys import key, text_key
+from treegraft.models.scoring.nodes.markup import IN_PAGE, N_WORDS, RELATIVE
+from treegraft.models.scoring.nodes.outline import Outline
+from treegraft.models.scoring.nodes.suggesting import Suggester
+from treegraft.models.scoring.nodes.usage import NodeUsage
 
-SEEN, NEW_KIND = 0.03, 0.3
-"""The weight of the hints for a kind of node that the examples have, and for a new kind of a known tag."""
-NEXT_HINT = 0.1
-"""The share of a hint against that of the one before it."""
-UNLIKELY = 0.02
-"""The classifier's labels below this get no arc."""
-OTHER_LEVEL = -0.3
-"""Elements such as `sect1` and `sect2` score alike but for this, since the grammar knows the depth."""
-SUREST = 7.0
-"""No label gains more, so that a node whose element does not fit can still be read through."""
-IMAGE = 10.0
-"""What an image's labels gain besides, since to read through an image is to lose it."""
-NEW_ELEMENT = 1.5
-"""Offsets what the grammar charges for an element that no example has."""
-THROUGH = 0.005
-"""The share of reading through a node that has hints."""
-LEAST_TRUST = 0.2
-"""Where fewer of the examples' classes became the elements that they name, classes are no hints."""
-EAGER, HINTED, UNHINTED = 1.0, -1.5, -6.0
-"""The least log-odds of opening an implied element, where the vocabulary suggests it and where not."""
-HAS_LINK, HAS_TARGET, HAS_SOURCE, HAS_ANY, NEVER = 1, 2, 4, 8, 16
-"""What an element's required attributes need of its node."""
-_MAY_BE_EMPTY = frozenset(map(name_hash, ("br", "dd", "hr", "td", "th", "tr")))
-_PRE, _TABLE_PARTS = name_hash("pre"), list(map(name_hash, ("td", "th", "tr", "tbody", "thead")))
+HAS_LINK, HAS_TARGET, HAS_SOURCE, HAS_ANY, NEVER, IS_EMPTY, IS_SPARE = (1 << bit for bit in range(7))
+"""What a label may need of its node, for the element's required attributes or because it holds no text."""
+MOST_HINTS, MOST_REMEMBERED = 8, 20_000
+LABEL = np.dtype([(name, "i8") for name in ("needs", "swallows", "next_level", "first_symbol", "end_symbol")])
+_TD, _TH, _TR, _TBODY, _THEAD = map(name_hash, ("td", "th", "tr", "tbody", "thead"))
+_PRESENTATION = text_key("presentation")
+
+
+class Labels(NamedTuple):
+    """A LABEL for each name, the classifier's `n_learned` first. `symbols` are the names' elements."""
+
+    labels: Array
+    symbols: Array
+    n_learned: int
+    table: Array
+    weights: Array
+
+
+class Nodes(NamedTuple):
+    """For each row: its features, what it offers, and the number of its row of `hints`.
+
+    That has their weight, and then their labels, likeliest first, up to a negative one.
+    """
+
+    features: Array
+    offers: Array
+    groups: Array
+    hints: Array
 
 
 @dataclass(frozen=True)
 class Labeller:
     grammar: Grammar
     usage: NodeUsage
-    labels: Weights
-    opens: Weights
-    ends: Weights
+    weights: Weights
 
     def arcs(self, outline: Outline, across_pages: bool) -> tuple[Array, Array]:
         """Those of the texts and the labels, and for each row how far the examples speak for its label."""
-        nodes = np.flatnonzero(~outline.is_text)[1:]
-        weights, hinted, names = self._hinted(outline, nodes)
-        shares = hinted * weights[:, None]
-        learned = probabilities(features.for_labels(outline)[nodes], self.labels)[
-            :, : len(self.usage.labels) + 1
-        ]
-        learned[:, 1:] *= learned[:, 1:] > UNLIKELY
-        shares[:, : learned.shape[1]] += learned * (1 - weights[:, None])
-        needs = np.array([self.usage.needs.get(name, 0) for name in names], np.int64)
-        holds_any = np.array([name in self._holders for name in names], bool)
-        is_swallowed = np.isin(names, self.usage.swallows)
-        is_possible = (needs & ~_offers(outline, across_pages)[nodes, None]) == 0
-        is_spare = is_generated(outline)[nodes] if is_swallowed.any() else np.zeros(len(nodes), bool)
-        is_possible &= holds_any | (outline.n_chars[nodes, None] == 0) | is_swallowed & is_spare[:, None]
-        labels = shares[:, 1:] * is_possible
-        for levels in self._levels(names):
-            likeliest = labels[:, levels].max(axis=1, keepdims=True)
-            labels[:, levels] = np.maximum(labels[:, levels], likeliest * np.exp(OTHER_LEVEL))
-        through = np.maximum(shares[:, 0], labels.max(axis=1, initial=1e-9) * np.exp(-SUREST))
-        at, label = np.nonzero(labels > through[:, None] * np.exp(-SUREST))
-        rows = nodes[at]
-        scores = np.log(labels[at, label] / through[at]) + IMAGE * (outline.tag[rows] == tags.IMG)
-        scores += NEW_ELEMENT * (
-            (label >= len(self.usage.labels)) & (label == (labels[at].argmax(axis=1) if len(at) else 0))
-        )
-        lasts = np.where(is_swallowed[label] & is_spare[at], outline.stop[rows] - 1, rows)
-        arcs = [(0.0, row, row, 0) for row in np.flatnonzero(outline.is_text).tolist()]
-        for score, first, last, number in zip(
-            *(each.tolist() for each in (scores, rows, lasts, label)), strict=True
-        ):
-            arcs += [(score, first, last, symbol) for symbol in self._symbols[names[number]]]
-        found, known = np.array(arcs, ARC), np.ones(len(outline))
-        known[nodes] = 1 - weights
-        return found[np.argsort(found["first"], kind="stable")], known
+        table, word_keys = outline.table, outline.markup.word_keys
+        offers = _offers(table, across_pages)
+        if self.usage.swallows:
+            offers |= IS_SPARE * is_generated(outline)
+        firsts, groups = _groups(table, word_keys)
+        hints = np.array([self._hints(outline, row, alike) for row, alike in firsts.tolist()])
+        nodes = Nodes(features.for_labels(outline), offers, groups, hints)
+        return _arcs(table, nodes, self._labels, _in_layout_tables(table, word_keys)), 1 - hints[groups, 0]
 
-    def brackets(self, outline: Outline, arcs: Array) -> Brackets:
-        edges = features.for_edges(outline)
-        shares = np.clip(
-            probabilities(edges, self.opens)[:, 1 : len(self._chains) + 1] @ self._chains, 1e-6, 0.98
-        )
-        opens = np.maximum(np.log(shares / (1 - shares)), self._least_opens(outline))
-        for levels in self._levels(self._implied_names):
-            opens[:, levels] = np.maximum(
-                opens[:, levels], opens[:, levels].max(axis=1, keepdims=True) + OTHER_LEVEL
+    def _hints(self, outline: Outline, row: int, alike: int) -> Array:
+        case = alike, outline.words_of(row), outline.words_of(outline.parent[row])
+        if (hints := self._remembered.get(case)) is None:
+            weight, names = self._suggester.suggest(outline, row)
+            numbers = [self._numbers[name] for name in dict.fromkeys(names)]
+            if len(self._remembered) > MOST_REMEMBERED:
+                self._remembered.clear()
+            hints = self._remembered[case] = np.array(
+                [weight, *numbers, *[-1] * MOST_HINTS][: MOST_HINTS + 1]
             )
-        self._follow_names(opens, outline)
-        early = opens[: outline.next_text[0] + 1]
-        early[:, self.implied["is_root"]] = np.minimum(early[:, self.implied["is_root"]], 0)
-        places = places_of(outline)
-        _stretch_roots(places, outline, arcs, self._roots)
-        return Brackets(
-            places, self.implied, opens.astype(np.float32), edges, self.ends.table, self.ends.rows
+        return hints
+
+    @cached_property
+    def _remembered(self) -> dict[object, Array]:
+        return {}
+
+    @cached_property
+    def _suggester(self) -> Suggester:
+        return Suggester(Hints(self.usage.vocabulary, frozenset(self._numbers)), self.usage)
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        names = dict.fromkeys([*self.usage.labels, *map(local_name, self.grammar.nonterminals[1:])])
+        return {name: number for number, name in enumerate(names)}
+
+    @cached_property
+    def _labels(self) -> Labels:
+        grammar, usage, keys = self.grammar, self.usage, defaultdict(list)
+        for each in grammar.nonterminals[1:]:
+            keys[local_name(each)].append(each)
+        labels, symbols = [], list[int]()
+        for name, next_level in zip(self._numbers, next_levels(list(self._numbers)), strict=True):
+            holds_any = any(grammar.rules[each].tracks for each in keys[name])
+            needs, swallows = usage.needs.get(name, 0) | IS_EMPTY * (not holds_any), name in usage.swallows
+            labels.append((needs, swallows, next_level, len(symbols), len(symbols) + len(keys[name])))
+            symbols += map(grammar.numbers.__getitem__, keys[name])
+        weights = self.weights
+        return Labels(
+            np.array(labels, LABEL), np.array(symbols), len(usage.labels), weights.table, weights.rows
         )
 
-    def _hinted(self, outline: Outline, nodes: Array) -> tuple[Array, Array, list[str]]:
-        """The weight of each node's hints, their shares with reading through first, and the labels' names."""
-        parent, is_seen = outline.parent, among(sightings(outline), self.usage.keys[1])
-        own = keyed(0, outline.kind, *outline.word_keys.T, outline.rows["is_note"])
-        spare = np.minimum(outline.n_chars[parent] - outline.n_chars, 3)
-        alike = keyed(0, own, own[parent], outline.n_contents == 0, spare, outline.in_listing[parent])
-        _, firsts, groups = np.unique(alike[nodes], return_index=True, return_inverse=True)
-        found = [self._hints_of(outline, row, *is_seen[row]) for row in nodes[firsts].tolist()]
-        names = list(dict.fromkeys([*self.usage.labels, *(name for _, own in found for name in own)]))
-        stems = {name.rstrip(digits) for name in names if name[-1] in digits}
-        names += [
-            name
-            for name in self._symbols
-            if name[-1] in digits and name.rstrip(digits) in stems and name not in names
-        ]
-        hinted = np.zeros((len(found), len(names) + 1))
-        for group, (_, listed) in enumerate(found):
-            columns = [names.index(name) + 1 for name in dict.fromkeys(listed)]
-            shares = NEXT_HINT ** np.arange(len(columns))
-            hinted[group, [0, *columns]] = [THROUGH if columns else 1.0, *shares / shares.sum()]
-        hinted, in_layout = hinted[groups], _in_layout_tables(outline)[nodes]
-        hinted[in_layout] = np.arange(hinted.shape[1]) == 0
-        return np.array([weight for weight, _ in found])[groups], hinted, names
 
-    def _hints_of(
-        self, outline: Outline, row: int, has_tag: bool, has_kind: bool, has_as_full: bool
-    ) -> tuple[float, list[str]]:
-        """Their weight, and the names that they suggest. The flags say what the examples have of the node."""
-        hints, parent, words = self.hints, outline.parent[row], outline.words_of(row)
-        if not outline.n_contents[row] and outline.tag[row] not in _MAY_BE_EMPTY:
-            return SEEN if has_as_full else 1.0, []
-        weight = SEEN if has_kind else NEW_KIND if has_tag else 1.0
-        trust = self.usage.trust[int(outline.in_listing[parent])]
-        by_tag, by_class = hints.by_tag(outline, row), hints.by_class(words) * (trust > LEAST_TRUST)
-        by_class = [name for name in by_class if outline.is_block[row] or name not in hints.blocks]
-        new_words = (word for word in words if text_key(word) not in self._seen)
-        by_new = [name for name in hints.by_class(new_words) if name in by_class]
-        if by_new or (by_class and not has_kind):
-            weight = max(weight, 1 - (1 - trust) ** 2)
-        outer, fills = (
-            hints.by_class(outline.words_of(parent)),
-            outline.n_chars[parent] - outline.n_chars[row] <= 2,
-        )
-        if by_class and by_class[0] in outer and (fills or outline.tag[row] != outline.tag[parent]):
-            return weight, [name for name in by_tag if name not in outer] * bool(outline.is_block[row])
-        is_plain = not (by_class or outline.is_block[row] or outline.markup.links[outline.node[row]])
-        if is_plain and fills and (outline.tag[parent] == _PRE or (outer and not outline.is_block[parent])):
-            return weight, []  # It only styles its parent's element.
-        return weight, by_new + by_class + by_tag
-
-    def _least_opens(self, outline: Outline) -> Array:
-        names, vocabulary = self._implied_names, self.usage.vocabulary
-        least = np.full((len(outline), len(names)), UNHINTED)
-        is_seen = among(sightings(outline)[:, 1], self.usage.keys[1])
-        # One that cannot hold itself loses nothing by opening wherever it can.
-        eager = np.array(
-            [key not in self.grammar.rules[key].track_of for key in self.grammar.nonterminals[: len(names)]]
-        )
-        for tag, openers in self.hints.openers.items():
-            rows = np.flatnonzero(outline.tag == tag)
-            for place, opener in enumerate(openers):
-                own = np.flatnonzero(np.isin(names, opener))
-                new = np.where(eager[own] & (tag != HEADING) & (place < 2), EAGER, HINTED)
-                least[np.ix_(rows, own)] = np.where(is_seen[rows, None], 2 * HINTED, new) - place / 4
-        least[np.ix_(~outline.is_block, np.isin(names, vocabulary.paragraphs[:1]))] = 1.5 * HINTED
-        early = least[: outline.next_text[0] + 1]
-        for place, root in enumerate(vocabulary.roots):
-            own = np.flatnonzero(np.isin(names, root))
-            early[:, own] = np.maximum(early[:, own], HINTED - min(place, 8) / 4)
-        return least
-
-    @staticmethod
-    def _levels(names: list[str]) -> list[list[int]]:
-        """The places of the names that differ only in a final number."""
-        levels = defaultdict(list)
-        for place, name in enumerate(names):
-            if name[-1] in digits and len(name) > 4:
-                levels[name.rstrip(digits)].append(place)
-        return list(levels.values())
-
-    def _follow_names(self, opens: Array, outline: Outline) -> None:
-        """An element that a class names, but that never covers just that node, opens somewhere inside it."""
-        names = self._implied_names
-        holders = np.flatnonzero(outline.is_block & (outline.n_chars > outline.n_chars[0] / 2))
-        for holder in holders.tolist():
-            named = self.hints.by_class(outline.words_of(holder))[:1]
-            is_new = text_key(plain_name("".join(named))) not in self._seen
-            is_implied = any(name in chain for name in named for chain in self.usage.chains)
-            others = self.usage.labels + self.usage.vocabulary.roots
-            if named and named[0] in names and named[0] not in others and (is_new or is_implied):
-                rows, is_named = np.flatnonzero(outline.parent == holder), np.isin(names, named)
-                rule = self.grammar.rules[self.grammar.nonterminals[names.index(named[0])]]
-                is_rival = ~np.isin(names, list(map(local_name, rule.track_of)))
-                capped = np.where(is_rival, np.minimum(opens[rows], UNHINTED / 2), opens[rows])
-                opens[rows] = np.where(is_named, np.maximum(opens[rows], 0), capped)
-
-    @cached_property
-    def hints(self) -> Hints:
-        return Hints(self.usage.vocabulary, frozenset(self._symbols))
-
-    @cached_property
-    def implied(self) -> Array:
-        titles = {chain.rpartition("/")[2] for chain in self.usage.vocabulary.tags.get("h", ())}
-        described = []
-        for key in self.grammar.nonterminals[: self.grammar.n_implied]:
-            children = set(map(local_name, self.grammar.rules[key].track_of))
-            is_root = self.grammar.numbers[key] in self._roots
-            described.append((text_key(local_name(key)), TEXT in children, bool(titles & children), is_root))
-        return np.array(described, IMPLIED)
-
-    @cached_property
-    def _symbols(self) -> dict[str, list[int]]:
-        """The numbers of the elements of each name."""
-        symbols = defaultdict(list)
-        for key in self.grammar.nonterminals[1:]:
-            symbols[local_name(key)].append(self.grammar.numbers[key])
-        return dict(symbols)
-
-    @cached_property
-    def _implied_names(self) -> list[str]:
-        return [local_name(key) for key in self.grammar.nonterminals[: self.grammar.n_implied]]
-
-    @cached_property
-    def _seen(self) -> frozenset[int]:
-        return frozenset(self.usage.seen)
-
-    @cached_property
-    def _holders(self) -> set[str]:
-        return {local_name(key) for key, rule in self.grammar.rules.items() if rule.tracks}
-
-    @cached_property
-    def _roots(self) -> Array:
-        return np.array(
-            [self.grammar.numbers[key] for key in self.grammar.rules[self.grammar.nonterminals[0]].track_of]
-        )
-
-    @cached_property
-    def _chains(self) -> Array:
-        """[chain, rank]: does the chain have that implied element?"""
-        names = self._implied_names
-        return np.array([np.isin(names, chain) for chain in self.usage.chains], float).reshape(-1, len(names))
+@kernel
+def _groups(table: Array, word_keys: Array) -> tuple[Array, Array]:
+    """The first row and the key of each group of rows that have the same hints, and each row's group."""
+    numbers, firsts, groups = {0: 0}, np.zeros((len(table), 2), np.int64), np.zeros(len(table), np.int64)
+    numbers.clear()
+    for at, own in enumerate(table):
+        parent, alike = table[own.parent], 0
+        if not own.is_text:
+            spare, is_empty = min(parent.n_chars - own.n_chars, 3), int(own.n_contents == 0)
+            alike = key(0, (own.kind, own.is_note, own.is_block, is_empty))
+            alike = key(alike, (parent.kind, parent.is_block, parent.in_listing, spare))
+            for place in range(N_WORDS):
+                alike = key(alike, (word_keys[own.node, place], word_keys[parent.node, place]))
+        if alike not in numbers:
+            firsts[len(numbers), 0], firsts[len(numbers), 1] = at, alike
+            numbers[alike] = len(numbers)
+        groups[at] = numbers[alike]
+    return firsts[: len(numbers)], groups
 
 
-def probabilities(rows: Array, weights: Weights) -> Array:
-    odds = log_odds(rows, weights.table, weights.rows).astype(np.float64)
-    odds = np.column_stack([np.zeros(len(odds)), odds])
-    shares = np.exp(odds - odds.max(axis=1, keepdims=True))
-    return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+@kernel
+def _offers(table: Array, across_pages: bool) -> Array:
+    offers = np.empty(len(table), np.int64)
+    for at, own in enumerate(table):
+        has_target = own.link == IN_PAGE or (across_pages and own.link == RELATIVE)
+        offers[at] = HAS_ANY | HAS_LINK * (own.link > 0) | HAS_TARGET * has_target
+        offers[at] |= HAS_SOURCE * (own.tag == IMG) | IS_EMPTY * (own.n_chars == 0)
+    return offers
 
 
-def places_of(outline: Outline) -> Array:
-    places, top, earlier = np.zeros(len(outline), PLACE), outline.outermost, features.earlier_sibling(outline)
-    texts = np.flatnonzero(outline.is_text)
-    blocks = outline.page.nodes["block"][outline.node[texts]]
-    changes = np.ones(len(outline) + 1, bool)
-    changes[texts[1:]] = blocks[1:] != blocks[:-1]
-    places["kind"], places["stop"], places["next_text"] = outline.kind, outline.stop, outline.next_text
-    places["container_stop"], places["heading"] = (
-        outline.stop[outline.parent[top]],
-        features.headings(outline),
-    )
-    places["is_text"], places["is_inline"] = outline.is_text, ~outline.is_block
-    in_headings = outline.total(outline.is_text & (outline.page.nodes["heading"][outline.node] > 0))
-    places["is_heading"] = in_headings == outline.total(outline.is_text)
-    places["is_image"] = np.isin(outline.tag, [tags.IMG, ALT])
-    places["breaks"] = outline.is_block | changes[outline.next_text]
-    places["is_new_kind"] = outline.kind != outline.kind[earlier]
-    return places
-
-
-def _in_layout_tables(outline: Outline) -> Array:
+@kernel
+def _in_layout_tables(table: Array, word_keys: Array) -> Array:
     """The parts of a table that says it is for layout, or that has one cell and is all of a classed block."""
-    is_table, is_part = outline.tag == tags.TABLE, np.isin(outline.tag, _TABLE_PARTS)
-    n_cells = outline.total(np.isin(outline.tag, _TABLE_PARTS[:2]) & (outline.n_contents > 0))
-    fills = outline.n_contents == outline.n_contents[outline.classed]
-    is_frame = (n_cells == 1) & fills & (outline.word_keys[:, 0] == 0) & (outline.classed > 0)
-    is_layout = is_table & (is_frame | (outline.word_keys == text_key("presentation")).any(axis=1))
-    return np.asarray(is_layout[climbed(outline.parent, is_part)])
+    found, n_cells = np.zeros(len(table), np.bool_), np.zeros(len(table) + 1, np.int64)
+    for at, own in enumerate(table):
+        n_cells[at + 1] = n_cells[at] + (own.tag in (_TD, _TH) and own.n_contents > 0)
+    for at, own in enumerate(table):
+        if own.tag == TABLE:
+            fills = own.classed > 0 and own.n_contents == table[own.classed].n_contents
+            found[at] = n_cells[own.stop] - n_cells[at] == 1 and fills and not own.has_class
+            for place in range(N_WORDS):
+                found[at] |= word_keys[own.node, place] == _PRESENTATION
+        elif own.tag in (_TD, _TH, _TR, _TBODY, _THEAD):
+            found[at] = found[own.parent]
+    return found
 
 
-def _offers(outline: Outline, across_pages: bool) -> Array:
-    links = outline.of_node(outline.markup.links)
-    return np.asarray(
-        HAS_ANY
-        | HAS_LINK * (links > 0)
-        | HAS_TARGET * ((links == IN_PAGE) | (across_pages & (links == RELATIVE)))
-        | HAS_SOURCE * (outline.tag == tags.IMG)
-    )
+@kernel
+def _arcs(table: Array, nodes: Nodes, labels: Labels, ignores_hints: Array) -> Array:
+    found, learned = [(0.0, 0, 0, 0)][:0], np.zeros(labels.weights.shape[1] + 1)
+    shares, named = np.zeros(len(labels.labels)), [0][:0]
+    for at in range(1, len(table)):
+        own, hints, offers = table[at], nodes.hints[nodes.groups[at]], nodes.offers[at]
+        if own.is_text:
+            found.append((0.0, at, at, 0))
+            continue
+        probabilities(learned, nodes.features[at], labels.table, labels.weights)
+        weight, n_hints, through = hints[0], 0, (1 - hints[0]) * learned[0]
+        for label in range(labels.n_learned):
+            if learned[label + 1] > UNLIKELY:
+                _add(shares, named, labels.labels, label, offers, (1 - weight) * learned[label + 1])
+        while n_hints < MOST_HINTS and hints[n_hints + 1] >= 0 and not ignores_hints[at]:
+            share = weight * (1 - NEXT_HINT) * NEXT_HINT**n_hints
+            _add(shares, named, labels.labels, int(hints[n_hints + 1]), offers, share)
+            n_hints += 1
+        best = 0
+        for label in named:
+            best = label if shares[label] > shares[best] else best
+        through = max(through + weight * (THROUGH if n_hints else 1.0), shares[best] * math.exp(-SUREST))
+        for label in named:
+            score, shares[label] = math.log(shares[label] / through), 0.0
+            if score > HOPELESS:
+                score += IMAGE * (own.tag == IMG) + NEW_ELEMENT * (labels.n_learned <= label == best)
+                described = labels.labels[label]
+                last = own.stop - 1 if _swallows(described, offers) else at
+                for symbol in labels.symbols[described.first_symbol : described.end_symbol]:
+                    found.append((score, at, last, symbol))
+        named.clear()
+    arcs: Array = np.empty(len(found), ARC)
+    for at, arc in enumerate(arcs):
+        arc.score, arc.first, arc.last, arc.terminal = found[at]
+    return arcs
 
 
-def _stretch_roots(places: Array, outline: Outline, arcs: Array, roots: Array) -> None:
-    """A node that is likely the root also takes what little content follows it."""
-    rows = arcs["first"][np.isin(arcs["terminal"], roots) & (arcs["score"] > 0)]
-    is_root = (rows <= outline.next_text[0]) & (2 * outline.n_chars[rows] > outline.n_chars[0])
-    places["stop"][rows[is_root][:1]] = len(outline)
+@kernel
+def _add(shares: Array, named: list[int], labels: Array, label: int, offers: int, share: float) -> None:
+    """Add to a label's share, if the node can have it. Its other levels get nearly as much."""
+    if share and not labels[label].needs & ~(offers | IS_EMPTY * _swallows(labels[label], offers)):
+        share, level = shares[label] + share, label
+        while True:
+            if not shares[level]:
+                named.append(level)
+            shares[level] = max(shares[level], share if level == label else share * math.exp(OTHER_LEVEL))
+            level = labels[level].next_level
+            if level == label:
+                break
+
+
+@tight
+def _swallows(label: Record, offers: int) -> bool:
+    return bool(label.swallows and offers & IS_SPARE)
+
+
+@tight
+def probabilities(shares: Array, row: Array, table: Array, weights: Array) -> None:
+    """Fill in those of each label, label 0 first, given a row of features."""
+    shares[:] = 0
+    add_weights(shares[1:], row, table, weights)
+    most, total = 0.0, 0.0
+    for label in range(len(shares)):
+        most = max(most, shares[label])
+    for label in range(len(shares)):
+        shares[label] = math.exp(shares[label] - most)
+        total += shares[label]
+    for label in range(len(shares)):
+        shares[label] /= total

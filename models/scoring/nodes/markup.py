@@ -9,13 +9,14 @@ from urllib.parse import unquote
 import numpy as np
 
 from treegraft.models.hashing import name_hash
-from treegraft.models.kernel import Array
+from treegraft.models.kernel import Array, kernel
 from treegraft.models.page import Page, tags
 from treegraft.models.page.tables import ATTRIBUTE
-from treegraft.models.scoring.nodes.keys import keyed, text_key
+from treegraft.models.scoring.nodes.keys import key, text_key
 
 NO_LINK, IN_PAGE, RELATIVE, ABSOLUTE = range(4)
 N_WORDS = 4
+MARK = np.dtype([(name, "i8") for name in ("tag", "kind", "link", "has_class")])
 A, HEADING, NAME = map(name_hash, ("a", "h", "name"))
 LINK_TAGS = np.array([name_hash(tag) for tag in ("anchor", "a#", "a", "a")])
 """By kind of link, the tag that an `a` goes by."""
@@ -26,15 +27,13 @@ _DIGITS = re.compile(r"\d+")
 
 @dataclass(frozen=True)
 class Markup:
-    """Each array has a row for each node. A node's *kind* is its tag, its classes and its kind of link.
+    """`marks` has a MARK for each node. Its *kind* is its tag, its classes and its kind of link.
 
     `words` are the names in its class and role, last first, and `word_keys` the hashes of the first few.
     `targets` has the node of each ID, and `leads_to` that of each link within the page.
     """
 
-    tags: Array
-    kinds: Array
-    links: Array
+    marks: Array
     word_keys: Array
     words: dict[int, tuple[str, ...]]
     attributes: dict[int, dict[int, str]]
@@ -43,14 +42,12 @@ class Markup:
 
 
 def read_markup(page: Page) -> Markup:
-    nodes, slots, source = page.nodes, page.slots[page.slots["kind"] == ATTRIBUTE], page.source
+    slots, source = page.slots.compress(page.slots["kind"] == ATTRIBUTE), page.source
     attributes = defaultdict[int, dict[int, str]](dict)
-    for node, key, start, end in zip(
-        *(slots[name].tolist() for name in ("node", "key", "start", "end")), strict=True
-    ):
-        attributes[node][key] = source[start:end]
+    for name, _, node, start, end, _, _ in slots.tolist():
+        attributes[node][name] = source[start:end]
     words, keys, hrefs, targets = {}, [], {}, dict[str, int]()
-    is_anchor = (nodes["tag"] == A).tolist()
+    is_anchor = (page.nodes["tag"] == A).tolist()
     for node, own in attributes.items():
         if tags.CLASS in own or tags.ROLE in own:
             words[node], own_keys = _classes(own.get(tags.CLASS, ""), own.get(tags.ROLE, ""))
@@ -62,14 +59,24 @@ def read_markup(page: Page) -> Markup:
                 targets.setdefault(own[NAME], node)
             if tags.HREF in own:
                 hrefs[node] = own[tags.HREF]
-    classes, links = np.zeros((len(nodes), 1 + N_WORDS), np.int64), np.zeros(len(nodes), np.int64)
-    classes[list(words)] = np.array(keys, np.int64).reshape(-1, 1 + N_WORDS)
+    classes, links = np.zeros((len(is_anchor), 1 + N_WORDS), np.int64), np.zeros(len(is_anchor), np.int64)
+    classes[list(words)] = np.frombuffer(b"".join(keys), np.int64).reshape(-1, 1 + N_WORDS)
     leads_to = _within_page(hrefs, targets)
     links[list(hrefs)] = [IN_PAGE if node in leads_to else reach_of(href) for node, href in hrefs.items()]
-    is_heading = nodes["heading"] > nodes["heading"][nodes["parent"]]
-    names = np.where(is_heading, HEADING, np.where(nodes["tag"] == A, LINK_TAGS[links], nodes["tag"]))
-    kinds = keyed(0, names, classes[:, 0], links)
-    return Markup(names, kinds, links, classes[:, 1:], words, dict(attributes), targets, leads_to)
+    marks = _marks(page.nodes, classes, links)
+    return Markup(marks, classes[:, 1:].copy(), words, dict(attributes), targets, leads_to)
+
+
+@kernel
+def _marks(nodes: Array, classes: Array, links: Array) -> Array:
+    marks: Array = np.empty(len(nodes), MARK)
+    for at, mark in enumerate(marks):
+        node = nodes[at]
+        mark.tag = LINK_TAGS[links[at]] if node.tag == A else node.tag
+        mark.tag = HEADING if node.heading > nodes[node.parent].heading else mark.tag
+        mark.kind = key(0, (mark.tag, classes[at, 0], links[at]))
+        mark.link, mark.has_class = links[at], classes[at, 1] != 0
+    return marks
 
 
 def reach_of(href: str) -> int:
@@ -82,15 +89,16 @@ def plain_name(name: str) -> str:
 
 
 @lru_cache(1 << 14)
-def _classes(classes: str, role: str) -> tuple[tuple[str, ...], tuple[int, ...]]:
+def _classes(classes: str, role: str) -> tuple[tuple[str, ...], bytes]:
     words = tuple(dict.fromkeys(filter(None, map(plain_name, reversed(f"{role} {classes}".split())))))
     whole = _DIGITS.sub("", " ".join(sorted(words)))
-    return words, (text_key(whole), *map(text_key, words[:N_WORDS]), *[0] * (N_WORDS - len(words)))
+    keys = text_key(whole), *map(text_key, words[:N_WORDS]), *[0] * (N_WORDS - len(words))
+    return words, np.array(keys, np.int64).tobytes()
 
 
 def _within_page(hrefs: dict[int, str], targets: dict[str, int]) -> dict[int, int]:
     """Some generators name the page itself before the `#`. All links that name it then lead to its IDs."""
-    parts = {node: href.partition("#") for node, href in hrefs.items()}
+    parts = {node: href.partition("#") for node, href in hrefs.items() if "#" in href}
     bare = {fragment for path, _, fragment in parts.values() if not path}
     others = {
         path

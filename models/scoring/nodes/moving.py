@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treegraft.models.hashing import name_hash
-from treegraft.models.kernel import Array
+from treegraft.models.kernel import Array, kernel
 from treegraft.models.page.tags import HREF
 from treegraft.models.scoring.nodes.keys import keyed, text_key
 from treegraft.models.scoring.nodes.outline import Outline
 
 P, HOLDERS = name_hash("p"), tuple(map(name_hash, ("aside", "dd", "div", "li")))
+LONGEST_MARK = 7
 MARK = re.compile(r"[\[(]?\s?(?:\d{1,3}|[a-z]|[ivx]{1,5}|[*†‡§¶]{1,3})\s?[\])]?")
 _SAYS_NOTE = re.compile(r"footn|noteref|endnote|^fn|^ftn")
 
@@ -44,13 +45,15 @@ def paths(outline: Outline) -> Array:
 def find_notes(outline: Outline) -> list[Note]:
     """Each body goes with the first link that leads to it."""
     leads_to, notes = outline.markup.leads_to, dict[int, Note]()
+    if not leads_to:
+        return []
     row_of = np.flatnonzero(~outline.is_text)
     places = np.sort(row_of[list(leads_to.values())])
     for link, target in leads_to.items():
         mark, place = int(row_of[link]), int(row_of[target])
         if (
             place >= outline.stop[mark]
-            and outline.n_chars[mark] <= 7
+            and outline.n_chars[mark] <= LONGEST_MARK
             and MARK.fullmatch(outline.text_of(mark))
         ):
             body = int(row_of[outline.page.nodes["block"][target]])
@@ -107,6 +110,8 @@ def with_hoisted(outline: Outline, classes: Mapping[str, str]) -> Outline:
     """A stylesheet may repeat a heading in each item of a list. Read each once, where the list begins."""
     following, gone = dict[int, list[int]](), set[int]()
     for inner, outer in classes.items():
+        if text_key(outer) not in outline.markup.word_keys[:, 0]:
+            continue
         rows = np.flatnonzero(outline.word_keys[:, 0] == text_key(inner))
         for holder in np.flatnonzero(outline.word_keys[:, 0] == text_key(outer)).tolist():
             own = outline.outermost[rows[(holder < rows) & (rows < outline.stop[holder])]].tolist()
@@ -123,24 +128,37 @@ def _rearranged(
     """Read the rows `following` each row after it, and those that are `gone` not in their own place."""
     if not following:
         return outline
-    stops, order, waiting = outline.stop.tolist(), list[tuple[int, int, bool]](), dict(following)
-    pending = [(0, 0, False)]
-    while pending:
-        row, parent, is_moved = pending.pop()
-        if not is_moved:
-            pending += [(other, parent, True) for other in reversed(waiting.pop(row, []))]
-        if is_moved or row not in gone:
-            children, child = [], row + 1
-            while child < stops[row]:
-                children.append((child, len(order), False))
-                child = stops[child]
-            order.append((row, parent, is_moved))
-            pending += reversed(children)
-    if waiting:  # They were to follow each other, so the page stays as it is.
+    is_gone, moves = (
+        np.zeros(len(outline), bool),
+        [(row, each) for row in sorted(following) for each in following[row]],
+    )
+    is_gone[list(gone)] = True
+    places, moved = np.array(moves, np.int64).T.copy()
+    numbers, parents, are_moved = _order(outline.stop, places, moved, is_gone)
+    if are_moved.sum() < len(moves):  # They were to follow each other, so the page stays as it is.
         return outline
-    numbers, parents, are_moved = map(np.array, zip(*order, strict=True))
-    rows = outline.rows[numbers]
+    rows = outline.rows.take(numbers)
     rows["parent"] = parents
     if flag:
         rows[flag] |= are_moved
     return replace(outline, rows=rows)
+
+
+@kernel
+def _order(stops: Array, places: Array, moved: Array, is_gone: Array) -> Array:
+    """Each row in its new order, its parent's place there, and whether it is one of those `moved`."""
+    order, pending, is_done = [(0, 0, 0)][:0], [(0, 0, 0)], np.zeros(len(stops), np.bool_)
+    while pending:
+        row, parent, is_moved = pending.pop()
+        if not is_moved:
+            if row and stops[row] < stops[order[parent][0]]:
+                pending.append((stops[row], parent, 0))
+            low, high = np.searchsorted(places, row), np.searchsorted(places, row + 1)
+            for at in range(low - 1 if is_done[row] else high - 1, low - 1, -1):
+                pending.append((moved[at], parent, 1))
+            is_done[row] = True
+        if is_moved or not is_gone[row]:
+            if row + 1 < stops[row]:
+                pending.append((row + 1, len(order), 0))
+            order.append((row, parent, is_moved))
+    return np.array(order).T

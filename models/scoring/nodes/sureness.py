@@ -6,10 +6,8 @@ That is its share of the chart, times the least that the examples vouch for amon
 import numpy as np
 
 from treegraft.models.kernel import Array, kernel
+from treegraft.models.scoring.nodes.constants import GUESSED, KNOWN, NEW
 from treegraft.models.scoring.nodes.outline import Outline
-
-KNOWN, NEW, GUESSED = 0.995, 0.85, 0.3
-"""For a node like the examples', for one that its hints explain, and for a block that nothing does."""
 
 
 def vouched(outline: Outline, known: Array, anchors: Array) -> Array:

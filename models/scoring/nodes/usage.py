@@ -36,7 +36,7 @@ class Layout:
     moves: list[Move] = field(default_factory=list)
 
     def outline(self, page: Page) -> Outline:
-        outline = cut(whole_leaves(page), self._cuts)
+        outline = cut(whole_leaves(page), *self._cuts)
         if self.alts:
             outline = outline.with_alts(self.alts == "inside")
         if self.has_notes or any(self.marks.values()):
@@ -49,8 +49,9 @@ class Layout:
         return with_moves(with_hoisted(outline, self.hoisted), self.moves)
 
     @cached_property
-    def _cuts(self) -> frozenset[Cut]:
-        return frozenset(self.cuts)
+    def _cuts(self) -> tuple[Array, Array]:
+        sides, shapes = np.array(self.cuts, np.int64).reshape(-1, 2).T
+        return np.unique(sides), np.unique(keyed(0, sides, shapes))
 
 
 @dataclass(frozen=True)
@@ -79,23 +80,11 @@ class NodeUsage:
         return np.sort(np.array(self.reasons, np.int64)), np.sort(np.array(self.seen, np.int64))
 
 
-def sightings(outline: Outline) -> Array:
-    """For each row, the keys of its tag, its kind, and its kind as full or empty."""
-    is_note = outline.rows["is_note"]
-    return np.column_stack(
-        [
-            keyed(70, outline.tag, is_note),
-            keyed(71, outline.kind, is_note),
-            keyed(72, outline.kind, outline.n_contents == 0),
-        ]
-    )
-
-
 def furniture_keys(outline: Outline) -> Array:
     """Among those `seen` where the examples keep what looks like furniture.
 
     A head whose title the page shows again goes by the kind of that heading.
     """
-    titles, headings = np.flatnonzero(outline.tag == TITLE)[:1], np.flatnonzero(outline.tag == HEADING)[:1]
-    is_shown_again = len({outline.text_of(row) for row in (*titles, *headings)}) < len(titles) + len(headings)
-    return keyed(73, outline.kind, (outline.tag == HEAD) * is_shown_again * outline.kind[headings].sum())
+    title, heading = (int((outline.tag == tag).argmax()) for tag in (TITLE, HEADING))
+    is_shown_again = title and heading and outline.text_of(title) == outline.text_of(heading)
+    return keyed(73, outline.kind, (outline.tag == HEAD) * (outline.kind[heading] if is_shown_again else 0))

@@ -90,7 +90,7 @@ def _count_signs(subject: Subject, example: Example) -> Counter[Fact]:
         amid = slice(kept[0], kept[-1])
         facts["sizes", "kept"] = int(outline.n_chars[kept].sum())
         facts["sizes", "skipped"] = int((outline.n_chars * outline.is_text * (owners == NONE))[amid].sum())
-    facts.update(("kinds", kind) for kind in set(outline.markup.kinds.tolist()))
+    facts.update(("kinds", kind) for kind in set(outline.markup.marks["kind"].tolist()))
     for element, name in zip(matching.elements, matching.names, strict=True):
         facts["lengths", name] += len(element.text or "") + sum(len(child.tail or "") for child in element)
     return facts

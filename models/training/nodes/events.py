@@ -8,16 +8,18 @@ from treegraft.models.grammar.symbols import local_name
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.events import Events
 from treegraft.models.maxent.weights import Weights
+from treegraft.models.scoring.constants import PARTIAL_VIEW
 from treegraft.models.scoring.nodes import features
 from treegraft.models.scoring.nodes.brackets import Brackets, ending_features
-from treegraft.models.scoring.nodes.labelling import Labeller, places_of
+from treegraft.models.scoring.nodes.implying import Implier, places_of
 from treegraft.models.scoring.nodes.usage import NodeUsage
 from treegraft.models.training.examples import Example
 from treegraft.models.training.nodes.gold import Gold
 from treegraft.models.training.nodes.lessons import Lesson, gold, matched
 from treegraft.models.training.nodes.usage import chains_of
+from treegraft.models.writing.nodes.features import describe_offers
 from treegraft.models.writing.nodes.growing import Bracket
-from treegraft.models.writing.nodes.offers import Neighbourhood, describe_offers, find_offers
+from treegraft.models.writing.nodes.offers import Neighbourhood, find_offers
 from treegraft.models.writing.nodes.plan import AttributePlan
 from treegraft.models.writing.tree import Node, Value
 
@@ -26,8 +28,10 @@ def drop_events(lesson: Lesson, example: Example) -> Events:
     cover = gold(example, lesson).cover
     whole = cover.whole
     is_asked = (cover.is_dropped | ~whole.inside(cover.is_dropped)) & (whole.n_contents > 0)
-    (rows, reasons), labels = features.for_drops(whole), cover.is_dropped[is_asked]
-    return Events.joined([_counted(rows[is_asked], labels), _counted(reasons[is_asked], labels, 0.3)])
+    rows, labels = features.for_drops(whole)[is_asked], cover.is_dropped[is_asked]
+    return Events.joined(
+        [_counted(rows, labels), _counted(rows[:, : features.N_REASONS], labels, PARTIAL_VIEW)]
+    )
 
 
 def label_events(lesson: Lesson, usage: NodeUsage, example: Example) -> Events:
@@ -40,7 +44,7 @@ def label_events(lesson: Lesson, usage: NodeUsage, example: Example) -> Events:
             labels[bracket.arc] = usage.labels.index(bracket.symbol) + 1
             is_asked[bracket.first + 1 : bracket.stop] &= bool(bracket.items)
     rows, labels = features.for_labels(outline)[is_asked], labels[is_asked]
-    return Events.joined([_counted(rows, labels), _counted(rows[:, : features.N_OWN], labels, 0.3)])
+    return Events.joined([_counted(rows, labels), _counted(rows[:, : features.N_OWN], labels, PARTIAL_VIEW)])
 
 
 def opening_events(lesson: Lesson, usage: NodeUsage, example: Example) -> Events:
@@ -50,16 +54,16 @@ def opening_events(lesson: Lesson, usage: NodeUsage, example: Example) -> Events
     return _counted(features.for_edges(known.cover.outline)[rows], np.array(labels))
 
 
-def ending_events(lesson: Lesson, labeller: Labeller, example: Example) -> Events:
+def ending_events(lesson: Lesson, implier: Implier, example: Example) -> Events:
     known, none = gold(example, lesson), Weights.empty()
-    outline, keys = known.cover.outline, labeller.grammar.nonterminals[: labeller.grammar.n_implied]
+    outline, keys = known.cover.outline, implier.grammar.nonterminals[: implier.grammar.n_implied]
     ranks = {local_name(key): rank for rank, key in enumerate(keys)}
     questions = np.array(
         [(ranks[name], *rest) for name, *rest in _endings(known) if name in ranks], np.int64
     ).reshape(-1, 4)
     edges = features.for_edges(outline)
     brackets = Brackets(
-        places_of(outline), labeller.implied, np.zeros((0, 0), np.float32), edges, none.table, none.rows
+        places_of(outline), implier.implied, np.zeros((0, 0), np.float32), edges, none.table, none.rows
     )
     rows, priors = ending_features(brackets, np.ascontiguousarray(questions[:, :3]))
     return Events.of(rows, questions[:, 3], priors=priors)

@@ -1,5 +1,6 @@
 """Learn where the examples cut their leaves, and which nodes they read in another place."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,13 +10,15 @@ import numpy as np
 
 from treegraft.models.page.tags import SRC
 from treegraft.models.scoring.nodes.cutting import INNER, PREFIX, SUFFIX, contexts
-from treegraft.models.scoring.nodes.keys import LONGEST_SHAPE, TOKEN, shape_key
 from treegraft.models.scoring.nodes.moving import Move, find_notes, paths
 from treegraft.models.scoring.nodes.outline import Outline, alts_of
+from treegraft.models.scoring.nodes.shapes import LONGEST_SHAPE, shape_key
 from treegraft.models.scoring.nodes.usage import Layout
 from treegraft.models.training.nodes.matching import NONE, Matching
 from treegraft.models.training.nodes.owners import owners_of
 from treegraft.models.training.structure import Fact, Facts
+
+_TOKEN = re.compile(r"\d+(?:[.-]\d+)*|\S")
 
 
 def count_cuts(outline: Outline, matching: Matching) -> Counter[Fact]:
@@ -24,7 +27,10 @@ def count_cuts(outline: Outline, matching: Matching) -> Counter[Fact]:
     is_kept = outline.total(owners_of(outline, matching)[0] != NONE) > 0
     is_amid = is_kept[outline.parent][outline.is_text].tolist()
     for (start, end), keys, amid in zip(
-        outline.pieces[["start", "end"]].tolist(), contexts(outline).tolist(), is_amid, strict=True
+        outline.pieces[["start", "end"]].tolist(),
+        contexts(outline.table, len(outline.pieces)).tolist(),
+        is_amid,
+        strict=True,
     ):
         own = owners[start:end]
         shown = [at for at in range(start, end) if not source[at].isspace()] if amid else []
@@ -36,7 +42,7 @@ def count_cuts(outline: Outline, matching: Matching) -> Counter[Fact]:
             has_letters = any(map(str.isalpha, text))
             if len(text) <= LONGEST_SHAPE and (owner == NONE or not has_letters):
                 sides = [PREFIX] * (number == 0) + [SUFFIX] * (number == len(runs) - 1)
-                if not sides and not has_letters and owner == NONE and TOKEN.fullmatch(text):
+                if not sides and not has_letters and owner == NONE and _TOKEN.fullmatch(text):
                     sides = [INNER]
                 if len(runs) > 1 or not any(map(str.isalnum, text)):
                     facts.update(("cuts", (keys[side], shape_key(text))) for side in sides)

@@ -13,8 +13,8 @@ from treegraft.models.maxent.objective import Problem
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.model import Model
 from treegraft.models.node_annotator import NodeAnnotator, NodeClassifiers
-from treegraft.models.scoring.nodes.constants import CHANCE_KINDS, THRESHOLD
-from treegraft.models.scoring.nodes.labelling import Labeller
+from treegraft.models.scoring.nodes.constants import CHANCE_KINDS, NODE_L2, PAIR_L2, THRESHOLD
+from treegraft.models.scoring.nodes.implying import Implier
 from treegraft.models.scoring.nodes.usage import Layout
 from treegraft.models.suitability.gate import Gate
 from treegraft.models.suitability.likeness import Likeness, frame_of, kinds_in, opening_of
@@ -34,7 +34,6 @@ from treegraft.models.training.structure import Fact, Facts, by_topic
 from treegraft.models.writing.plan import ElementPlan, Plan
 
 XLINK = "http://www.w3.org/1999/xlink"
-DROP_L2, LABEL_L2, OPENING_L2, ENDING_L2, ATTRIBUTE_L2 = 0.05, 0.03, 0.03, 0.1, 0.1
 
 
 def train_nodes(subject: Subject, backend: Backend, negatives: Iterable[bytes] = ()) -> Model:
@@ -76,14 +75,14 @@ def _fit(subject: Subject, backend: Backend) -> NodeAnnotator:
     )
     none = Weights.empty()
     fitted = backend.fit_each(
-        (partial(events.drop_events, lesson), Problem(2, DROP_L2)),
-        (partial(events.label_events, lesson, usage), Problem(max(len(usage.labels), 1) + 1, LABEL_L2)),
-        (partial(events.opening_events, lesson, usage), Problem(max(len(usage.chains), 1) + 1, OPENING_L2)),
+        (partial(events.drop_events, lesson), Problem(2, NODE_L2)),
+        (partial(events.label_events, lesson, usage), Problem(max(len(usage.labels), 1) + 1, NODE_L2)),
+        (partial(events.opening_events, lesson, usage), Problem(max(len(usage.chains), 1) + 1, NODE_L2)),
         (
-            partial(events.ending_events, lesson, Labeller(grammar, usage, none, none, none)),
-            Problem(2, ENDING_L2),
+            partial(events.ending_events, lesson, Implier(grammar, usage, none, none)),
+            Problem(2, PAIR_L2),
         ),
-        (partial(events.attribute_events, lesson, usage, by_name), Problem(2, ATTRIBUTE_L2)),
+        (partial(events.attribute_events, lesson, usage, by_name), Problem(2, PAIR_L2)),
     )
     attributes = replace(
         attributes, declared={key: attributes.declared[key] for key in grammar.nonterminals[1:]}
@@ -123,7 +122,7 @@ def _count_facts(lesson: Lesson, example: Example) -> Counter[Fact]:
     (outline, matching), facts = matched(example, lesson.subject), count_usage(lesson, example)
     facts["prologs", (matching.names[0], prolog_of(example))] += 1
     facts.update(("frame", path) for path in frame_of(outline))
-    facts.update(("kinds", kind) for kind in set(outline.markup.kinds.tolist()))
+    facts.update(("kinds", kind) for kind in set(outline.markup.marks["kind"].tolist()))
     content = gold(example, lesson).cover.outline
     facts.update([("openings", opening_of(content)), *(("usual", pair) for pair in kinds_in(content))])
     return facts + count_attributes(lesson, example)

@@ -13,19 +13,18 @@ from treegraft.models.grammar.symbols import DOCUMENT, START, STOP, TEXT, local_
 from treegraft.models.grammar.whole import Showing
 from treegraft.models.hashing import name_hash
 from treegraft.models.schema.declarations import Schema
-from treegraft.models.scoring.nodes.features import WORDED, for_drops
+from treegraft.models.scoring.nodes.constants import MOSTLY, TRUST
+from treegraft.models.scoring.nodes.features import N_REASONS, WORDED, for_drops, sightings
 from treegraft.models.scoring.nodes.furniture import is_furniture
 from treegraft.models.scoring.nodes.keys import text_key
 from treegraft.models.scoring.nodes.markup import HEADING
-from treegraft.models.scoring.nodes.usage import NodeUsage, furniture_keys, sightings
+from treegraft.models.scoring.nodes.usage import NodeUsage, furniture_keys
 from treegraft.models.scoring.nodes.vocabulary import Vocabulary
 from treegraft.models.training.examples import Example
 from treegraft.models.training.nodes.gold import Gold
 from treegraft.models.training.nodes.lessons import Lesson, gold, matched
 from treegraft.models.training.structure import Fact, Facts
 from treegraft.models.writing.nodes.growing import Bracket
-
-MOSTLY = 0.8
 
 
 def count_usage(lesson: Lesson, example: Example) -> Counter[Fact]:
@@ -48,7 +47,7 @@ def count_usage(lesson: Lesson, example: Example) -> Counter[Fact]:
 
 def _of_drops(known: Gold) -> Iterator[Fact]:
     whole, is_dropped = known.cover.whole, known.cover.is_dropped
-    reasons, is_kept = for_drops(whole)[1], ~whole.inside(is_dropped) & (whole.n_contents > 0)
+    reasons, is_kept = for_drops(whole)[:, :N_REASONS], ~whole.inside(is_dropped) & (whole.n_contents > 0)
     yield from (("kept", key) for key in reasons[is_kept].ravel().tolist() if key)
     for row in np.flatnonzero(is_dropped).tolist():
         is_phrase = whole.n_contents[row] == 1 and whole.n_chars[row] > 0 and not whole.is_text[row]
@@ -61,7 +60,7 @@ def _of_drops(known: Gold) -> Iterator[Fact]:
 
 def _of_labels(known: Gold, lesson: Lesson) -> Iterator[Fact]:
     outline, hints = known.cover.outline, lesson.subject.hints
-    yield from (("seen", key) for key in np.unique(sightings(outline)).tolist() if key)
+    yield from (("seen", key) for key in np.unique(sightings(outline.table)).tolist() if key)
     words = {
         word for row in np.flatnonzero(outline.word_keys[:, 0]).tolist() for word in outline.words_of(row)
     }
@@ -123,7 +122,7 @@ def plan_usage(lesson: Lesson, vocabulary: Vocabulary, facts: Facts, needs: dict
         and (None in wordings[key] or len(wordings[key]) > 1)
     ]
     swallows = sorted(name for name, count in facts["swallows"].items() if 2 * count > facts["labels"][name])
-    trust = _trust(facts, False, 0.8), _trust(facts, True, 0.15)
+    trust = _trust(facts, False, TRUST[0]), _trust(facts, True, TRUST[1])
     labels, chains, seen = sorted(facts["labels"]), sorted(facts["chains"]), sorted(facts["seen"])
     return NodeUsage(vocabulary, lesson.layout, labels, chains, sorted(reasons), seen, swallows, trust, needs)
 

@@ -11,8 +11,9 @@ from treegraft.models.kernel import Array
 from treegraft.models.maxent.weights import Weights, log_odds
 from treegraft.models.page import tags
 from treegraft.models.schema.declarations import Attribute
-from treegraft.models.writing.nodes.growing import Bracket, elements
-from treegraft.models.writing.nodes.offers import FOLLOWS, Neighbourhood, Offer, describe_offers, find_offers
+from treegraft.models.writing.nodes.features import describe_offers
+from treegraft.models.writing.nodes.growing import Bracket
+from treegraft.models.writing.nodes.offers import FOLLOWS, Neighbourhood, Offer, find_offers
 from treegraft.models.writing.nodes.plan import AttributePlan
 from treegraft.models.writing.tree import Node, Value
 
@@ -42,6 +43,8 @@ class Attributes:
     def choose(self, weights: Weights, seen: Array) -> None:
         """Take the best offers first. An HTML attribute is used once, and a required one at any odds."""
         offers, outline = find_offers(self.near, self.plan, seen), self.near.outline
+        if not offers:
+            return
         features, priors = describe_offers(self.near, offers)
         odds = priors + log_odds(features, weights.table, weights.rows)[:, 0]
         used, lists, references = set(), list[Offer](), list[Offer]()
@@ -73,20 +76,18 @@ class Attributes:
         for offer in references:
             self._refer(offer)
 
-    def write(self, root: Node) -> None:
+    def write(self, elements: list[Node]) -> None:
         """Put the values in the tree, with those that the schema fixes and the IDs that it requires."""
-        for element in list(elements(root)):
-            own, arc = self.values.get(element, {}), element.arc if isinstance(element, Bracket) else -1
-            for declared in self.plan.declared[element.symbol]:
-                if (
-                    declared.required
-                    and declared.name not in own
-                    and (value := self._filled(element, declared))
-                ):
+        for element in elements:
+            own = self.values.get(element, {})
+            for declared in self.plan.required[element.symbol]:
+                if declared.name not in own and (value := self._filled(element, declared)):
                     own[declared.name] = value
-            element.items[:0] = [
-                Value(attribute_symbol(element.symbol, name), arc, text=own[name]) for name in own
-            ]
+            if own:
+                arc = element.arc if isinstance(element, Bracket) else -1
+                element.items[:0] = [
+                    Value(attribute_symbol(element.symbol, name), arc, text=own[name]) for name in own
+                ]
 
     def _is_needed(self, offer: Offer, declared: Attribute) -> bool:
         """An element that is made of a link or an image is pointless without its address."""

@@ -1,7 +1,8 @@
 """The decoder's best annotation of a document as a tree, with the white space that the page shows."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+
+import numpy as np
 
 from treegraft.models.decoder.forest import OPEN, VALUE
 from treegraft.models.decoder.parsing import Parse
@@ -30,47 +31,50 @@ class Bracket(Node):
         return local_name(self.symbol)
 
 
-def elements(node: Node) -> Iterator[Node]:
+def elements(node: Node) -> list[Node]:
     """The element and all below it, each before its children."""
-    pending = [node]
+    found, pending = [], [node]
     while pending:
-        yield (node := pending.pop())
-        pending += [item for item in reversed(node.items) if isinstance(item, Node)]
+        found.append(node := pending.pop())
+        for item in reversed(node.items):
+            if isinstance(item, Node):
+                pending.append(item)
+    return found
 
 
 def grow_brackets(parse: Parse, grammar: Grammar, outline: Outline) -> Bracket:
     """The document node, whose only child is the root."""
-    arcs, stops, texts = (
-        parse.arcs[["first", "last", "terminal"]].tolist(),
-        outline.stop.tolist(),
-        _Texts(outline),
-    )
-    outer, begun = [Bracket(DOCUMENT, [], 0)], list[Bracket]()
-    for move, subject in parse.moves[1:-1].tolist():
-        node = outer[-1]
+    firsts, lasts, labels = (parse.arcs[name].tolist() for name in ("first", "last", "terminal"))
+    stops, texts, symbols = outline.stop.tolist(), _Texts(outline), grammar.nonterminals
+    node, outer, begun = Bracket(DOCUMENT, [], 0), list[Bracket](), list[Bracket]()
+    for move, subject in zip(*parse.moves[1:-1].T.tolist(), strict=True):
         if move == OPEN:
-            outer.append(Bracket(grammar.nonterminals[subject % len(grammar.nonterminals)], []))
-            node.items.append(outer[-1])
-            texts.open(node, outer[-1])
-            begun.append(outer[-1])
-            if len(outer) > MAX_XML_DEPTH:
+            outer.append(node)
+            node = Bracket(symbols[subject % len(symbols)], [])
+            outer[-1].items.append(node)
+            begun.append(node)
+            texts.opened = texts.opened or (outer[-1], node)
+            if len(outer) >= MAX_XML_DEPTH:
                 raise OverLimit(f"the page's XML would nest deeper than {MAX_XML_DEPTH} elements")
         elif move == VALUE:
-            first, last, terminal = arcs[subject]
+            first = firsts[subject]
             while begun:
                 begun.pop().first = first
             node.stop = stops[first]
-            if terminal:
-                node.arc = subject
-                texts.swallow(first, last)
-            else:
+            if not labels[subject]:
                 texts.add(node, first, subject)
+            else:
+                node.arc = subject
+                if lasts[subject] > first:
+                    texts.swallow(first, lasts[subject])
         else:
-            outer.pop()
-            outer[-1].stop = max(outer[-1].stop, node.stop)
-            texts.close(outer[-1], node)
+            child, node = node, outer.pop()
+            if child.stop > node.stop:
+                node.stop = child.stop
+            if texts.opened and texts.opened[1] is child:
+                texts.close_empty()
     texts.settle(grammar)
-    return outer[0]
+    return node
 
 
 class _Texts:
@@ -81,21 +85,19 @@ class _Texts:
         self.pieces, self.starts, self.ends = (
             each.tolist() for each in (outline.rows["piece"], outline.pieces["start"], outline.pieces["end"])
         )
-        self.in_listing = outline.page.nodes["preformatted"][outline.node].tolist()
+        self.in_listing = outline.in_listing.tolist()
+        self.notes = set(np.flatnonzero(outline.rows["is_note"]).tolist())
         self.last_row = -1
         self.opened: tuple[Bracket, Bracket] | None = None  # The outermost element that has no text yet.
         self.spaces: list[tuple[Bracket, Bracket, str]] = []
         self.images: list[tuple[Bracket, Bracket]] = []
         self.is_broken = False
 
-    def open(self, parent: Bracket, child: Bracket) -> None:
-        self.opened = self.opened or (parent, child)
-
-    def close(self, parent: Bracket, child: Bracket) -> None:
-        if self.opened and self.opened[1] is child:
-            tag = self.outline.tag[child.stop - 1]
-            self.images += [self.opened] * int(tag == tags.IMG)
-            self.opened, self.is_broken = None, self.is_broken or tag == tags.BR
+    def close_empty(self) -> None:
+        assert self.opened
+        tag = self.outline.tag[self.opened[1].stop - 1]
+        self.images += [self.opened] * int(tag == tags.IMG)
+        self.opened, self.is_broken = None, self.is_broken or tag == tags.BR
 
     def swallow(self, first: int, last: int) -> None:
         rows = [row for row in range(first + 1, last + 1) if self.pieces[row] >= 0]
@@ -109,10 +111,11 @@ class _Texts:
         text = self.source[start:end]
         if self.in_listing[row] and not self._goes_on_in_listing(row):
             gap, text = "\n" * bool(gap), gap.rpartition("\n")[2] * ("\n" in gap or self.last_row < 0) + text
-        self.spaces += [(*image, gap) for image in self.images]
+        while self.images:
+            self.spaces.append((*self.images.pop(), gap))
         if self.opened:
-            is_note = self.outline.rows["is_note"][self.opened[1].first]
-            self.spaces.append((*self.opened, "" if is_note else gap))
+            if gap and self.opened[1].first not in self.notes:
+                self.spaces.append((*self.opened, gap))
             gap = ""
         if (
             isinstance(last, Value)
@@ -122,8 +125,8 @@ class _Texts:
         ):
             last.text, last.end = last.text + gap + text, end
         else:
-            node.items.append(Value(TEXT, arc, start, end, text=gap + text))
-        self.last_row, self.opened, self.images, self.is_broken = row, None, [], False
+            node.items.append(Value(TEXT, arc, start, end, False, gap + text))
+        self.last_row, self.opened, self.is_broken = row, None, False
 
     def settle(self, grammar: Grammar) -> None:
         """Insert the gaps before elements, where their parents hold text and something comes before them."""
@@ -148,9 +151,14 @@ class _Texts:
         piece, earlier = self.pieces[row], self.pieces[self.last_row] if self.last_row >= 0 else -1
         if self.starts[piece] > self.outline.page.n_chars:
             return " "
-        bridged = range(earlier + 1, piece + 1) if 0 < piece - earlier <= MOST_BRIDGED else [piece]
-        gap = "".join(self.source[self.ends[at - 1] if at else 0 : self.starts[at]] for at in bridged)
-        gap = gap or "\n" * (piece - earlier > MOST_BRIDGED)
+        gap = self.source[self.ends[piece - 1] if piece else 0 : self.starts[piece]]
+        if piece - earlier > MOST_BRIDGED:
+            gap = gap or "\n"
+        elif piece - earlier > 1:
+            bridged = range(earlier + 1, piece)
+            gap = (
+                "".join(self.source[self.ends[at - 1] if at else 0 : self.starts[at]] for at in bridged) + gap
+            )
         if self.in_listing[row] or not gap:
             return gap
         return "\n" if "\n" in gap and not self.is_broken else " "

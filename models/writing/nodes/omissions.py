@@ -1,5 +1,6 @@
 """List what a document leaves out of its page's content, and why."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -10,13 +11,15 @@ from treegraft.models.page import tags
 from treegraft.models.result import Omission
 from treegraft.models.scoring.nodes.dropping import FURNITURE, KEPT, LIKE_DROPPED
 from treegraft.models.scoring.nodes.outline import Outline
+from treegraft.models.writing.document import Written
 from treegraft.models.writing.nodes.attributes import Attributes
-from treegraft.models.writing.tree import Value
 
 REASONS = {
     LIKE_DROPPED: "the examples leave out its like",
     FURNITURE: "it is navigation, or a generated label",
 }
+GENERATED = "a stylesheet makes it from the element in its place"
+_WORD = re.compile(r"[^\W_]")
 NO_ROOM, NO_IMAGE = "the schema has no room for it", "the schema has no element for an image here"
 
 
@@ -25,23 +28,22 @@ def dropped(whole: Outline, verdicts: Array) -> Iterator[Omission]:
     is_gone = whole.inside(verdicts != KEPT)
     kept = np.flatnonzero(whole.is_text & ~is_gone)
     for row in np.flatnonzero(is_gone & ~is_gone[whole.parent]).tolist():
-        if len(kept) and kept[0] < row < kept[-1] and any(map(str.isalnum, text := whole.text_of(row))):
+        if len(kept) and kept[0] < row < kept[-1] and _WORD.search(text := whole.text_of(row)):
             yield Omission(text, REASONS[verdicts[row]])
 
 
-def unplaced(attributes: Attributes, arcs: Array) -> Iterator[Omission]:
-    """The texts and images that were to be kept, and are in no element."""
-    outline, brackets = attributes.near.outline, attributes.near.brackets
-    is_placed, starts = np.zeros(len(outline), bool), outline.pieces["start"][outline.rows["piece"]]
-    is_covered = np.zeros(len(outline.page.source) + 1, bool)
-    for bracket in brackets:
-        if bracket.arc >= 0:
-            is_placed[bracket.first : arcs["last"][bracket.arc] + 1] = True
-        for item in bracket.items:
-            if isinstance(item, Value):
-                is_covered[item.start : item.end] = True
-    is_placed |= outline.is_text & is_covered[starts]
+def unplaced(attributes: Attributes, written: list[Written], used: Array) -> Iterator[Omission]:
+    """The texts and images that were to be kept, and are in no element. `used` are the parse's arcs."""
+    outline = attributes.near.outline
+    ranges = np.array(sorted([(0, 0), *((each.value.start, each.value.end) for each in written)])).T
+    starts = np.append(outline.pieces["start"], 0)[outline.rows["piece"]]
+    is_placed = starts < np.maximum.accumulate(ranges[1])[ranges[0].searchsorted(starts, "right") - 1]
+    is_placed &= outline.is_text
     is_placed[attributes.images] = True
+    for _, first, last, _ in used[used["last"] > used["first"]].tolist():
+        is_placed[first : last + 1] = True
+        if text := outline.text_of(first):
+            yield Omission(text, GENERATED)
     for row in np.flatnonzero(outline.is_content & ~is_placed).tolist():
         if outline.is_text[row]:
             yield Omission(outline.text_of(row), NO_ROOM)
@@ -52,5 +54,5 @@ def unplaced(attributes: Attributes, arcs: Array) -> Iterator[Omission]:
 def count_text(root: etree._Element, omissions: Iterable[Omission]) -> tuple[int, int]:
     """The characters in the XML, and those left out. Blanks aside."""
     texts = str(root.xpath("string()")), "".join(each.text for each in omissions if each.reason != NO_IMAGE)
-    kept, skipped = (sum(map(len, text.split())) for text in texts)
+    kept, skipped = (len("".join(text.split())) for text in texts)
     return kept, skipped

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from treegraft.models.grammar.symbols import local_name
 from treegraft.models.schema.declarations import Attribute
 from treegraft.models.scoring.nodes.markup import RELATIVE
 from treegraft.models.values.rewriting import Program
@@ -48,6 +49,27 @@ class AttributePlan:
     @cached_property
     def by_name(self) -> dict[str, dict[str, Attribute]]:
         return {key: {each.name: each for each in own} for key, own in self.declared.items()}
+
+    @cached_property
+    def required(self) -> dict[str, list[Attribute]]:
+        return {key: [each for each in own if each.required] for key, own in self.declared.items()}
+
+    @cached_property
+    def with_constants(self) -> set[str]:
+        """The elements that may be offered one."""
+        usual = {name for own in self.by_tag.values() for name, _ in own}
+        return {
+            key
+            for key, own in self.declared.items()
+            if local_name(key) in self.constants
+            or any(each.name in usual or (each.name == "type" and each.type.choices) for each in own)
+        }
+
+    @cached_property
+    def tables(self) -> set[str]:
+        """The elements that count their columns."""
+        counting = ((key, own["cols"]) for key, own in self.by_name.items() if "cols" in own)
+        return {key for key, cols in counting if cols.required or local_name(key) in self.counted}
 
     @cached_property
     def refers_across_pages(self) -> bool:

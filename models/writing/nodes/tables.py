@@ -7,17 +7,14 @@ from treegraft.models.writing.nodes.growing import Bracket, elements
 from treegraft.models.writing.tree import Node
 
 
-def lay_out_tables(root: Node, attributes: Attributes, grammar: Grammar) -> None:
-    plan = attributes.plan
-    for table in list(elements(root)):
-        declared = plan.by_name[table.symbol].get("cols")
-        if declared and (declared.required or local_name(table.symbol) in plan.counted):
-            sections = [_children(section) for section in _children(table) if _children(section)]
-            if sections and not any(map(_children, sections[0])):
-                sections = [_children(table)]  # Its rows stand in it directly.
-            n_columns = max((_lay_out_rows(rows, attributes) for rows in sections), default=1)
-            attributes.values.setdefault(table, {})["cols"] = str(max(n_columns, 1))
-            _list_columns(table, n_columns, attributes, grammar)
+def lay_out_tables(tables: list[Node], attributes: Attributes, grammar: Grammar) -> None:
+    for table in tables:
+        sections = [_children(section) for section in _children(table) if _children(section)]
+        if sections and not any(map(_children, sections[0])):
+            sections = [_children(table)]  # Its rows stand in it directly.
+        n_columns = max((_lay_out_rows(rows, attributes) for rows in sections), default=1)
+        attributes.values.setdefault(table, {})["cols"] = str(max(n_columns, 1))
+        _list_columns(table, n_columns, attributes, grammar)
 
 
 def _children(node: Node) -> list[Node]:
@@ -27,6 +24,7 @@ def _children(node: Node) -> list[Node]:
 def _lay_out_rows(rows: list[Node], attributes: Attributes) -> int:
     """Give each cell its spans, and return the number of columns."""
     outline, plan, free_from = attributes.near.outline, attributes.plan, dict[int, int]()
+    widths, heights = outline.page.nodes["colspan"], outline.page.nodes["rowspan"]
     for number, row in enumerate(rows):
         column = 0
         for cell in _children(row):
@@ -34,11 +32,8 @@ def _lay_out_rows(rows: list[Node], attributes: Attributes) -> int:
                 column += 1
             width = height = 1
             if isinstance(cell, Bracket) and cell.arc >= 0:
-                node = outline.page.nodes[outline.node[cell.first]]
-                width, height = (
-                    max(int(node["colspan"]), 1),
-                    min(max(int(node["rowspan"]), 1), len(rows) - number),
-                )
+                node = outline.node[cell.first]
+                width, height = int(widths[node]) or 1, min(int(heights[node]) or 1, len(rows) - number)
             spans = {"morerows": str(height - 1)} if height > 1 else {}
             if width > 1 and "morecols" in plan.by_name[cell.symbol]:
                 spans["morecols"] = str(width - 1)
@@ -47,9 +42,11 @@ def _lay_out_rows(rows: list[Node], attributes: Attributes) -> int:
                     "namest": f"{plan.column_name}{column + 1}",
                     "nameend": f"{plan.column_name}{column + width}",
                 }
-            own = {name: value for name, value in spans.items() if name in plan.by_name[cell.symbol]}
-            attributes.values.setdefault(cell, {}).update(own)
-            free_from |= dict.fromkeys(range(column, column + width), number + height)
+            for name in spans:
+                if name in plan.by_name[cell.symbol]:
+                    attributes.values.setdefault(cell, {})[name] = spans[name]
+            for covered in range(column, column + width):
+                free_from[covered] = number + height
             column += width
     return len(free_from)
 

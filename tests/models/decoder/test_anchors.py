@@ -15,9 +15,10 @@ from treegraft.models.grammar.whole import Showing, induce_whole
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.page import read_page
 from treegraft.models.scoring.arcs import ARC
-from treegraft.models.scoring.nodes.brackets import ENDS, IMPLIED, Brackets, relation
+from treegraft.models.scoring.nodes.brackets import IMPLIED, Brackets, relation
+from treegraft.models.scoring.nodes.constants import ENDS
 from treegraft.models.scoring.nodes.cutting import whole_leaves
-from treegraft.models.scoring.nodes.labelling import places_of
+from treegraft.models.scoring.nodes.implying import places_of
 
 # `r` and `p` need no node of their own. `t` is text.
 CONTENTS = {"r": "[plx]+", "l": "[px]+", "p": "[tx]*", "x": "[tx]*"}
@@ -27,7 +28,7 @@ SCHEMA = """<!ELEMENT r (p | l | x)+><!ELEMENT l (p | x)+>
 
 @cache
 def grammar():
-    return induce_whole(dtd(SCHEMA), Showing({"r"}, {"r", "p"}, {}, set(), set(), {}, {}))
+    return induce_whole(dtd(SCHEMA), Showing({"r"}, {"r", "p"}, {}, set(), set(), {}, {}, {}))
 
 
 def random_markup(rng, depth):

@@ -1,0 +1,52 @@
+"""Which hints apply to a node, and how much they weigh against what the examples taught."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from treegraft.models.hashing import name_hash
+from treegraft.models.scoring.nodes.constants import LEAST_TRUST, NEW_KIND, SEEN
+from treegraft.models.scoring.nodes.features import sightings
+from treegraft.models.scoring.nodes.hints import Hints
+from treegraft.models.scoring.nodes.keys import text_key
+from treegraft.models.scoring.nodes.outline import Outline
+from treegraft.models.scoring.nodes.usage import NodeUsage
+
+_MAY_BE_EMPTY = frozenset(map(name_hash, ("br", "dd", "hr", "td", "th", "tr")))
+_PRE = name_hash("pre")
+
+
+@dataclass(frozen=True)
+class Suggester:
+    hints: Hints
+    usage: NodeUsage
+
+    def suggest(self, outline: Outline, row: int) -> tuple[float, list[str]]:
+        """The weight of a row's hints, and the names that they suggest."""
+        if outline.is_text[row]:
+            return 0.0, []
+        has_tag, has_kind, has_as_full = map(
+            self._seen.__contains__, sightings(outline.table[row : row + 1])[0]
+        )
+        if not outline.n_contents[row] and outline.tag[row] not in _MAY_BE_EMPTY:
+            return SEEN if has_as_full else 1.0, []
+        hints, parent, words = self.hints, outline.parent[row], outline.words_of(row)
+        weight = SEEN if has_kind else NEW_KIND if has_tag else 1.0
+        trust, is_block = self.usage.trust[int(outline.in_listing[parent])], bool(outline.is_block[row])
+        by_tag, by_class = hints.by_tag(outline, row), hints.by_class(words) * (trust > LEAST_TRUST)
+        by_class = [name for name in by_class if is_block or name not in hints.blocks]
+        new_words = (word for word in words if text_key(word) not in self._seen)
+        by_new = [name for name in hints.by_class(new_words) if name in by_class]
+        if by_new or (by_class and not has_kind):
+            weight = max(weight, 1 - (1 - trust) ** 2)
+        outer = hints.by_class(outline.words_of(parent))
+        fills = outline.n_chars[parent] - outline.n_chars[row] <= 2
+        if by_class and by_class[0] in outer and (fills or outline.tag[row] != outline.tag[parent]):
+            return weight, [name for name in by_tag if name not in outer] * is_block
+        is_plain = not (by_class or is_block or outline.link[row])
+        if is_plain and fills and (outline.tag[parent] == _PRE or (outer and not outline.is_block[parent])):
+            return weight, []  # It only styles its parent's element.
+        return weight, by_new + by_class + by_tag
+
+    @cached_property
+    def _seen(self) -> frozenset[int]:
+        return frozenset(self.usage.seen)
