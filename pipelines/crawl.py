@@ -11,6 +11,7 @@ from apache_beam.options.pipeline_options import PipelineOptions, TestOptions
 from treegraft.models.crawled import label
 from treegraft.models.errors import JobFailed, UserError
 from treegraft.pipelines.claim import claim
+from treegraft.pipelines.local import is_local
 from treegraft.pipelines.runner import check_reach, run_pipeline, uses_processes, waits_for_job
 from treegraft.transforms import ConvertUnits, Judge, OutputFolder
 from treegraft.transforms.crawl.manifests import Manifest
@@ -101,7 +102,7 @@ class _Run:
         if options.view_as(TestOptions).dry_run and not waits_for_job(options):
             plan = replace(plan, retirements=[])
         parallel = len(plan.units) > 1 and sum(unit.weight for unit in plan.units) > PARALLEL_WEIGHT
-        if uses_processes(options, parallel=parallel):
+        if uses_processes(options, parallel=parallel) or not is_local(options):
             self.judge.warm_up()
         with run_pipeline(options, parallel=parallel) as pipeline:
             pipeline | ConvertUnits(plan, self.judge, self.folder, fields=self.fields)

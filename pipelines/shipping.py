@@ -15,6 +15,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from treegraft.models.compiling.cache import SHIPPED, portable_files
+
 _PACKAGES = ("treegraft", "treegraft.models", "treegraft.transforms", "treegraft.pipelines")
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: treegraft\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
@@ -25,7 +27,9 @@ def build_wheel(folder: str) -> str:
     lines = ["Metadata-Version: 2.1", "Name: treegraft", f"Version: {version}"]
     lines += [f"Requires-Dist: {name}=={pinned}" for name, pinned in sorted(_pins().items())]
     info = f"treegraft-{version}.dist-info"
+    shipped = f"treegraft/models/compiling/{SHIPPED.name}"
     members = dict(_sources()) | {
+        **{f"{shipped}/{name}": data for name, data in portable_files()},
         f"{info}/METADATA": "\n".join([*lines, ""]).encode(),
         f"{info}/WHEEL": _WHEEL,
     }

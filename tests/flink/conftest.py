@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
 import zipfile
@@ -84,20 +85,29 @@ def embedded(job_server):
 
 
 @pytest.fixture
-def worker_pool(monkeypatch):
-    """The flags for Beam's pool of worker processes, and the processes that it has been asked to start."""
+def worker_pool(monkeypatch, tmp_path):
+    """The flags for Beam's pool of worker processes, the processes that it starts, and numba's cache there.
+
+    Like a container's, they get the staged wheel. They take their CPU for another one.
+    """
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)  # It runs `python`.
     started, start = [], subprocess.Popen
 
+    staged, cache = tmp_path / "staged", tmp_path / "compiled"
+
     def start_and_note(command, **options):
-        process = start(command, **options)
-        if "SdkHarness" in command[-1]:
-            started.append(process)
-        return process
+        if "SdkHarness" not in command[-1]:
+            return start(command, **options)
+        with zipfile.ZipFile(next(staged.rglob("*.whl"))) as wheel:
+            wheel.extractall(site := tempfile.mkdtemp(dir=tmp_path))
+        elsewhere = {"PYTHONPATH": site, "NUMBA_CACHE_DIR": str(cache), "NUMBA_CPU_NAME": "generic"}
+        started.append(start(command, **options | {"env": os.environ | elsewhere}))
+        return started[-1]
 
     monkeypatch.setattr(subprocess, "Popen", start_and_note)
     address, server = BeamFnExternalWorkerPoolServicer.start(use_process=True, host="localhost")
-    yield ["--environment_type=EXTERNAL", f"--environment_config={address}"], started
+    flags = ["--environment_type=EXTERNAL", f"--environment_config={address}", f"--artifacts_dir={staged}"]
+    yield flags, started, cache
     server.stop(0)
     for process in started:
         process.kill()

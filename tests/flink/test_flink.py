@@ -33,14 +33,16 @@ def test_annotate_and_its_rerun(embedded, demo_model, crawl, tmp_path):
     assert len(results(tmp_path / "flink")[1]) == 132
 
 
-def test_score_with_a_worker_process_for_each_slot(embedded, worker_pool, demo_model, crawl, tmp_path):
-    flags, workers = worker_pool
+def test_each_slot_has_a_worker_process_that_compiles_nothing(
+    embedded, worker_pool, demo_model, crawl, tmp_path
+):
+    flags, workers, cache = worker_pool
     arguments = ["score", "--model", demo_model, "--input", crawl, "--output"]
     three_cores = "--job_server_jvm_property=-XX:ActiveProcessorCount=3"  # Beam leaves one to Java.
     succeed(*arguments, tmp_path / "flink", *embedded, *flags, three_cores)
     succeed(*arguments, tmp_path / "local")
     assert results(tmp_path / "flink") == results(tmp_path / "local")
-    assert len(workers) >= 2
+    assert len(workers) >= 2 and cache.is_dir() and not list(cache.rglob("*.nbc"))
 
 
 def test_no_port_listens_beyond_loopback(embedded, demo_model, crawl, tmp_path):

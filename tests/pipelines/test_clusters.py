@@ -1,6 +1,9 @@
 """What is sent to a cluster, and how. `make test-flink` runs a real one."""
 
 import email
+import os
+import subprocess
+import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from importlib import metadata
@@ -10,6 +13,8 @@ import psutil
 import pytest
 from apache_beam.options.pipeline_options import PortableOptions
 
+import treegraft
+from tests.crawls import catalogue
 from treegraft.models.errors import UserError
 from treegraft.pipelines.runner import parse_options, run_pipeline
 from treegraft.pipelines.shipping import build_wheel
@@ -30,6 +35,24 @@ def test_workers_get_the_versions_that_run_here_and_a_client_for_s3(tmp_path):
     assert pins == {name: metadata.version(name) for name in pins}
     assert pins.keys() >= {"apache-beam", "numba", "llvmlite", "boto3", "botocore"}
     assert not pins.keys() & {"pytest", "grpcio"}
+
+
+def test_a_worker_with_another_cpu_compiles_nothing(demo_model, tmp_path):
+    expected = treegraft.load(demo_model).annotate(catalogue(1))
+    with zipfile.ZipFile(build_wheel(str(tmp_path))) as wheel:
+        wheel.extractall(tmp_path / "site")
+    program = (
+        "import sys, treegraft; print(treegraft.load(sys.argv[1]).annotate(sys.stdin.buffer.read()).xml)"
+    )
+    elsewhere = {"PYTHONPATH": "site", "NUMBA_CACHE_DIR": "cache", "NUMBA_CPU_NAME": "generic"}
+    xml = subprocess.check_output(
+        [sys.executable, "-c", program, demo_model],
+        input=catalogue(1),
+        cwd=tmp_path,
+        env=os.environ | elsewhere,
+    )
+    assert xml.decode().strip() == expected.xml.strip()
+    assert (tmp_path / "cache").is_dir() and not list(tmp_path.rglob("*.nbc"))
 
 
 @pytest.mark.parametrize(("flags", "n_processes"), [([], 0), (["--sdk_worker_parallelism", "1"], 1)])
