@@ -149,3 +149,13 @@ def test_a_page_keeps_its_styles_but_runs_and_fetches_nothing(browser, tmp_path)
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()
+
+
+def test_a_page_opens_at_its_content_and_not_at_its_menus(browser, tmp_path):
+    html = f"<ul>{'<li>Menu' * 300}</ul><main><h1>Emma</h1>{'<p>Text' * 50}</main>"
+    with serving(tmp_path / "examples", write(tmp_path / "in", {"a.html": html.encode()})) as address:
+        Hands(browser, address)
+        top = browser.execute_script(
+            "return frames[0].document.querySelector('h1').getBoundingClientRect().top"
+        )
+    assert -1 < top < 100

@@ -24,6 +24,7 @@ async function show(next) {
   (view.isDocument ? drawXml : drawTable)(items);
   if (isOtherPage) {
     $("result").scrollTop = 0;
+    showContent();
     reveal(view.tree, frame.contentDocument);
   }
   const group = (label, entries, flag) => {

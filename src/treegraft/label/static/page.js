@@ -34,6 +34,14 @@ function loadPage() {
 // Some pages hide themselves until their scripts have run.
 const isBlank = () => 10 * leaves.filter(({ element }) => isVisible(element)).length < leaves.length;
 
+// Without its style sheets, a page often starts with several screens of menus.
+function showContent() {
+  const page = frame.contentDocument;
+  const starts = ["main h1, [role=main] h1", "main, [role=main]", "h1"].flatMap((each) => [...page.querySelectorAll(each)]);
+  const start = starts.find((each) => each.textContent.trim() && isVisible(each));
+  if (start?.getBoundingClientRect().top > frame.clientHeight / 2) start.scrollIntoView();
+}
+
 function drawMarks(items) {
   const page = frame.contentDocument;
   const marks = items.filter((item) => "start" in item).sort((one, other) => one.start - other.start);
