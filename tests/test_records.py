@@ -121,3 +121,17 @@ def test_the_guide_s_spider_scrapes_a_site(folder, tmp_path):
     expected = json.dumps([record for _, records in pages.values() for record in records], default=str)
     scraped = json.loads((tmp_path / "out.json").read_text(encoding="utf-8"))
     assert scraped == json.loads(expected.replace("https://shop.example", address))
+
+
+def test_a_fraction_where_the_examples_had_whole_numbers_is_not_lost_in_silence(tmp_path):
+    def reviews(*ratings):
+        dice = Dice(ratings[0])
+        records = [{"name": dice.name(), "stars": each} for each in ratings]
+        items = "".join(f"<li><h2>{each['name']}</h2><p>Rated <b>{each['stars']}</b>" for each in records)
+        return page(f"<ul>{items}</ul>").encode(), json.dumps(records).encode()
+
+    model = treegraft.train(
+        write(tmp_path, dict(zip(("a.html", "a.json"), reviews(4, 5, 2, 3), strict=True)))
+    )
+    result = model.annotate(reviews(1, 4.5, 3)[0])
+    assert [each["stars"] for each in result.to_dicts()] == [1, None, 3] and '"4.5"' in result.reason

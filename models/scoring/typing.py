@@ -40,7 +40,7 @@ def well_typed(
                 excerpt = Excerpt(page, start, end)
                 meanings = value.read(excerpt)
                 keep[number] &= len(meanings) == 1
-                if score > 0 and (meanings[1:] or (not meanings and value.conversion.leaves_open(excerpt))):
+                if score > 0 and (meanings[1:] or (not meanings and value.leaves_open(excerpt))):
                     doubtful.append(number)
         if doubtful and (texts := _unread(arcs[doubtful], own[keep[numbers]], observed)):
             more = f" (and {len(texts) - 1} more)" if texts[1:] else ""

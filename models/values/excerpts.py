@@ -54,11 +54,11 @@ class Excerpt:
                 and not source[end : end + 1].isdigit()
             ):
                 return None
-        return self._find_amount()
+        return self._any_amount
 
     def as_money(self) -> str | None:
         """A price with two decimals, which has one meaning whatever the decimal mark of the examples."""
-        amount = self._find_amount() if self.end - self.start <= MAX_TYPED_CHARS else None
+        amount = self._any_amount if self.end - self.start <= MAX_TYPED_CHARS else None
         numbers = (
             [amount.number(mark, set()) or "" for mark in MARKS] if amount and amount.has_currency else []
         )
@@ -73,7 +73,8 @@ class Excerpt:
         spelling = next((text for text in texts if gist(text) == wanted), None)
         return spelling if spelling and "".join(spelling.split()) != "".join(self.text.split()) else None
 
-    def _find_amount(self) -> Amount | None:
+    @cached_property
+    def _any_amount(self) -> Amount | None:
         source, start, end = self.page.source, self.start, self.end
         low = start - len("\n".join(source[max(start - REACH, 0) : start].split("\n")[-LINES:]))
         high = end + len("\n".join(source[end : end + REACH].split("\n")[:LINES]))

@@ -1,5 +1,6 @@
 """What the examples and the schema say of one field: where its values are read, or how they are filled in."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -49,6 +50,11 @@ class ValuePlan:
     witnesses: tuple[int, ...] = ()
     in_data: Conversion = Conversion()
     follows_data: bool = False
+
+    def leaves_open(self, excerpt: Excerpt) -> bool:
+        """Whether a part of a page that has no meaning may well be a value, such as a rating of 4.5."""
+        is_fraction = self.type.kind == "integer" and re.fullmatch(r"\d+[.,]\d\d?", excerpt.text)
+        return bool(is_fraction) or self.conversion.leaves_open(excerpt)
 
     def read(self, excerpt: Excerpt) -> list[str]:
         """All that a part of a page may mean."""
