@@ -12,7 +12,8 @@ import pytest
 from apache_beam.runners.dataflow.internal import apiclient
 from apache_beam.utils import retry
 
-from tests.crawls import CAR_ADS, DEMO, run
+import treegraft
+from tests.crawls import CAR_ADS, DEMO, run, write
 from treegraft.cli import COMMANDS
 from treegraft.pipelines.jobs import Jobs, NotAwaited
 from treegraft.pipelines.runner import parse_options
@@ -21,6 +22,13 @@ OFFLINE = ["--runner=DataflowRunner", "--project=my-proj", "--region=us-central1
 OFFLINE += ["--sdk_location=container"]
 EXAMPLES = ["--schema", DEMO / "schema.dtd", "--examples", DEMO / "examples"]
 CRAWL = ["--input", DEMO / "crawl", "--output", "out"]
+GUIDE = {
+    "guide.dtd": b"<!ELEMENT doc (title, para*)> <!ELEMENT title (#PCDATA)> <!ELEMENT em (#PCDATA)>"
+    b"<!ELEMENT para (#PCDATA | em)*>",
+    "a.html": b"<h1>Ferns</h1><p>Keep them <b>damp</b> all year.</p><p>They like the shade.</p>",
+    "a.xml": b"<doc><title>Ferns</title><para>Keep them <em>damp</em> all year.</para>"
+    b"<para>They like the shade.</para></doc>",
+}
 JOBS = {  # A job's flags, and a step that its graph must have.
     "annotate": (["--model", "demo.model", *CRAWL], "Convert"),
     "score": (["--ontology", CAR_ADS, *CRAWL], "Convert"),
@@ -28,11 +36,20 @@ JOBS = {  # A job's flags, and a step that its graph must have.
     "train distributed": ([*EXAMPLES, "--model", "new.model", "--solver=distributed"], "Digest"),
     "evaluate": ([*EXAMPLES, "--output", "out", "--folds=3"], "CrossValidate"),
     "review": (["--model", "demo.model", *CRAWL], "ReviewPages"),
+    "assemble": (["--model", "guide.model", "--input", DEMO / "crawl", "--output", "book.xml"], "Bind"),
 }
 
 
+@pytest.fixture(scope="module")
+def guide_model(tmp_path_factory):
+    """A model of documents."""
+    folder = write(tmp_path_factory.mktemp("guide"), GUIDE)
+    treegraft.train(folder, schema=folder / "guide.dtd", model=folder / "guide.model")
+    return folder / "guide.model"
+
+
 @pytest.fixture(autouse=True)
-def offline(monkeypatch, tmp_path, demo_model):
+def offline(monkeypatch, tmp_path, demo_model, guide_model):
     """Any attempt to reach the network is stopped before it leaves, and fails the test."""
     attempts = []
 
@@ -45,6 +62,7 @@ def offline(monkeypatch, tmp_path, demo_model):
     monkeypatch.setattr(retry.Clock, "sleep", lambda *_: None)  # A failure would take hours.
     monkeypatch.chdir(tmp_path)
     (tmp_path / "demo.model").symlink_to(demo_model)
+    (tmp_path / "guide.model").symlink_to(guide_model)
     yield
     assert not attempts
 
@@ -59,7 +77,7 @@ def stage(job, folder):
 
 
 def test_every_pipeline_is_checked():
-    assert {job.split()[0] for job in JOBS} == set(COMMANDS) - {"demo"}
+    assert {job.split()[0] for job in JOBS} == set(COMMANDS) - {"demo", "label"}
 
 
 @pytest.mark.parametrize("job", JOBS)

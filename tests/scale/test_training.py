@@ -45,7 +45,7 @@ def test_both_solvers_reach_one_optimum(family, task, corpus, tmp_path, monkeypa
     trained(
         tmp_path / "m", "--solver=distributed", examples=folder, schema=next(folder.parent.glob("schema.*"))
     )
-    print(task, *(f"{ours / theirs - 1:.1e}" for ours, theirs in zip(reached, expected, strict=True)))
+    print(task, *(f"{a / b - 1:.1e}" for a, b in zip(reached, expected, strict=True) if b))
     assert len(reached) >= 4 and reached == pytest.approx(expected, rel=1e-4)
 
 
