@@ -16,6 +16,7 @@ from treegraft.models.maxent.weights import Weights
 from treegraft.models.ontology import Ontology
 from treegraft.models.page import Page, revealed
 from treegraft.models.schema.validation import Validator
+from treegraft.models.scoring.claims import claims_of
 from treegraft.models.scoring.constants import GRAMMAR_WEIGHT, MISSING
 from treegraft.models.scoring.fallbacks import with_fallbacks
 from treegraft.models.scoring.observer import Observed, observe_page, read_tokens
@@ -86,11 +87,12 @@ class Annotator:
         tokens = read_tokens(page, self.plan.slot_keys, self.ontology, self.plan.joins_dates)
         if not (self.plan.is_of_many_sites or self.scorer.has_witnesses):
             return observe_page(page, tokens, self.classifiers.cuts, self.template)
-        proposed = proposals(page, self.grammar, self.scorer.plans, self.plan.is_of_many_sites)
+        claims = claims_of(page, self.scorer.plans)
+        proposed = proposals(page, self.grammar, claims, self.plan.is_of_many_sites)
         observed = observe_page(
             page, tokens, self.classifiers.cuts, self.template, edges_of(proposed, tokens)
         )
-        return replace(observed, proposals=proposed)
+        return replace(observed, proposals=proposed, claims=claims)
 
     def spans(self, observed: Observed) -> Spans:
         weights = self._span_weights

@@ -104,7 +104,7 @@ class Page:
     def data_slots(self) -> dict[int, list[tuple[int, int]]]:
         """By key, the range of the source of each value of the embedded data."""
         ranges: dict[int, list[tuple[int, int]]] = {}
-        slots = self.slots[np.isin(self.slots["key"], self.data)]
+        slots = self.slots.compress(np.isin(self.slots["key"], self.data))
         for key, start, end in slots[["key", "start", "end"]].tolist():
             ranges.setdefault(key, []).append((start, end))
         return ranges

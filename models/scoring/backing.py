@@ -10,16 +10,16 @@ import numpy as np
 
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.kernel import Array
-from treegraft.models.scoring.claims import claims_of, values_of
 from treegraft.models.scoring.constants import BACKED, DECISIVE, NEVER
 from treegraft.models.scoring.observer import Observed
+from treegraft.models.scoring.typing import values_of
 from treegraft.models.values.plan import ValuePlan
 from treegraft.models.values.readings import gist
 
 
 def backing(arcs: Array, observed: Observed, grammar: Grammar, plans: Sequence[ValuePlan]) -> Array:
     """The log-odds that an arc gains where the data agrees, or loses where a single field differs there."""
-    claimed = {(each.terminal, each.gist) for each in claims_of(observed.page, plans)}
+    claimed = {(each.terminal, each.gist) for each in observed.claims}
     gains, terminals = np.zeros(len(arcs)), {terminal for terminal, _ in claimed}
     judged = np.flatnonzero(np.isin(arcs["terminal"], list(terminals)) & ~is_witness(arcs, observed, plans))
     for number, value in zip(judged.tolist(), values_of(arcs[judged], observed, plans), strict=True):

@@ -27,7 +27,7 @@ PAIR_L2 = 0.5
 """Joins and spans look at two places, and so have many rare features."""
 HALF_L2 = 2.0
 """On a site that no example shows, most label features do not recur."""
-WHOLE_L2 = 15.0
+WHOLE_L2 = 20.0
 """Arcs as wholes are learned from the few mistakes of the halves."""
 PARTIAL_VIEW = 0.3
 """The weight of an event that shows only some kinds of feature, or that is far from any value."""

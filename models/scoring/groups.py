@@ -3,16 +3,19 @@
 import numpy as np
 
 from treegraft.models.kernel import Array, kernel
+from treegraft.models.page.tables import TEXT
 from treegraft.models.scoring.observations import INSIDE
-from treegraft.models.scoring.relations import meeting
+from treegraft.models.scoring.relations import meeting, outermost
 
 
 @kernel
 def holders_of(nodes: Array, observations: Array, arcs: Array) -> Array:
-    """The lowest node that holds each arc."""
-    found = np.zeros(len(arcs), np.int64)
+    """Two rows: the lowest node that holds each arc, and the highest with no more leaves than that."""
+    found = np.zeros((2, len(arcs)), np.int64)
     for number, arc in enumerate(arcs):
-        found[number] = meeting(nodes, observations[arc.first].node, observations[arc.last].node)[0]
+        lowest = meeting(nodes, observations[arc.first].node, observations[arc.last].node)[0]
+        is_text = observations[arc.first].kind == TEXT
+        found[0, number], found[1, number] = lowest, outermost(nodes, lowest) if is_text else lowest
     return found
 
 

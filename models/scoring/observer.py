@@ -1,5 +1,6 @@
 """From a page to its observations, with all that their features are computed from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,6 +9,7 @@ from treegraft.models.kernel import Array
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.ontology import Ontology
 from treegraft.models.page import Page
+from treegraft.models.scoring.claims import Claim
 from treegraft.models.scoring.context import Context, surroundings
 from treegraft.models.scoring.dates import with_whole_dates
 from treegraft.models.scoring.features.cuts import cut_scores
@@ -29,6 +31,7 @@ class Observed:
     observations: Array
     context: Context
     proposals: Array = field(default_factory=lambda: np.zeros((0, 3), np.int64))
+    claims: Sequence[Claim] = ()
 
     def text(self, first: int, last: int) -> str:
         """The page's text from one observation to another."""

@@ -25,7 +25,7 @@ def pooled_scores(
     if not len(arcs):
         return odds
     nodes, pieces, own = observed.page.nodes, observed.observations, arcs["terminal"].astype(np.int64)
-    holders, is_text = holders_of(nodes, pieces, arcs), pieces["kind"][arcs["first"]] == TEXT
+    holders, is_text = holders_of(nodes, pieces, arcs)[1], pieces["kind"][arcs["first"]] == TEXT
     looks = nodes["class_path"][holders] + extents_of(nodes, pieces, arcs, holders)
     groups = numbered(looks * len(presence) + own)
     best = greatest(numbered(groups * len(nodes) + holders), odds)

@@ -2,20 +2,12 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import resources
 
-import numpy as np
-
 from treegraft.models.grammar.symbols import shown
-from treegraft.models.hashing import name_hash
-from treegraft.models.kernel import Array
-from treegraft.models.page import Page
-from treegraft.models.page.scanning import STEM
-
-LONGEST_CAPTION = 32
+from treegraft.models.scoring.lexicon import Lexicon
 
 
 @dataclass(frozen=True)
@@ -28,23 +20,11 @@ class Property:
     rivals: tuple[str, ...] = ()
     form: tuple[str, ...] = ()
 
-    def is_caption(self, text: str, end: int) -> bool:
-        """Does one of its words stand just before an offset, perhaps with another, as in "Item number:"?"""
-        return bool(self.words and _caption(self.words).search(text, max(end - LONGEST_CAPTION, 0), end))
-
-
-def has_class_word(page: Page, words: Sequence[str]) -> Array:
-    """For each node."""
-    stems = [name_hash(word[:STEM]) for word in words]
-    n_before = np.append(0, np.cumsum(np.isin(page.class_words[: page.nodes["end_word"].max()], stems)))
-    found: Array = n_before[page.nodes["end_word"]] > n_before[page.nodes["first_word"]]
-    return found
-
 
 @cache
-def _caption(words: tuple[str, ...]) -> re.Pattern[str]:
-    choice = "|".join(map(re.escape, words))
-    return re.compile(rf"\b(?:{choice})\b(?:\W{{0,2}}\w{{1,7}}\W{{0,2}}[:#.])?\W{{0,5}}\Z", re.IGNORECASE)
+def lexicon_of(*properties: Property) -> Lexicon:
+    """The words of each, and then the rivals of each."""
+    return Lexicon([*(each.words for each in properties), *(each.rivals for each in properties)])
 
 
 @cache

@@ -4,8 +4,9 @@ They are the page's embedded data, the text that repeats it, and what has the fo
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator
 
 import numpy as np
 
@@ -14,23 +15,22 @@ from treegraft.models.kernel import Array, kernel
 from treegraft.models.page import Page
 from treegraft.models.page.characters import BLANK, CLASSES, FOLDED, MARK
 from treegraft.models.scoring.arcs import ARC, Chain, first_score
-from treegraft.models.scoring.claims import Claim, claims_of, observations_at
+from treegraft.models.scoring.claims import Claim
 from treegraft.models.scoring.constants import WEAKEST
 from treegraft.models.scoring.observer import Observed
 from treegraft.models.scoring.properties import property_of
-from treegraft.models.scoring.spotters import MONEY, SPOTTERS
+from treegraft.models.scoring.spotters import NUMBER, SPOTTERS
 from treegraft.models.scoring.tokens import Tokens
 from treegraft.models.values.numbers import canonical_number
-from treegraft.models.values.plan import ValuePlan
 
 MAX_REPEATS = 12
 Proposal = tuple[int, int, int]
 """A terminal, and a range of the page's source."""
 
 
-def proposals(page: Page, grammar: Grammar, plans: Sequence[ValuePlan], is_of_many_sites: bool) -> Array:
+def proposals(page: Page, grammar: Grammar, claims: list[Claim], is_of_many_sites: bool) -> Array:
     """Rows of `Proposal`, sorted. A model of one site is offered just the data."""
-    claims, is_single = claims_of(page, plans), [symbol in grammar.single for symbol in grammar.terminals]
+    is_single = [symbol in grammar.single for symbol in grammar.terminals]
     found = {
         (each.terminal, each.start, each.end)
         for each in claims
@@ -46,8 +46,11 @@ def proposals(page: Page, grammar: Grammar, plans: Sequence[ValuePlan], is_of_ma
 
 def edges_of(proposed: Array, tokens: Tokens) -> Array:
     """For each token, whether a proposal begins with it or ends before it."""
-    edges: Array = np.isin(tokens.rows["start"], proposed[:, 1])
-    edges[1:] |= np.isin(tokens.rows["end"][:-1], proposed[:, 2])
+    is_start, is_end = np.zeros((2, tokens.rows["end"].max(initial=0) + 2), bool)
+    is_start.put(proposed[:, 1], True, mode="clip")
+    is_end.put(proposed[:, 2], True, mode="clip")
+    edges: Array = is_start.take(tokens.rows["start"])
+    edges[1:] |= is_end.take(tokens.rows["end"][:-1])
     return edges
 
 
@@ -55,11 +58,22 @@ def with_proposals(arcs: Array, observed: Observed, chain: Chain) -> Array:
     """A proposal scores at least as the best arc inside it, and as the weakest filled node."""
     added = np.zeros(len(observed.proposals), ARC)
     added["terminal"] = observed.proposals[:, 0]
-    added["first"], added["last"] = observations_at(observed, observed.proposals[:, 1:]).T
+    added["first"], added["last"] = _observations_at(observed, observed.proposals[:, 1:]).T
     _score(added, arcs, chain)
     every = np.concatenate([added, arcs], dtype=ARC)
-    ordered: Array = every[np.unique(every[["first", "last", "terminal"]], return_index=True)[1]]
+    sizes = len(observed.observations), len(observed.observations), chain.totals.shape[1]
+    places = np.ravel_multi_index((every["first"], every["last"], every["terminal"]), sizes)
+    ordered: Array = every.take(np.unique(places, return_index=True)[1])
     return ordered
+
+
+def _observations_at(observed: Observed, ranges: Array) -> Array:
+    """The first and last observation of each range of the page's source."""
+    pieces = observed.observations
+    filled = np.flatnonzero(pieces["start"] < pieces["end"])
+    order = filled[np.argsort(pieces["start"][filled])]
+    found: Array = order[pieces["start"][order].searchsorted(ranges - (0, 1), "right") - 1]
+    return found
 
 
 @kernel
@@ -89,10 +103,8 @@ def _numbers(page: Page, claims: list[Claim]) -> Iterator[Proposal]:
     for claim in filter(lambda each: canonical_number(each.gist), claims):
         for zeros in ("", "0", "00"):
             terminals[re.sub(r"\D", "", claim.gist) + zeros].add(claim.terminal)
-    for number in MONEY.finditer(page.text) if terminals else ():
-        yield from (
-            (own, *number.span("digits")) for own in terminals.get(re.sub(r"\D", "", number["digits"]), ())
-        )
+    for number in NUMBER.finditer(page.text) if terminals else ():
+        yield from ((own, *number.span()) for own in terminals.get(re.sub(r"\D", "", number[0]), ()))
 
 
 def _repeated(page: Page, claims: list[Claim]) -> dict[tuple[int, str], list[Proposal]]:
@@ -101,9 +113,10 @@ def _repeated(page: Page, claims: list[Claim]) -> dict[tuple[int, str], list[Pro
     if not claims:
         return found
     chars = np.minimum(page.chars[: page.n_chars], len(CLASSES) - 1)
-    origins = np.flatnonzero((CLASSES[chars] > BLANK) & (CLASSES[chars] < MARK))
-    letters = FOLDED[chars[origins]].astype("<u4").tobytes().decode("utf-32-le")
-    starts, ends = page.leaves["start"], page.leaves["end"]
+    classes = CLASSES.take(chars)
+    origins = np.flatnonzero((classes > BLANK) & (classes < MARK))
+    letters = FOLDED.take(chars.take(origins)).astype("<u4").tobytes().decode("utf-32-le")
+    starts, ends = page.leaf_bounds
     for terminal, wanted in {(each.terminal, each.gist) for each in claims if len(each.gist) > 1}:
         at = -1
         for _ in range(MAX_REPEATS):
@@ -111,9 +124,9 @@ def _repeated(page: Page, claims: list[Claim]) -> dict[tuple[int, str], list[Pro
                 break
             end = at + len(wanted)
             low, high = int(origins[at]), int(origins[end - 1]) + 1
-            first, last = starts[starts.searchsorted(low, "right") - 1], ends[ends.searchsorted(high)]
+            first, last = starts[bisect_right(starts, low) - 1], ends[bisect_left(ends, high)]
             opens, closes = at == 0 or origins[at - 1] < first, end == len(origins) or origins[end] >= last
             if (opens or origins[at - 1] < low - 1) and (closes or origins[end] > high):
-                filled = int(first) if opens else low, int(last) if closes else high
+                filled = first if opens else low, last if closes else high
                 found[terminal, wanted] += (terminal, low, high), (terminal, *filled)
     return found

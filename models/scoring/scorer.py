@@ -68,7 +68,8 @@ class Scored:
     @property
     def as_wholes(self) -> Array:
         """Each arc's log-odds by the classifier of wholes."""
-        return self.evidence.inputs.take(Input.AS_A_WHOLE, axis=1).astype(float) * DECISIVE
+        odds: Array = DECISIVE * self.evidence.inputs[:, Input.AS_A_WHOLE].astype(float)
+        return odds
 
     def rows_of(self, arcs: Array) -> Array:
         """The number of each of these arcs, whatever its score, or -1."""

@@ -9,31 +9,39 @@ import numpy as np
 
 from treegraft.models.page import Page
 from treegraft.models.page.tables import LINE_BREAK, ROW
-from treegraft.models.scoring.properties import Property, has_class_word
+from treegraft.models.scoring.properties import Property, lexicon_of
 from treegraft.models.values.calendar_words import is_weekday, month_number
 from treegraft.models.values.numbers import CURRENCY, DIGITS
 
 Range = tuple[int, int]
 LONGEST_NAME, LONGEST_BYLINE, SHORTEST_LINE, MAX_CELLS, MAX_CODES = 40, 200, 25, 30, 300
+LONGEST_SIGN = 5
 
 _SIGN = (
     rf"(?:(?<![^\W\d])[A-Z]{{1,2}})?{CURRENCY}|[円元원]|(?<![^\W\d])(?:USD|EUR|GBP|CHF|[A-Z]{{2}}[DKNRY]|"
     r"(?i:kr|zł|kč|kn|ft|lei|rs|rp|rm|tl|лв|руб|грн|тг|р)\.?|ر\.س|د\.إ)(?![^\W\d])"
 )
-MONEY = re.compile(rf"(?:(?P<before>{_SIGN})\s?)?(?P<digits>{DIGITS})(?:(?:[.,]-)?\s?(?P<after>{_SIGN}))?")
+NUMBER = re.compile(rf"(?=\d){DIGITS}")
+_BEFORE, _AFTER = re.compile(rf"({_SIGN})\s?\Z"), re.compile(rf"(?:[.,]-)?\s?({_SIGN})")
 _MOMENT = re.compile(r"(?<!\d)(?:\d\d?:\d\d|(?:19|20)\d\d|\d\d?[./-]\d\d?[./-]\d\d)(?!\d)")
 _WORD = re.compile(r"\w+")
 _CODE = re.compile(r"(?<![\w.,/-])(?=[\w./-]{0,20}\d)\w[\w./-]{3,20}\w(?![\w-])")
 
 
+def _money(page: Page) -> Iterator[tuple[Range, Range]]:
+    """Each number that has a currency beside it, and that currency."""
+    for number in NUMBER.finditer(page.text):
+        start, end = number.span()
+        signs = _BEFORE.search(page.text, max(start - LONGEST_SIGN, 0), start), _AFTER.match(page.text, end)
+        yield from (((start, end), sign.span(1)) for sign in signs if sign)
+
+
 def _amounts(page: Page, known: Property) -> Iterator[Range]:
-    return (each.span("digits") for each in MONEY.finditer(page.text) if each["before"] or each["after"])
+    return (number for number, _ in _money(page))
 
 
 def _currencies(page: Page, known: Property) -> Iterator[Range]:
-    return (
-        each.span(side) for each in MONEY.finditer(page.text) for side in ("before", "after") if each[side]
-    )
+    return (sign for _, sign in _money(page))
 
 
 def _moments(page: Page, known: Property) -> Iterator[Range]:
@@ -83,14 +91,19 @@ def _codes(page: Page, known: Property) -> Iterator[Range]:
 
 def _names(page: Page, known: Property) -> Iterator[Range]:
     """Short leaves with one of the field's words in their classes or their parent's, or as their caption."""
-    has_word, leaves = has_class_word(page, known.words), page.leaves
+    lexicon, leaves = (
+        lexicon_of(known),
+        page.leaves.compress(page.leaves["end"] - page.leaves["start"] <= LONGEST_NAME),
+    )
+    has_word, starts, ends = lexicon.in_classes(page)[:, 0], leaves["start"], leaves["end"]
     is_named = has_word[leaves["node"]] | has_word[page.nodes["parent"][leaves["node"]]]
-    for (start, end), by_class in zip(leaves[["start", "end"]].tolist(), is_named.tolist(), strict=True):
-        if end - start <= LONGEST_NAME:
-            if by_class or known.is_caption(page.source, start):
-                yield start, end
-            elif (at := page.source.find(": ", start, end) + 2) > 1 and known.is_caption(page.source, at):
-                yield at, end
+    is_named |= lexicon.in_captions(page, starts)[:, 0]
+    colons = np.flatnonzero(page.chars[: page.n_chars] == ord(":"))
+    afters = np.append(colons, page.n_chars)[colons.searchsorted(starts)] + len(": ")
+    is_inner = ~is_named & (afters < ends) & lexicon.in_captions(page, np.minimum(afters, ends))[:, 0]
+    is_inner &= page.chars[np.minimum(afters, ends) - 1] == ord(" ")
+    chosen = is_named | is_inner
+    return zip(np.where(is_named, starts, afters)[chosen].tolist(), ends[chosen].tolist(), strict=True)
 
 
 SPOTTERS: dict[str, Callable[[Page, Property], Iterator[Range]]] = {

@@ -1,7 +1,7 @@
 """Rule out the arcs whose text is not of their terminal's type."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -46,6 +46,17 @@ def well_typed(
             more = f" (and {len(texts) - 1} more)" if texts[1:] else ""
             doubts.append(f'the examples leave open what "{texts[0]}" means as <{shown(symbol)}>{more}')
     return arcs.compress(keep), doubts
+
+
+def values_of(arcs: Array, observed: Observed, plans: Sequence[ValuePlan]) -> list[str]:
+    """What each arc would be written as."""
+    page, pieces = observed.page, observed.observations
+    is_plain = [plan.conversion.is_plain(plan.type) for plan in plans]
+    columns = arcs["terminal"], pieces["start"][arcs["first"]], pieces["end"][arcs["last"]]
+    return [
+        page.source[start:end] if is_plain[own] else "".join(plans[own].read(Excerpt(page, start, end))[:1])
+        for own, start, end in zip(*(column.tolist() for column in columns), strict=True)
+    ]
 
 
 def _unread(doubtful: Array, read: Array, observed: Observed) -> list[str]:

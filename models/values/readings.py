@@ -23,6 +23,7 @@ from treegraft.models.values.times import TIME, iso_time, without_seconds
 MAX_TYPED_CHARS = 80
 """No longer text is a number, a date, a time or a boolean."""
 
+_ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 _NO_LETTERS = re.compile(r"[\W_]+")
 _LAYOUT_HINTS = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]")
 
@@ -48,7 +49,11 @@ def plain_text(text: str) -> str:
 def gist(text: str) -> str:
     """What two sources of one value have in common: its number, or its letters and digits in lower case."""
     text = text.strip()
-    return canonical_number(text) or _NO_LETTERS.sub("", unicodedata.normalize("NFKC", text).casefold())
+    if number := canonical_number(text):
+        return number
+    folded = unicodedata.normalize("NFKC", text).casefold().encode(errors="replace")
+    rest = folded.translate(None, _ASCII_SIGNS).decode()  # The pattern alone would take five times as long.
+    return rest if rest.isalnum() else _NO_LETTERS.sub("", rest)
 
 
 def without_hints(text: str) -> tuple[str, Callable[[int, int], tuple[int, int]]]:

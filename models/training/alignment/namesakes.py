@@ -5,7 +5,7 @@ import numpy as np
 from treegraft.models.hashing import name_hash
 from treegraft.models.kernel import Array
 from treegraft.models.page import Page
-from treegraft.models.scoring.properties import has_class_word, property_of
+from treegraft.models.scoring.properties import lexicon_of, property_of
 
 LEVELS = 3
 
@@ -16,8 +16,9 @@ def is_namesake(page: Page, places: Array, symbol: str) -> Array:
         return np.zeros(len(places), bool)
     known, slots, nodes = property_of(symbol), page.slots[places["first_slot"]], page.nodes
     keys = [name_hash(prefix + word) for word in known.words for prefix in ("", "data-")]
-    found, at, has_word = np.isin(slots["key"], keys), slots["node"], has_class_word(page, known.words)
+    lexicon, at = lexicon_of(known), slots["node"]
+    has_word = lexicon.in_classes(page)[:, 0]
+    found: Array = np.isin(slots["key"], keys) | lexicon.in_captions(page, places["start"])[:, 0]
     for _ in range(LEVELS):
         found, at = found | has_word[at], nodes["parent"][at]
-    named: Array = found | [known.is_caption(page.source, start) for start in places["start"].tolist()]
-    return named
+    return found

@@ -18,7 +18,7 @@ def anywhere_features(offer: Offer) -> Array:
         each for part in (agreement, names, standing, content, records, forms) for each in part.columns(offer)
     ]
     kinds = np.array([kind for kind, _ in columns], np.int64)
-    table = np.column_stack([column for _, column in columns]).astype(np.int64)
+    table = np.array([column for _, column in columns], np.int64).T.copy()
     is_single = np.array([symbol in offer.grammar.single for symbol in offer.grammar.terminals])
     features: Array = _keys(kinds, table, offer.terminals, is_single)
     return features

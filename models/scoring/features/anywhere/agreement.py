@@ -1,7 +1,7 @@
 """Whether the page's embedded data says what an arc does."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -19,19 +19,23 @@ def columns(offer: Offer) -> Iterator[Column]:
         by_gist[claim.terminal, claim.gist].append(claim)
         by_terminal[claim.terminal].append(claim.gist)
     joined = {terminal: "\n".join(own) for terminal, own in by_terminal.items()}
-    rows: Array = np.zeros((len(offer.arcs), 7), np.int64)
-    for row, terminal, value, gist in zip(
-        rows, offer.terminals.tolist(), offer.values, offer.gists, strict=True
-    ):
+    telling = {terminal: {each for each in own if len(each) > SHORT} for terminal, own in by_terminal.items()}
+    rows = []
+    for terminal, value, gist in zip(offer.terminals.tolist(), offer.values, offer.gists, strict=True):
         if agreeing := by_gist.get((terminal, gist)):
             is_exact = any(each.value.replace(" ", "") == "".join(value.split()) for each in agreeing)
-            row[:4] = len(agreeing), is_exact, any(not each.ordinal for each in agreeing), agreeing[0].key
+            is_first = any(not each.ordinal for each in agreeing)
+            rows.append((len(agreeing), is_exact, is_first, agreeing[0].key, 0, False, 0))
         elif terminal in joined:
             is_within = len(gist) > SHORT and gist in joined[terminal]
-            holds = not is_within and any(
-                len(each) > SHORT and each in gist for each in by_terminal[terminal]
-            )
-            row[4:] = is_within * (1 + (len(gist) > LONG)), holds, 1 + is_within
+            holds = not is_within and any(map(gist.__contains__, telling[terminal]))
+            rows.append((0, False, False, 0, is_within * (1 + (len(gist) > LONG)), holds, 1 + is_within))
+        else:
+            rows.append((0, False, False, 0, 0, False, 0))
+    yield from _columns(offer, np.array(rows, np.int64), by_terminal)
+
+
+def _columns(offer: Offer, rows: Array, by_terminal: Mapping[int, list[str]]) -> Iterator[Column]:
     n_agreeing, is_exact, is_first, key, is_within, holds, differs = rows.T
     is_text, agrees = offer.first["kind"] == TEXT, n_agreeing.astype(bool)
     is_shown: Array = agrees & is_text

@@ -1,15 +1,15 @@
 """The main content against boilerplate: the element whose children have most prose and likely values."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
-from treegraft.models.hashing import name_hash
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.scoring.company import numbered
 from treegraft.models.scoring.features.anywhere.offer import Anywhere, Column, Offer, steps, sums_above
 from treegraft.models.scoring.groups import total
-from treegraft.models.scoring.properties import has_class_word
+from treegraft.models.scoring.lexicon import Lexicon
 
 LEAST_PROSE = 50
 """So many characters outside links make a block prose."""
@@ -39,51 +39,46 @@ def columns(offer: Offer) -> Iterator[Column]:
     of_children = np.bincount(wider, own, len(nodes))
     main = nodes[(0.9 * own + of_children + 0.5 * np.bincount(wider, of_children, len(nodes))).argmax()]
     holds_main = (nodes["first_leaf"] <= main["first_leaf"]) & (nodes["end_leaf"] >= main["end_leaf"])
-    above = [offer.blocks, wider[offer.blocks], wider[wider[offer.blocks]], wider[wider[wider[offer.blocks]]]]
+    above = [offer.blocks, wider[offer.blocks], wider[wider[offer.blocks]]]
     yield from _boilerplate(offer, holds_main)
 
     side = 2 + (offer.first["leaf"] >= main["end_leaf"]) - (offer.last["leaf"] < main["first_leaf"])
-    depth = 1 + sum(~holds_main[each] for each in above[:3]) + 4 * (side != 2)
-    fills = lengths >= _within(nodes[offer.blocks], offer.observed.context.totals["length"])
+    depth = 1 + sum(~holds_main[each] for each in above) + 4 * (side != 2)
+    fills = lengths >= _within(nodes.take(offer.blocks), offer.observed.context.totals["length"])
     yield from ((Anywhere.MAIN_CONTENT, each) for each in (side, depth))
     yield Anywhere.MAIN_CONTENT, 8 * side + np.searchsorted((15, 40, 80, 160), lengths) + 100 * fills
     yield from ((Anywhere.MARKUP, nodes["tag"][offer.blocks] + each) for each in (side, depth))
 
     prose_before = np.append(0, np.cumsum(unlinked * (prose[blocks] > 0)))
-    alike = [total(numbered(nodes[look].copy()), prose)[offer.blocks] for look in ("class_path", "path")]
-    for amounts in (*alike, *(_within(nodes[each], prose_before) for each in above[1:3])):
+    with_prose = np.flatnonzero(prose)
+    both = np.append(offer.blocks, with_prose), np.append(np.zeros(len(lengths)), prose[with_prose])
+    alike = [
+        total(numbered(nodes[look][both[0]]), both[1])[: len(lengths)] for look in ("class_path", "path")
+    ]
+    for amounts in (*alike, *(_within(nodes.take(each), prose_before) for each in above[1:])):
         yield from steps(Anywhere.PROSE, amounts / max(prose_before[-1], 1), 0.02, 0.1, 0.3, 0.6)
-    yield from _around(offer, [nodes[each] for each in above], lengths)
+    totals, block = offer.observed.context.totals, nodes.take(offer.blocks)
+    yield from steps(
+        Anywhere.LINKS,
+        _within(block, totals["linked"]) / _within(block, totals["length"]).clip(1),
+        0.1,
+        0.5,
+        0.9,
+    )
 
 
 def _boilerplate(offer: Offer, holds_main: Array) -> Iterator[Column]:
     """What holds the main content is no boilerplate, whatever it is called."""
-    page = offer.page
-    marked = [has_class_word(page, words.split()) for words in _BOILERPLATE]
-    marked += [np.isin(page.nodes["tag"], list(map(name_hash, tags.split()))) for tags in _MARGINS + _OTHERS]
-    inside = (
-        sums_above(page.nodes["parent"], np.column_stack(marked) & ~holds_main[:, None])[offer.holders] > 0
-    )
+    page, (classes, tags) = offer.page, _lexicons()
+    marked = np.hstack([classes.in_classes(page), tags.in_tags(page)])
+    inside = sums_above(page.nodes["parent"], marked & ~holds_main[:, None])[offer.holders] > 0
     yield from ((Anywhere.BOILERPLATE, column) for column in inside.T)
     yield Anywhere.BOILERPLATE, inside[:, : -len(_OTHERS)].sum(axis=1) > 0
 
 
-def _around(offer: Offer, above: list[Array], lengths: Array) -> Iterator[Column]:
-    """How much of the elements above an arc is links, and how much is likely to be values like it."""
-    totals, own, likely = offer.observed.context.totals, offer.terminals, offer.likely
-    sizes = [np.maximum(_within(nodes, totals["length"]), 1) for nodes in above]
-    for nodes, size in zip(above[:2], sizes, strict=False):
-        yield from steps(Anywhere.LINKS, _within(nodes, totals["linked"]) / size, 0.1, 0.5, 0.9)
-    before = np.zeros((len(offer.properties), offer.page.n_leaves + 2))
-    np.add.at(before, (own[likely], offer.first["leaf"][likely] + 1), lengths[likely])
-    before = before.cumsum(axis=1)
-    on_page = np.maximum(before[own, -1], 1)
-    shares = [before[own, offer.first["leaf"]] / on_page, 1 - before[own, offer.last["leaf"] + 1] / on_page]
-    for nodes, size in zip(above[1:], sizes[1:], strict=True):
-        held = before[own, nodes["end_leaf"]] - before[own, nodes["first_leaf"]]
-        shares += held / size, held / on_page
-    for each in shares:
-        yield from steps(Anywhere.LIKELY_AROUND, each, 0.05, 0.25, 0.5, 0.8)
+@cache
+def _lexicons() -> list[Lexicon]:
+    return [Lexicon([words.split() for words in lists]) for lists in (_BOILERPLATE, _MARGINS + _OTHERS)]
 
 
 def _within(nodes: Array, before: Array) -> Array:

@@ -7,11 +7,11 @@ import numpy as np
 
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.kernel import Array, kernel
-from treegraft.models.scoring.claims import claims_of, values_of
 from treegraft.models.scoring.company import numbered
 from treegraft.models.scoring.groups import cuts_of, greatest, holders_of
 from treegraft.models.scoring.observer import Observed
 from treegraft.models.scoring.properties import property_of
+from treegraft.models.scoring.typing import values_of
 from treegraft.models.values.plan import ValuePlan
 from treegraft.models.values.readings import gist
 
@@ -37,19 +37,16 @@ class Anywhere(IntEnum):
     MAIN_CONTENT = 54
     PROSE = 55
     LINKS = 56
-    LIKELY_AROUND = 57
-    NEIGHBOURS = 58
     GROUP = 59
     FIRST_SCORE = 60
     MARKUP = 61
     IN_LINK = 62
-    TOUCHES = 63
     FORM = 64
     IN_RECORD = 65
     IN_TABLE = 66
     NAMED_BY_LINK = 67
-    BEHIND_BEST = 68
     VARIETY = 69
+    OWN_WORDING = 70
 
 
 Column = tuple[Anywhere, Array]
@@ -65,17 +62,16 @@ class Offer:
         page, pieces = observed.page, observed.observations
         self.observed, self.page, self.arcs, self.likely, self.grammar = observed, page, arcs, likely, grammar
         self.terminals, self.scores = arcs["terminal"].astype(np.int64), arcs["score"]
-        self.first, self.last = pieces[arcs["first"]], pieces[arcs["last"]]
+        self.first, self.last = pieces.take(arcs["first"]), pieces.take(arcs["last"])
         self.properties = list(map(property_of, grammar.terminals))
-        self.claims, self.values = claims_of(page, plans), values_of(arcs, observed, plans)
+        self.claims, self.values = observed.claims, values_of(arcs, observed, plans)
         self.gists = list(map(gist, self.values))
         numbers: dict[tuple[int, str], int] = {}
         pairs = zip(self.terminals.tolist(), self.gists, strict=True)
         self.same_value = np.array([numbers.setdefault(pair, len(numbers)) for pair in pairs])
-        self.holders = holders_of(page.nodes, pieces, arcs)
+        self.holders, outer = holders_of(page.nodes, pieces, arcs)
         self.blocks = page.nodes["block"][self.holders]
-        self.cuts = cuts_of(pieces, arcs)
-        self.groups = self.by(page.nodes["class_path"][self.holders] + self.cuts)
+        self.groups = self.by(page.nodes["class_path"][outer] + cuts_of(pieces, arcs))
 
     def by(self, keys: Array) -> Array:
         """Numbers that are equal for the arcs of one terminal with one key."""

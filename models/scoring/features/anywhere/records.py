@@ -7,20 +7,19 @@ import numpy as np
 from treegraft.models.kernel import Array
 from treegraft.models.scoring.company import numbered
 from treegraft.models.scoring.features.anywhere.offer import Anywhere, Column, Offer, steps, sums_above
-from treegraft.models.scoring.features.anywhere.standing import TIED
 from treegraft.models.scoring.groups import greatest, n_distinct, total
+
+TIED = -1e-9
 
 
 def columns(offer: Offer) -> Iterator[Column]:
-    paths = offer.page.nodes["class_path"]
-    by_ends = offer.by(paths[offer.first["node"]] + 3 * paths[offer.last["node"]] + offer.cuts)
-    for groups in (by_ends, offer.groups):
-        yield from _of_group(offer, groups)
+    yield from _of_group(offer)
     every = np.ones(len(offer.arcs))
     sizes = n_distinct(offer.groups, offer.holders, every)
-    variety = n_distinct(offer.groups, offer.same_value, every) / total(offer.groups)
+    n_values = n_distinct(offer.groups, offer.same_value, every)
+    variety = n_values / total(offer.groups)
     yield Anywhere.VARIETY, (sizes > 2) * (1 + np.searchsorted((0.15, 0.35, 0.7, 0.95), variety))
-    yield Anywhere.VARIETY, (sizes > 2) & (n_distinct(offer.groups, offer.same_value, every) == 1)
+    yield Anywhere.VARIETY, (sizes > 2) & (n_values == 1)
 
     records, n_records = _records(offer)
     inside, behind = records > 0, offer.scores - offer.best(offer.by(records))
@@ -33,9 +32,9 @@ def columns(offer: Offer) -> Iterator[Column]:
     yield from steps(Anywhere.IN_RECORD, n_best / max(n_records, 2), 0.1, 0.4, 0.8)
 
 
-def _of_group(offer: Offer, groups: Array) -> Iterator[Column]:
+def _of_group(offer: Offer) -> Iterator[Column]:
     """Against its terminal's best group, and whether it is as large as those of the other terminals."""
-    sizes, gains = total(groups), total(groups, offer.scores.clip(-4, 6) + 4)
+    sizes, gains = total(offer.groups), total(offer.groups, offer.scores.clip(-4, 6) + 4)
     best, leading = greatest(offer.terminals, gains), np.zeros(len(offer.properties), int)
     yield from steps(Anywhere.GROUP, gains / np.maximum(best, 1), 0.2, 0.5, 0.8, 0.99)
     yield from steps(Anywhere.GROUP, gains / sizes - 4, -3, -1, 1, 3)

@@ -11,12 +11,10 @@ from treegraft.models.scoring.features.anywhere.offer import Anywhere, Column, O
 from treegraft.models.scoring.groups import total
 from treegraft.models.values.readings import gist
 
-TIED = -1e-9
-
 
 def columns(offer: Offer) -> Iterator[Column]:
     page, is_text, same = offer.page, offer.first["kind"] == TEXT, offer.same_value
-    nodes, after = page.nodes[offer.first["node"]], offer.observed.context.leaves["after_h1"]
+    nodes, after = page.nodes.take(offer.first["node"]), offer.observed.context.leaves["after_h1"]
     yield Anywhere.STRUCK, nodes["marks"] & STRUCK
     yield Anywhere.IN_LINK, nodes["in_link"]
     distances = np.where(is_text, after[offer.first["leaf"]], -np.inf)
@@ -25,14 +23,13 @@ def columns(offer: Offer) -> Iterator[Column]:
     yield from steps(Anywhere.SAME_VALUE, total(same), 1, 2, 4)
     yield from steps(Anywhere.SAME_VALUE, offer.best(same), -4, -1, 2)
     yield Anywhere.SAME_VALUE, total(same, is_text) == 0
-    for leaves in (page.leaves[:1], page.leaves[after[:-1] == 0]):
+    for leaves in (page.leaves[:1], page.leaves.compress(after[:-1] == 0)):
         title = gist("".join(page.source[start:end] for start, end in leaves[["start", "end"]].tolist()))
         likeness = [
             len(own) > 1 and (own in title) + title.startswith(own) + (own == title) for own in offer.gists
         ]
         yield Anywhere.IN_TITLE, np.array(likeness)
     yield from steps(Anywhere.FIRST_SCORE, offer.scores, -8, -6, -4, -2, 0, 2, 4, 7)
-    yield from _rivals(offer)
 
 
 def ranks(offer: Offer, chosen: Array, least_distance: int) -> Array:
@@ -44,24 +41,3 @@ def ranks(offer: Offer, chosen: Array, least_distance: int) -> Array:
         own = list(dict.fromkeys(offer.same_value[chosen & (offer.terminals == terminal)].tolist()))[:3]
         by_value[own] = 3 - np.arange(len(own))
     return by_value.take(offer.same_value)
-
-
-def _rivals(offer: Offer) -> Iterator[Column]:
-    """Against the best of its terminal and those that share an edge, and of others that it touches."""
-    arcs, own, scores, best = offer.arcs, offer.terminals, offer.scores, offer.best(offer.terminals)
-    yield from steps(Anywhere.BEHIND_BEST, scores - best, -5, -3, -1.5, TIED)
-    for edge in ("first", "last"):
-        yield from steps(Anywhere.BEHIND_BEST, scores - offer.best(arcs[edge]), -3, TIED)
-    before, after = np.full((2, len(offer.observed.observations) + 1, len(offer.properties)), -np.inf)
-    np.maximum.at(before, (arcs["last"] + 1, own), scores - np.maximum(best, 0))
-    np.maximum.at(after, (arcs["first"] - 1, own), scores - np.maximum(best, 0))
-    touching = np.maximum(before[arcs["first"]], after[arcs["last"]])
-    touching[np.arange(len(arcs)), own] = -np.inf
-    yield from steps(Anywhere.TOUCHES, touching.max(axis=1), -8, -4, -2, -0.5)
-    for edges, at in (
-        (offer.last["leaf"], offer.first["leaf"] - 1),
-        (offer.first["leaf"], offer.last["leaf"] + 1),
-    ):
-        by_leaf = np.full((len(offer.properties), offer.page.n_leaves + 2), -np.inf)
-        np.maximum.at(by_leaf, (own, edges), scores)
-        yield from steps(Anywhere.NEIGHBOURS, by_leaf[own, at], -4, 0, 3)
