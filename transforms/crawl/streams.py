@@ -3,7 +3,8 @@
 import io
 from typing import IO, Any
 
-_LEAST_AHEAD, _MOST_AHEAD, _BEHIND = 1 << 16, 1 << 21, 1 << 18
+_LEAST_AHEAD, _MOST_AHEAD, _BEHIND = 1 << 17, 1 << 21, 1 << 18
+_STEP_BACK = 1 << 12  # A zip file's directory is read from its end.
 
 
 class _View(io.RawIOBase):
@@ -64,11 +65,11 @@ class ReadAhead(_View):
         return self._deliver(memoryview(self.held)[start : start + len(buffer)], buffer)
 
     def fetch(self, wanted: int) -> None:
-        if self.position != self.held_end:
-            self.source.seek(self.position)
-            self.held, self.ahead = b"", _LEAST_AHEAD
-        data = self.source.read(max(wanted, self.ahead))
-        self.held, self.held_end = self.held[-_BEHIND:] + data, self.position + len(data)
+        if not 0 <= self.position - self.held_end <= _STEP_BACK:
+            self.held, self.held_end, self.ahead = b"", max(self.position - _STEP_BACK, 0), _LEAST_AHEAD
+            self.source.seek(self.held_end)
+        data = self.source.read(self.position - self.held_end + max(wanted, self.ahead))
+        self.held, self.held_end = self.held[-_BEHIND:] + data, self.held_end + len(data)
         self.ahead, self.exhausted = min(self.ahead + self.ahead // 2, _MOST_AHEAD), not data
 
     def close(self) -> None:
