@@ -11,7 +11,7 @@ from typing import Any
 from lxml import etree
 
 import treegraft
-from benchmarks.corpora import tasks_of
+from benchmarks.corpora import is_held_out, tasks_of
 from benchmarks.tables import print_table
 
 
@@ -97,7 +97,9 @@ def main() -> None:
     for task in tasks_of("listings"):
         with tempfile.TemporaryDirectory() as folder:
             rows[task.name] = measure(task, Path(folder))
-    rows["mean"] = [mean(column) for column in zip(*rows.values(), strict=True)]
+    held_out = [rows[task.name] for task in tasks_of("listings") if is_held_out(task)]
+    for name, own in {"mean": list(rows.values()), "mean of those held out": held_out}.items():
+        rows[name] = [mean(column) for column in zip(*own, strict=True)]
     header = ("task", "XML and schema", "JSON alone", "two records of the first page", "of each page in turn")
     print_table(header, ([name, *scores] for name, scores in rows.items()))
 
