@@ -13,7 +13,7 @@ from treegraft.models.grammar.symbols import DOCUMENT
 from treegraft.models.node_annotator import AnyAnnotator, AnyScored, NodeAnnotator
 from treegraft.models.outcome import annotated, measured
 from treegraft.models.page import Page, read_page, revealed
-from treegraft.models.records.table import Table, lay_out
+from treegraft.models.records.table import Table, lay_out, lay_out_documents
 from treegraft.models.result import Fields, Result
 from treegraft.models.schema.load import read_schema
 from treegraft.models.storage import pack, unpack
@@ -67,6 +67,8 @@ class Model:
         annotator = self.annotator
         roots, plan = tuple(annotator.grammar.rules[DOCUMENT].track_of), annotator.plan
         files = annotator.validator.files
+        if isinstance(annotator, NodeAnnotator):
+            return Table(lambda: lay_out_documents(read_schema(files), roots))
         return Table(lambda: lay_out(read_schema(files), roots, plan.records, plan.elements))
 
     @collector_paused()

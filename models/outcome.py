@@ -1,5 +1,6 @@
 """Fill in a page's result."""
 
+from collections import Counter
 from dataclasses import replace
 
 from lxml import etree
@@ -14,7 +15,7 @@ from treegraft.models.scoring.scorer import Scored
 from treegraft.models.suitability.measures import Measures
 from treegraft.models.writing.coverage import count_characters
 from treegraft.models.writing.fields import fields_of
-from treegraft.models.writing.nodes.omissions import count_text
+from treegraft.models.writing.nodes.omissions import NO_IMAGE, NO_ROOM, count_text
 
 
 def measured(
@@ -53,6 +54,8 @@ def annotated(result: Result, annotation: Annotation, scored: AnyScored, annotat
         assert isinstance(annotator, NodeAnnotator)
         omissions = annotator.omissions(annotation, scored)
         kept, skipped = count_text(annotation.root, omissions)
+        unwanted = Counter(each.reason for each in omissions if each.reason in (NO_ROOM, NO_IMAGE))
+        losses += [f"{count} left out: {reason}" for reason, count in unwanted.most_common()]
         losses += ["the page is cut short"] * scored.page.truncated
     xml = annotator.plan.prolog_of(annotation.root) + etree.tostring(annotation.root, encoding="unicode")
     if "\ufffd" in xml:

@@ -148,6 +148,16 @@ def lay_out(schema: Schema, roots: Sequence[str], records: Sequence[str], writte
     return Layout({schema.elements[key].name: key for key in roots if key in levels}, levels, columns)
 
 
+def lay_out_documents(schema: Schema, roots: Sequence[str]) -> Layout:
+    """A document is one record, in which each child of the root is one text."""
+    members, levels, columns = Members(schema), {}, dict[str, Column]()
+    for key in roots:
+        own = [columns.get(each.key) or Column(each.key, each) for each in members[key]]
+        levels[key] = Level(True, _distinct(own, key, ()), {})
+        columns |= {each.key: each for each in levels[key].columns}
+    return Layout({schema.elements[key].name: key for key in roots}, levels, columns)
+
+
 def _holds_itself(key: str, inside: dict[str, list[str]]) -> bool:
     reached = list(inside[key])
     for each in reached:

@@ -20,7 +20,7 @@ from treegraft.models.schema.declarations import (
     ValueType,
 )
 from treegraft.models.schema.doctype import BALLAST
-from treegraft.models.schema.particles import Content, Unusable, child_keys, grouped, repeated
+from treegraft.models.schema.particles import Content, Unusable, child_keys, grouped, repeated, writable
 from treegraft.models.schema.resolver import Resolver, url_of
 
 _COUNTS = {"once": (1, 1), "opt": (0, 1), "mult": (0, None), "plus": (1, None)}
@@ -41,7 +41,13 @@ def read_dtd(files: SchemaFiles) -> Schema:
     prefixes |= {prefix: uri for each in declared.values() for prefix, uri in _namespaces(each) if prefix}
     spelt = _spelt_models(files) if max(namesakes.values(), default=0) > 1 else {}
     elements = {key: _element(key, declared, prefixes, spelt) for key in declared}
-    return Schema(_in_default_namespaces(elements), tuple(elements), files)
+    schema = writable(elements, tuple(elements), files)
+    held = {
+        key for each in elements.values() if isinstance(each, Element) for key in child_keys(each.content)
+    }
+    if elements.keys() - held - schema.elements.keys():  # A customised standard loses only inner elements.
+        raise UserError(next(each.what for each in elements.values() if isinstance(each, Unusable)))
+    return replace(schema, elements=_in_default_namespaces(schema.elements))
 
 
 def _spelt_models(files: SchemaFiles) -> dict[str, list[str]]:
@@ -55,7 +61,7 @@ def _spelt_models(files: SchemaFiles) -> dict[str, list[str]]:
 
 def _element(
     key: str, declared: Mapping[str, Any], prefixes: Mapping[str, str], spelt: Mapping[str, list[str]]
-) -> Element:
+) -> Element | Unusable:
     declaration = declared[key]
     names = iter(spelt.get(":".join(filter(None, [declaration.prefix, declaration.name])), []))
     if declaration.type == "any":
@@ -63,7 +69,7 @@ def _element(
     else:
         content = _content(declaration.content, declared, names)
     if isinstance(content, Unusable):
-        raise UserError(f"<{key}> requires {content.what}. Declare it.")
+        return Unusable(f"<{key}> requires {content.what}. Declare it.")
     attributes = [
         Attribute(_name(each, prefixes), _value_type(each), each.default == "required")
         for each in declaration.iterattributes()

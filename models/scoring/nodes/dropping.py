@@ -37,7 +37,7 @@ def _drop_like_examples(
 ) -> None:
     for at, row in enumerate(features):
         has_reason = False
-        for reason in row[: N_REASONS if n_contents[at] else 0]:
+        for reason in row[: N_REASONS if n_contents[at] and found[at] == KEPT else 0]:
             has_reason |= reason != 0 and place_in(known, reason) >= 0
         if has_reason and total_weight(row, weights.table, weights.rows) > 0:
             found[at] = LIKE_DROPPED

@@ -28,7 +28,7 @@ _TAGS = {
 }
 _CLASSES = {
     ALWAYS: "navigation banner contentinfo navheader navfooter navbar breadcrumb breadcrumbs headerlink "
-    "permalink skiplink lineno linenos linenumber footnoteback footnotebackref docbacklink backrefs",
+    "permalink skiplink lineno linenos linenumber",
     IF_LINKS: "toc toctree toctreewrapper tableofcontents contents sectiontoc minitoc listoffigures "
     "listoftables listofexamples sidebar sphinxsidebar menu nav related pagination pager",
     EDGE_IF_LINKS: "header footer",

@@ -148,6 +148,7 @@ def _opens(table: Array, edges: Array, openings: Openings) -> Array:
     """For each row and rank: the log-odds of the classifier or of the vocabulary, whichever are higher."""
     n_ranks, learned = len(openings.as_root), np.zeros(openings.weights.shape[1] + 1)
     opens, shares = np.empty((len(table), n_ranks), np.float32), np.zeros(n_ranks)
+    follows_heading = False
     for at, own in enumerate(table):
         probabilities(learned, edges[at], openings.table, openings.weights)
         shares[:] = 0
@@ -156,8 +157,11 @@ def _opens(table: Array, edges: Array, openings: Openings) -> Array:
                 shares[rank] += learned[chain + 1] * openings.chains[chain, rank]
         is_seen = int(place_in(openings.seen, features.sightings_of(own)[1]) >= 0)
         least = openings.least[place_in(openings.tags, own.tag), own.is_block, is_seen]
+        is_second_title = own.tag == HEADING and follows_heading and not is_seen
+        follows_heading = own.n_in_headings > 0 if own.is_text else follows_heading
         for rank in range(n_ranks):
             odds, share = least[rank], min(shares[rank], 1 - UNLIKELY)
+            odds += (EAGER - HINTED) * (is_second_title and odds > UNHINTED)
             if share > math.exp(UNHINTED):
                 odds = max(odds, math.log(share / (1 - share)))
             opens[at, rank] = max(odds, openings.as_root[rank]) if at <= table[0].next_text else odds

@@ -90,7 +90,7 @@ class Labeller:
         case = alike, outline.words_of(row), outline.words_of(outline.parent[row])
         if (hints := self._remembered.get(case)) is None:
             weight, names = self._suggester.suggest(outline, row)
-            numbers = [self._numbers[name] for name in dict.fromkeys(names)]
+            numbers = [self._numbers[name] for name in dict.fromkeys(names) if name in self._numbers]
             if len(self._remembered) > MOST_REMEMBERED:
                 self._remembered.clear()
             hints = self._remembered[case] = np.array(
@@ -137,8 +137,8 @@ def _groups(table: Array, word_keys: Array) -> tuple[Array, Array]:
         parent, alike = table[own.parent], 0
         if not own.is_text:
             spare, is_empty = min(parent.n_chars - own.n_chars, 3), int(own.n_contents == 0)
-            alike = key(0, (own.kind, own.is_note, own.is_block, is_empty))
-            alike = key(alike, (parent.kind, parent.is_block, parent.in_listing, spare))
+            alike = key(0, (own.kind, own.is_note, own.is_block, min(own.n_blocks, 2), is_empty))
+            alike = key(alike, (parent.kind, parent.is_block, parent.in_listing, own.in_listing, spare))
             for place in range(N_WORDS):
                 alike = key(alike, (word_keys[own.node, place], word_keys[parent.node, place]))
         if alike not in numbers:

@@ -45,7 +45,10 @@ class Suggester:
         is_plain = not (by_class or is_block or outline.link[row])
         if is_plain and fills and (outline.tag[parent] == _PRE or (outer and not outline.is_block[parent])):
             return weight, []  # It only styles its parent's element.
-        return weight, by_new + by_class + by_tag
+        is_paragraph = (
+            is_block and outline.table["n_blocks"][row] == 1 and not (fills or outline.in_listing[row])
+        )
+        return weight, by_new + by_class + by_tag or self.usage.vocabulary.paragraphs[:is_paragraph]
 
     @cached_property
     def _seen(self) -> frozenset[int]:

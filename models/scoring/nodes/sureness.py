@@ -1,6 +1,7 @@
 """How likely each value of a document is to be right.
 
 That is its share of the chart, times the least that the examples vouch for among the nodes around it.
+Text whose own block is unknown and has no label is only a guess.
 """
 
 import numpy as np
@@ -13,9 +14,9 @@ from treegraft.models.scoring.nodes.outline import Outline
 def vouched(outline: Outline, known: Array, anchors: Array) -> Array:
     """For each row. `known` is the weight of the examples in its label, and `anchors` are the labelled."""
     own = np.where((known > 0.9) | (outline.n_chars == outline.n_chars[0]), KNOWN, NEW)
-    is_guess = (known == 0) & outline.is_block & (own == NEW)
+    is_guess = (known == 0) & (own == NEW)
     is_guess[anchors] = False
-    return _least_above(outline.parent, np.where(is_guess, GUESSED, own))
+    return np.where(is_guess[outline.block], GUESSED, _least_above(outline.parent, own))
 
 
 @kernel

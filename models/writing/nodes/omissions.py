@@ -52,7 +52,8 @@ def unplaced(attributes: Attributes, written: list[Written], used: Array) -> Ite
 
 
 def count_text(root: etree._Element, omissions: Iterable[Omission]) -> tuple[int, int]:
-    """The characters in the XML, and those left out. Blanks aside."""
-    texts = str(root.xpath("string()")), "".join(each.text for each in omissions if each.reason != NO_IMAGE)
+    """The characters in the XML, and those of the content that were left out. Blanks aside."""
+    lost = REASONS[LIKE_DROPPED], NO_ROOM
+    texts = str(root.xpath("string()")), "".join(each.text for each in omissions if each.reason in lost)
     kept, skipped = (len("".join(text.split())) for text in texts)
     return kept, skipped

@@ -11,6 +11,7 @@ from treegraft.cli.terminal import printable
 
 if TYPE_CHECKING:
     from treegraft.models.training.notices import Unfound
+    from treegraft.models.training.trainer import Trained
     from treegraft.models.training.unlabelled import Unlabelled
     from treegraft.pipelines.train import Outcome
 
@@ -69,8 +70,8 @@ def run(args: argparse.Namespace) -> int:
         print(printable(f"treegraft: warning: {line}"), file=sys.stderr)
     for line in unlabelled_lines(outcome.trained.unlabelled if outcome.trained else ()):
         print(printable(line))
-    for check in outcome.trained.checks if outcome.trained else ():
-        print(printable(str(check)))
+    for line in _check_lines(outcome.trained) if outcome.trained else ():
+        print(printable(line))
     print(printable(_summary(outcome, args.model, time.monotonic() - began)))
     if outcome.inferred:
         print(
@@ -102,6 +103,17 @@ def unlabelled_lines(unlabelled: Sequence["Unlabelled"]) -> Iterator[str]:
     yield from map(str, unlabelled[:_MOST_PER_FIELD])
     if n_more := len({each.path for each in unlabelled[_MOST_PER_FIELD:]}):
         yield f"So it is with {n_more:,} more of the examples."
+
+
+def _check_lines(trained: "Trained") -> Iterator[str]:
+    """Documents have many elements, so only those with a mistake are listed."""
+    checks = trained.checks
+    if not trained.model.annotator.grammar.n_implied:
+        yield from map(str, checks)
+    elif checks:
+        yield from (f"{each}. {each.difference}." for each in checks if each.difference)
+        n_right, n_values = sum(each.n_right for each in checks), sum(each.n_values for each in checks)
+        yield f"The examples' own texts and attributes come back {n_right:,} of {n_values:,} right."
 
 
 def _summary(outcome: "Outcome", path: str, seconds: float) -> str:

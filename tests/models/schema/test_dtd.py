@@ -80,9 +80,15 @@ def test_an_undeclared_element_is_dropped_where_it_is_optional():
     assert notation(dtd(f"<!ELEMENT r (a,ghost?,(b|ghost2))>{LEAVES}").elements["r"].content) == "(a,b)"
 
 
+def test_so_is_an_element_that_requires_one():
+    schema = dtd(f"<!ELEMENT r (a,gap?)><!ELEMENT gap (ghost)>{LEAVES}")
+    assert notation(schema.elements["r"].content) == "a" and "gap" not in schema.elements
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("<!ELEMENT r (s)><!ELEMENT s (t, ghost)><!ELEMENT t EMPTY>", "<s> requires the undeclared <ghost>"),
         ("<!ELEMENT r (ghost)>", "<r> requires the undeclared <ghost>"),
         ("<!ELEMENT x:r EMPTY>", "x:r has no namespace"),
         ("<!ELEMENT r EMPTY><!ATTLIST r xmlns CDATA #REQUIRED>", "<r> requires an unnamed namespace"),
