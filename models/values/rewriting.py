@@ -13,7 +13,10 @@ _TOKEN = re.compile(r"[^\W_]+|(.)\1*", re.DOTALL)
 
 @dataclass(frozen=True, order=True)
 class Step:
-    """Keep what is `after` or `before` a mark, `replace` it, or replace it at the `start` or the `end`."""
+    """Keep what is `after` or `before` a mark, `replace` it, or replace it at the `start` or the `end`.
+
+    The end of an address is before its fragment.
+    """
 
     kind: Literal["after", "before", "end", "replace", "start"]
     old: str
@@ -27,7 +30,9 @@ class Step:
         if self.kind == "start":
             return self.new + text.removeprefix(self.old) if text.startswith(self.old) else text
         if self.kind == "end":
-            return text.removesuffix(self.old) + self.new if text.endswith(self.old) else text
+            path, mark, fragment = (text, "", "") if "#" in self.old + self.new else text.partition("#")
+            fits = path.endswith(self.old) and (path or not mark)
+            return path.removesuffix(self.old) + self.new + mark + fragment if fits else text
         return re.sub(re.escape(self.old) + r"(?![^\W_])" * self.old[-1].isalnum(), lambda _: self.new, text)
 
 
@@ -73,8 +78,8 @@ def _proposals(text: str, wanted: str) -> Iterator[Program]:
             continue
         if low == 0:
             steps.append(Step("start", removed, added))
-        elif not removed and high == len(old):
-            steps.append(Step("end", "", added))
+        elif high == len(old) and not removed[:1].isalnum():
+            steps.append(Step("end", removed, added))
         else:
             context = old[low - 1] if removed[:1].isalnum() or not removed else ""
             steps.append(Step("replace", context + removed, context + added))

@@ -11,7 +11,9 @@ from treegraft.models.scoring.nodes.outline import Outline
 from treegraft.models.scoring.nodes.rows import PIECE
 from treegraft.models.scoring.nodes.shapes import LONGEST_SHAPE, class_at, shape_of, token_end
 
-PREFIX, INNER, SUFFIX = range(3)
+PREFIX, INNER, SUFFIX, LINE = range(4)
+"""The sides of a leaf. LINE is the first token of any line of a listing."""
+_NEWLINE = ord("\n")
 
 Cut = tuple[int, int]
 """The key of a side of a leaf in its context, and the shape of what is cut there."""
@@ -29,8 +31,8 @@ def whole_leaves(page: Page) -> Outline:
 
 @kernel
 def contexts(table: Array, n_pieces: int) -> Array:
-    """For each piece, the keys of its three sides: what stands at that edge, or what holds it."""
-    keys = np.zeros((n_pieces, 3), np.int64)
+    """For each piece, the keys of its sides: what stands at that edge, or what holds it."""
+    keys = np.zeros((n_pieces, 4), np.int64)
     for own in table:
         if own.is_text:
             parent = table[own.parent].kind
@@ -39,6 +41,7 @@ def contexts(table: Array, n_pieces: int) -> Array:
                     side, (table[beside].kind if beside and table[beside].n_chars else -parent,)
                 )
             keys[own.piece, INNER] = key(INNER, (parent, table[own.classed].kind))
+            keys[own.piece, LINE] = key(LINE, (parent, own.in_listing))
     return keys
 
 
@@ -72,12 +75,16 @@ def _cut(leaves: Array, keys: Array, chars: Array, sides: Array, cuts: Array) ->
 def _mark_edges(is_edge: Array, leaf: Record, keys: Array, chars: Array, sides: Array, cuts: Array) -> int:
     """Cut off the longest prefix and suffix, and then single tokens between them. Returns how many edges."""
     low, high, n_edges = leaf.start, leaf.end, 2
-    for side in (PREFIX, SUFFIX, INNER):
+    for side in (PREFIX, SUFFIX, INNER, LINE):
         at = max(high - LONGEST_SHAPE, low) if side == SUFFIX else low
         limit = min(low + LONGEST_SHAPE, high) if side == PREFIX else high
         while at < limit and place_in(sides, keys[side]) >= 0:
             stop = token_end(chars, at, leaf.end)
-            if class_at(chars, at, limit) != BLANK and stop <= limit:
+            if (
+                class_at(chars, at, limit) != BLANK
+                and stop <= limit
+                and (side != LINE or opens_line(chars, at))
+            ):
                 start, end = leaf.start if side == PREFIX else at, leaf.end if side == SUFFIX else stop
                 if _is_cut(cuts, keys[side], shape_of(chars, start, end)):
                     if side == PREFIX:
@@ -90,6 +97,13 @@ def _mark_edges(is_edge: Array, leaf: Record, keys: Array, chars: Array, sides: 
             at = stop
     is_edge[low] = is_edge[high] = True
     return n_edges
+
+
+@kernel
+def opens_line(chars: Array, at: int) -> bool:
+    while at and chars[at - 1] != _NEWLINE and class_at(chars, at - 1, at) == BLANK:
+        at -= 1
+    return at == 0 or bool(chars[at - 1] == _NEWLINE)
 
 
 @tight

@@ -10,7 +10,7 @@ from treegraft.models.hashing import name_hash
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.scoring.nodes.features import names_its_holder
 from treegraft.models.scoring.nodes.keys import place_in, text_key
-from treegraft.models.scoring.nodes.markup import HEADING, N_WORDS
+from treegraft.models.scoring.nodes.markup import HEADING, N_WORDS, NOTICES
 from treegraft.models.scoring.nodes.moving import LONGEST_MARK, MARK
 from treegraft.models.scoring.nodes.outline import Outline
 from treegraft.models.scoring.nodes.shapes import shape_key
@@ -34,7 +34,7 @@ _CLASSES = {
     EDGE_IF_LINKS: "header footer",
     MAIN: "main",
     TITLE: "title",
-    NOTICE: "note tip hint important caution warning danger attention",
+    NOTICE: " ".join(NOTICES),
     QUOTE: "quote",
 }
 _QUOTES, _SIGNS = "“”„‘’«»", "¶§#↩🔗"

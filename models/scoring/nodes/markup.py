@@ -20,8 +20,12 @@ MARK = np.dtype([(name, "i8") for name in ("tag", "kind", "link", "has_class")])
 A, HEADING, NAME = map(name_hash, ("a", "h", "name"))
 LINK_TAGS = np.array([name_hash(tag) for tag in ("anchor", "a#", "a", "a")])
 """By kind of link, the tag that an `a` goes by."""
+_EPUB_TYPE, _DATA_TYPE = name_hash("epub:type"), name_hash("data-type")
+_NAMING = frozenset((tags.CLASS, tags.ROLE, _EPUB_TYPE, _DATA_TYPE))
 _SCHEME = re.compile(r"[A-Za-z][\w+.-]*:|//")
 _NOT_LETTER = re.compile(r"[\W_]+")
+NOTICES = ("attention", "caution", "danger", "hint", "important", "note", "tip", "warning")
+_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -49,8 +53,9 @@ def read_markup(page: Page) -> Markup:
     words, keys, hrefs, targets = {}, [], {}, dict[str, int]()
     is_anchor = (page.nodes["tag"] == A).tolist()
     for node, own in attributes.items():
-        if tags.CLASS in own or tags.ROLE in own:
-            words[node], own_keys = _classes(own.get(tags.CLASS, ""), own.get(tags.ROLE, ""))
+        if not _NAMING.isdisjoint(own):
+            role = own.get(tags.ROLE) or own.get(_EPUB_TYPE) or own.get(_DATA_TYPE, "")
+            words[node], own_keys = _classes(own.get(tags.CLASS, ""), role)
             keys.append(own_keys)
         if tags.ID in own:
             targets.setdefault(own[tags.ID], node)
@@ -90,7 +95,10 @@ def plain_name(name: str) -> str:
 
 @lru_cache(1 << 14)
 def _classes(classes: str, role: str) -> tuple[tuple[str, ...], bytes]:
-    words = tuple(dict.fromkeys(filter(None, map(plain_name, reversed(f"{role} {classes}".split())))))
+    """A class such as `alert-warning` also counts as the notice that it names."""
+    names = f"{role} {classes}".split()
+    names += [part for name in names for part in _PART.findall(name) if part.lower() in NOTICES]
+    words = tuple(dict.fromkeys(filter(None, map(plain_name, reversed(names)))))
     whole = _DIGITS.sub("", " ".join(sorted(words)))
     keys = text_key(whole), *map(text_key, words[:N_WORDS]), *[0] * (N_WORDS - len(words))
     return words, np.array(keys, np.int64).tobytes()

@@ -1,7 +1,7 @@
 """Read some nodes elsewhere than the page has them: a footnote at its mark, a date at the head."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +13,7 @@ from treegraft.models.scoring.nodes.keys import keyed, text_key
 from treegraft.models.scoring.nodes.outline import Outline
 
 P, HOLDERS = name_hash("p"), tuple(map(name_hash, ("aside", "dd", "div", "li")))
+SUP = name_hash("sup")
 LONGEST_MARK = 7
 MARK = re.compile(r"[\[(]?\s?(?:\d{1,3}|[a-z]|[ivx]{1,5}|[*†‡§¶]{1,3})\s?[\])]?")
 _SAYS_NOTE = re.compile(r"footn|noteref|endnote|^fn|^ftn")
@@ -29,10 +30,14 @@ class Move:
 
 @dataclass(frozen=True)
 class Note:
-    """The rows of a short link to a later place, and of the block there. It `is_called` a footnote."""
+    """The rows of a short link to a later place, and of the block there. It `is_called` a footnote.
+
+    `label` is the block before the body that only repeats the mark, or 0.
+    """
 
     mark: int
     body: int
+    label: int
     is_called: bool
 
 
@@ -42,35 +47,47 @@ def paths(outline: Outline) -> Array:
     return keyed(1, nodes["class_path"][outline.node], nodes["identity"][outline.node], outline.is_text)
 
 
-def find_notes(outline: Outline) -> list[Note]:
-    """Each body goes with the first link that leads to it."""
+def find_notes(outline: Outline, unlinked: bool) -> list[Note]:
+    """Each body goes with the first link that leads to it. Raised marks count too if `unlinked` ones do."""
     leads_to, notes = outline.markup.leads_to, dict[int, Note]()
-    if not leads_to:
-        return []
     row_of = np.flatnonzero(~outline.is_text)
-    places = np.sort(row_of[list(leads_to.values())])
-    for link, target in leads_to.items():
-        mark, place = int(row_of[link]), int(row_of[target])
+    links, places = row_of[list(leads_to)], row_of[list(leads_to.values())]
+    is_short = (places >= outline.stop[links]) & (outline.n_chars[links] <= LONGEST_MARK)
+    pairs, targets = np.column_stack([links, places])[is_short].tolist(), np.sort(places)
+    for mark, place in [*pairs, *(_raised_marks(outline) if unlinked else ())]:
+        body, label = int(outline.block[place]), 0
+        if body <= mark or not MARK.fullmatch(outline.text_of(mark)):
+            continue
         if (
-            place >= outline.stop[mark]
-            and outline.n_chars[mark] <= LONGEST_MARK
-            and MARK.fullmatch(outline.text_of(mark))
+            outline.tag[body] == P
+            and not outline.before[body]
+            and outline.tag[outline.parent[body]] in HOLDERS
         ):
-            body = int(row_of[outline.page.nodes["block"][target]])
-            if (
-                outline.tag[body] == P
-                and not outline.before[body]
-                and outline.tag[outline.parent[body]] in HOLDERS
-            ):
-                low, high = places.searchsorted(outline.stop[[body, outline.parent[body]]])
-                body = int(outline.parent[body]) if low == high else body
-            if body > mark:
-                about = (mark, outline.parent[mark], place, body, outline.parent[body])
-                words = [word for row in about for word in outline.words_of(row)]
-                words.append(outline.attributes_of(mark).get(HREF, "").partition("#")[2].lower())
-                is_called = any(map(_SAYS_NOTE.search, words))
-                notes.setdefault(body, Note(_with_wrappers(outline, mark), body, is_called))
+            low, high = targets.searchsorted(outline.stop[[body, outline.parent[body]]])
+            body = int(outline.parent[body]) if low == high and outline.link[mark] else body
+        elif (
+            outline.n_chars[body] <= LONGEST_MARK
+            and outline.after[body]
+            and MARK.fullmatch(outline.text_of(body))
+        ):
+            label, body = body, int(outline.after[body])
+        if body > mark and body not in notes:
+            about = (mark, outline.parent[mark], place, body, outline.parent[body])
+            words = [word for row in about for word in outline.words_of(row)]
+            words.append(outline.attributes_of(mark).get(HREF, "").partition("#")[2].lower())
+            is_called = bool(outline.link[mark]) and any(map(_SAYS_NOTE.search, words))
+            notes[body] = Note(_with_wrappers(outline, mark), body, label, is_called)
     return list(notes.values())
+
+
+def _raised_marks(outline: Outline) -> Iterator[tuple[int, int]]:
+    """Each superscript that is no link, with the last superscript of that text that opens a later block."""
+    rows = np.flatnonzero((outline.tag == SUP) & (outline.n_chars <= LONGEST_MARK) & (outline.n_chars > 0))
+    opens = outline.next_text[rows] == outline.next_text[outline.block[rows]]
+    places = {outline.text_of(row): row for row in rows[opens].tolist()}
+    for row in rows[~opens & (outline.table["n_prose"][rows] > 0)].tolist() if places else ():
+        if (place := places.get(outline.text_of(row), 0)) > row:
+            yield row, place
 
 
 def _with_wrappers(outline: Outline, mark: int) -> int:
@@ -86,7 +103,9 @@ def with_notes(outline: Outline, notes: Sequence[Note]) -> Outline:
     """Each note in the place of its mark. What held nothing but notes is gone."""
     if not notes:
         return outline
-    is_body = np.isin(np.arange(len(outline)), [note.body for note in notes])
+    is_body = np.isin(
+        np.arange(len(outline)), [row for note in notes for row in (note.body, note.label) if row]
+    )
     is_emptied = (outline.total(outline.is_content & ~outline.inside(is_body)) == 0) & (
         outline.total(is_body) > 0
     )

@@ -48,7 +48,7 @@ class Suggester:
         is_paragraph = (
             is_block and outline.table["n_blocks"][row] == 1 and not (fills or outline.in_listing[row])
         )
-        return weight, by_new + by_class + by_tag or self.usage.vocabulary.paragraphs[:is_paragraph]
+        return weight, by_new + by_class + by_tag or self.usage.vocabulary.paragraphs[: int(is_paragraph)]
 
     @cached_property
     def _seen(self) -> frozenset[int]:

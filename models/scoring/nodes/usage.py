@@ -42,7 +42,7 @@ class Layout:
         if self.has_notes or any(self.marks.values()):
             notes = [
                 note
-                for note in find_notes(outline)
+                for note in find_notes(outline, unlinked=any(self.marks.values()))
                 if self.marks.get(int(outline.kind[note.mark]), self.has_notes and note.is_called)
             ]
             outline = with_notes(outline, notes)

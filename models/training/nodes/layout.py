@@ -9,7 +9,7 @@ from itertools import groupby
 import numpy as np
 
 from treegraft.models.page.tags import SRC
-from treegraft.models.scoring.nodes.cutting import INNER, PREFIX, SUFFIX, contexts
+from treegraft.models.scoring.nodes.cutting import INNER, LINE, PREFIX, SUFFIX, contexts, opens_line
 from treegraft.models.scoring.nodes.moving import Move, find_notes, paths
 from treegraft.models.scoring.nodes.outline import Outline, alts_of
 from treegraft.models.scoring.nodes.shapes import LONGEST_SHAPE, shape_key
@@ -43,7 +43,7 @@ def count_cuts(outline: Outline, matching: Matching) -> Counter[Fact]:
             if len(text) <= LONGEST_SHAPE and (owner == NONE or not has_letters):
                 sides = [PREFIX] * (number == 0) + [SUFFIX] * (number == len(runs) - 1)
                 if not sides and not has_letters and owner == NONE and _TOKEN.fullmatch(text):
-                    sides = [INNER]
+                    sides = [LINE if opens_line(outline.page.chars, run[0]) else INNER]
                 if len(runs) > 1 or not any(map(str.isalnum, text)):
                     facts.update(("cuts", (keys[side], shape_key(text))) for side in sides)
     return facts + Counter([*_marks(outline, matching), *_alts(outline, matching)])
@@ -53,7 +53,7 @@ def _marks(outline: Outline, matching: Matching) -> Iterator[Fact]:
     """Whether each note stands, in the XML, between the texts before and after its mark."""
     owners, offsets = owners_of(outline, matching)
     kept = np.flatnonzero(owners != NONE)
-    for note in find_notes(outline):
+    for note in find_notes(outline, unlinked=True):
         first, stop, before, after = kept.searchsorted(
             [note.body, outline.stop[note.body], note.mark, outline.stop[note.mark]]
         )
@@ -101,6 +101,9 @@ def count_moves(outline: Outline, matching: Matching) -> Counter[Fact]:
     ].tolist():
         path = int(known[outline.outermost[outline.parent[row]]])
         facts["moves", (path, path, True)] = 1
+        facts["offsets", (path, True)] = int(
+            matching.offsets[outline.pieces["start"][outline.rows["piece"][row]], 1]
+        )
     places = defaultdict(list)
     for place, element in enumerate(owners[kept].tolist()):
         while element != NONE:
@@ -129,16 +132,18 @@ def count_moves(outline: Outline, matching: Matching) -> Counter[Fact]:
                     and not outline.is_text[[source, after]].any()
                 ):
                     facts["moves", (int(known[source]), int(known[after]), False)] = 1
+                    facts["offsets", (int(known[source]), False)] = int(offsets[kept[run]].min())
     return facts
 
 
 def plan_moves(layout: Layout, facts: Facts) -> Layout:
-    """Those that are made for most nodes with their path."""
+    """Those that are made for most nodes with their path, in the order that they have in the XML."""
     counts, places = Counter[tuple[int, bool]](), defaultdict(list)
     for (source, after, is_copy), count in sorted(facts["moves"].items()):
         counts[source, is_copy] += count
         places[source, is_copy].append(after)
     usual = [key for key, count in counts.items() if 2 * count > facts["paths"][key[0]]]
+    usual.sort(key=lambda key: facts["offsets"][key] / counts[key])
     return replace(
         layout, moves=[Move(source, tuple(places[source, is_copy]), is_copy) for source, is_copy in usual]
     )

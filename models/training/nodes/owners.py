@@ -1,5 +1,7 @@
 """The element of an example that each row of its outline belongs to."""
 
+import re
+
 import numpy as np
 from rapidfuzz import fuzz
 
@@ -12,6 +14,7 @@ from treegraft.models.training.nodes.matching import NONE, Matching
 
 ALIKE, PART = 70.0, 95.0
 """The `likeness` of a value that may be a rewriting of an attribute, and of one that is its end."""
+_WORD = re.compile(r"[\w-]+")
 ADDRESSES = (tags.HREF, tags.SRC, tags.ID, NAME)
 
 
@@ -35,7 +38,11 @@ def likeness(value: str, text: str) -> float:
     if value == text:
         return 100.0
     is_part = len(value) > 1 and text.endswith(value) and not text[-len(value) - 1].isalnum()
-    return PART if is_part else min(fuzz.ratio(value, text), 90.0) * (len(value) > 3)
+    stem = max(_WORD.findall(value.partition(".")[0]), key=len, default="")
+    shares_stem = len(stem) > 2 and stem in _WORD.findall(text) and "://" not in value
+    return (
+        PART if is_part else max(min(fuzz.ratio(value, text), 90.0) * (len(value) > 3), ALIKE * shares_stem)
+    )
 
 
 def with_empty_elements(outline: Outline, matching: Matching, hints: Hints) -> Array:

@@ -51,6 +51,7 @@ def _of_drops(known: Gold) -> Iterator[Fact]:
     yield from (("kept", key) for key in reasons[is_kept].ravel().tolist() if key)
     for row in np.flatnonzero(is_dropped).tolist():
         is_phrase = whole.n_contents[row] == 1 and whole.n_chars[row] > 0 and not whole.is_text[row]
+        is_phrase = is_phrase and (" " not in (text := whole.text_of(row)) or any(map(str.isalpha, text)))
         wording = int(whole.shape[row]) if is_phrase and whole.shape[row] else None
         for column, key in enumerate(reasons[row].tolist()):
             if key:

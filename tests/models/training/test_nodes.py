@@ -1,5 +1,6 @@
 """What documents need, on made-up manuals: elements that no example has, notes, spans, IDs and links."""
 
+import json
 import random
 import re
 
@@ -8,9 +9,11 @@ from lxml import etree
 
 from tests.models.schema.schemas import load_file
 from tests.models.sites import Dice, Site, page, texts
+from tests.models.test_storage import edited, members_of, places
 from treegraft.models.errors import UserError
 from treegraft.models.model import Model
 from treegraft.models.node_annotator import NodeAnnotator
+from treegraft.models.storage import HEADER
 from treegraft.models.training.backend import InMemory
 from treegraft.models.training.examples import Example, Task
 from treegraft.models.training.trainer import checked, train
@@ -86,6 +89,20 @@ UNSEEN = {
         '<ol class="footnotes"><li id="fn1"><p>{c} <a href="#r1">↩</a></p></li></ol>',
         '<para>{a}<footnote id="fn1"><para>{c}</para></footnote> {b}.</para>',
     ),
+    "heading as a link": (
+        '<h2><a class="permalink" href="#">{a}</a></h2><p>{b}</p>',
+        '<section><title><ulink url="#">{a}</ulink></title><para>{b}</para></section>',
+    ),
+    "two bodies": (
+        "<table><tbody><tr><td>{a}<td>{b}</tbody><tbody><tr><td>{c}<td>{d}</tbody></table>",
+        '<informaltable><tgroup cols="2"><tbody><row><entry>{a}</entry><entry>{b}</entry></row></tbody>'
+        '</tgroup><tgroup cols="2"><tbody><row><entry>{c}</entry><entry>{d}</entry></row></tbody></tgroup>'
+        "</informaltable>",
+    ),
+    "notice in a longer class": (
+        '<div class="alert alert-warning">{a}</div>',
+        "<warning><para>{a}</para></warning>",
+    ),
     "unknown block": ("<x-card><div>{a}</div><div>{b}</div></x-card>", "<para>{a}</para><para>{b}</para>"),
 }
 
@@ -118,6 +135,18 @@ LEARNED = {
     "notes": (
         '<p>{a}<a class="m" href="#n{n}">*</a> {b}</p><hr><div id="n{n}"><i>*</i> <span>{c}</span></div>',
         "<para>{a}<remark><para>{c}</para></remark> {b}</para>",
+    ),
+    "notes in a list of terms": (
+        '<p>{a}<a href="#f{n}">[{n}]</a> {b}</p><dl><dt id="f{n}">[{n}]</dt><dd>{c}</dd></dl>',
+        "<para>{a}<remark><para>{c}</para></remark> {b}</para>",
+    ),
+    "notes with no links": (
+        "<p>{a}<sup>{n}</sup> {b}</p><p>{d}</p><div><p><sup>{n}</sup> {c}</p></div>",
+        "<para>{a}<remark><para>{c}</para></remark> {b}</para><para>{d}</para>",
+    ),
+    "folders as links": (
+        '<p>{a} <a href="../{w}/">{b}</a></p>',
+        '<para>{a} <visit to="{w}.src">{b}</visit></para>',
     ),
     "numbered lines": (
         "<pre><i>1</i>{a}\n<i>2</i>  {b}\n<i>3</i>\n<i>4</i>{c}</pre>",
@@ -243,3 +272,42 @@ def test_any_draw_of_examples_gives_a_model_that_loads(corpus, name):
         backend = InMemory(Example(str(a), str(b), a.read_bytes(), b.read_bytes()) for a, b in pairs)
         model = Model.from_bytes(checked(train(task, backend), task, backend).model.to_bytes(), "m")
         assert model.annotate(other.read_bytes()).xml
+
+
+def test_an_error_page_in_the_site_s_frame_is_refused_and_a_plain_page_is_not():
+    def topic(dice, body='<p class="lead">{a} <tt class="key">{b}</tt> <i class="new">{c}</i></p>'):
+        title, text = dice.name(), dice.sentence()
+        html, xml = filled(body, "<para>{a} <tag>{b}</tag> {c}</para>")(dice)
+        html = f'<div class="top"><h1 class="name">{title}</h1></div><p class="text">{text}</p>{html}'
+        return page(
+            f"{html}<p>{text}</p>"
+        ), f"<article><title>{title}</title><para>{text}</para>{xml}<para>{text}</para></article>"
+
+    site = Site(BLOCKS, topic, 5)
+    assert site.annotate(page('<div class="top"><h1 class="name">Index</h1></div>')).status == "annotated"
+    assert site.annotate(page("<div><h2>Not found</h2><p>Try again.</p></div>")).status == "unsuitable"
+
+
+def test_a_link_s_own_words_are_not_taken_for_its_target_s_title():
+    schema = BLOCKS.replace("<!ELEMENT see (#PCDATA)>", "<!ELEMENT see EMPTY>")
+    html = '<p>{b} <a href="#{w}">{a}</a></p><h2 id="{w}">{a}</h2>'
+    xml = '<para>{b} <see part="{w}"/></para><part key="{w}"><title>{a}</title></part>'
+    site = Site(schema, lambda dice: article(dice, filled(html, xml)))
+    site.assert_converts(2)
+    assert (
+        "see above"
+        in site.annotate(article(Dice(9), filled(html.replace(">{a}</a>", ">see above</a>"), ""))[0]).xml
+    )
+
+
+def test_no_edit_of_the_header_causes_a_crash():
+    site = Site(BLOCKS, lambda dice: article(dice, filled(*LEARNED["links"])))
+    data, pick, fates = site.model.to_bytes(), random.Random(0), set()
+    others = {int: [0, -1, 99999, 2**64], float: [0.0, -1.0, 9e5], str: ["", "para", "\0"], list: [[]]}
+    for path in pick.choices(list(places(json.loads(members_of(data)[HEADER]))), k=400):
+        changed = edited(data, path, lambda value: pick.choice(others.get(type(value), [{}, None])))
+        try:
+            fates.add(Model.from_bytes(changed, "m").annotate(site.pairs[0][0], min_suitability=0).status)
+        except UserError:
+            fates.add("refused")
+    assert {"refused", "annotated"} <= fates <= {"refused", "annotated", "no_parse"}
