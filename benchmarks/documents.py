@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 from lxml import etree
@@ -27,7 +28,10 @@ FIGURES = ("field_f1", "tree_f1", "kept", "stray", "valid")
 PANDOC_WRITERS = {"doc-aptitude": "docbook4", "doc-plos": "jats_publishing"}
 """It has none for DITA, or for Docutils' XML."""
 DIVISIONS = ("part", "preface", "chapter", "appendix", "reference", "refentry", "section", "sect1", "sect2")
-N_DRAWS = 5
+N_DRAWS = 3
+
+
+given_in = cache(task_in)
 
 
 def main() -> None:
@@ -43,7 +47,7 @@ def main() -> None:
 
 
 def trained(task: Path, examples: list[Example]) -> Model:
-    given, backend = task_in(task), InMemory(examples)
+    given, backend = given_in(task), InMemory(examples)
     return Model.from_bytes(checked(train(given, backend), given, backend).model.to_bytes(), task.name)
 
 
@@ -64,6 +68,7 @@ def figures(found: dict[str, float | None]) -> list[str]:
 
 
 def learned(task: Path) -> tuple[object, ...]:
+    given_in.cache_clear()  # The time includes reading the schema, and loading the model.
     began = time.process_time()
     model = trained(task, examples_in(task / "train"))
     seconds, found = time.process_time() - began, scores_of(task, model)
@@ -89,7 +94,7 @@ def drafts(task: Path) -> list[tuple[object, ...]]:
 
 def draws() -> list[tuple[object, ...]]:
     """The worst of several random draws of examples. A larger draw holds the smaller."""
-    sizes = dict.fromkeys(tasks_of("documents"), (1, 3)) | dict.fromkeys(tasks_of("httpd"), (5, 15))
+    sizes = dict.fromkeys(tasks_of("documents"), (1, 2, 3)) | dict.fromkeys(tasks_of("httpd"), (5, 15))
     rows = []
     for task, own in sizes.items():
         examples = examples_in(task / "train")

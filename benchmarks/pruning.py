@@ -9,6 +9,7 @@ from benchmarks.corpora import model_of, tasks_of
 from benchmarks.tables import print_table
 from treegraft.models.decoder.parsing import EXACT
 from treegraft.models.errors import OverLimit
+from treegraft.models.node_annotator import NodeAnnotator
 from treegraft.models.page import read_page
 
 MAX_LEAVES, GOAL = 200, 0.99
@@ -20,6 +21,8 @@ def main() -> None:
         n_pages = n_equal = n_too_large = 0
         for task in tasks_of(family):
             annotator = model_of(task).annotator
+            if isinstance(annotator, NodeAnnotator):
+                continue
             pages = (read_page(path.read_bytes()) for path in sorted(task.glob("test/*.html")))
             for observed in (annotator.observe(page) for page in pages if page.n_leaves <= MAX_LEAVES):
                 pruned = annotator.decode(annotator.scorer.score(observed).arcs, observed)

@@ -20,6 +20,7 @@ from benchmarks.corpora import ROOT, TOOLS, model_of, tasks_of, unpacked
 from benchmarks.tables import print_table
 from tests.crawls import DEMO
 from treegraft.models.model import Model
+from treegraft.models.node_annotator import NodeAnnotator
 from treegraft.models.outcome import annotated
 from treegraft.models.page import read_page
 from treegraft.models.result import Result
@@ -95,6 +96,15 @@ def _stages(model: Model, html: bytes) -> Counter[str]:
         seconds[stage] += _best(partial(work, *inputs))
         return work(*inputs)
 
+    if isinstance(annotator, NodeAnnotator):
+        scored = timed("score", annotator.score, timed("read", read_page, html))
+        timed("gate", annotator.judge, scored)
+        answer = timed(
+            "write", annotator.write, timed("decode", annotator.decode, scored.arcs, scored), scored
+        )
+        timed("write", annotator.validator.faults, answer.root)
+        timed("result", annotated, Result("scored"), answer, scored, annotator)
+        return seconds
     observed = timed("observe", annotator.observe, timed("read", read_page, html))
     scored = timed("score", annotator.scorer.score, observed)
     measures = timed("gate", model.gate.measure, scored, annotator.ontology)
@@ -103,7 +113,7 @@ def _stages(model: Model, html: bytes) -> Counter[str]:
         timed("gate", judge, scored, found.used, measures, annotator.scorer)
     annotation = timed("write", annotator.annotate, scored, found)
     if annotation.root is not None:
-        timed("result", annotated, Result("scored"), annotation, scored, annotator.scorer)
+        timed("result", annotated, Result("scored"), annotation, scored, annotator)
     return seconds
 
 

@@ -12,7 +12,8 @@ def lay_out_tables(tables: list[Node], attributes: Attributes, grammar: Grammar)
         sections = [_children(section) for section in _children(table) if _children(section)]
         if sections and not any(map(_children, sections[0])):
             sections = [_children(table)]  # Its rows stand in it directly.
-        n_columns = max((_lay_out_rows(rows, attributes) for rows in sections), default=1)
+        most = 2 * sum(len(row.items) for rows in sections for row in rows)
+        n_columns = max((_lay_out_rows(rows, most, attributes) for rows in sections), default=1)
         attributes.values.setdefault(table, {})["cols"] = str(max(n_columns, 1))
         _list_columns(table, n_columns, attributes, grammar)
 
@@ -21,8 +22,8 @@ def _children(node: Node) -> list[Node]:
     return [item for item in node.items if isinstance(item, Node)]
 
 
-def _lay_out_rows(rows: list[Node], attributes: Attributes) -> int:
-    """Give each cell its spans, and return the number of columns."""
+def _lay_out_rows(rows: list[Node], most: int, attributes: Attributes) -> int:
+    """Give each cell its spans, and return the number of columns. No span reaches past the `most`."""
     outline, plan, free_from = attributes.near.outline, attributes.plan, dict[int, int]()
     widths, heights = outline.page.nodes["colspan"], outline.page.nodes["rowspan"]
     for number, row in enumerate(rows):
@@ -34,6 +35,7 @@ def _lay_out_rows(rows: list[Node], attributes: Attributes) -> int:
             if isinstance(cell, Bracket) and cell.arc >= 0:
                 node = outline.node[cell.first]
                 width, height = int(widths[node]) or 1, min(int(heights[node]) or 1, len(rows) - number)
+            width = max(min(width, most - column), 1)
             spans = {"morerows": str(height - 1)} if height > 1 else {}
             if width > 1 and "morecols" in plan.by_name[cell.symbol]:
                 spans["morecols"] = str(width - 1)
