@@ -11,7 +11,7 @@ from treegraft.models.collector import collector_paused
 from treegraft.models.errors import OverLimit, Unreadable
 from treegraft.models.grammar.symbols import DOCUMENT
 from treegraft.models.node_annotator import AnyAnnotator, AnyScored, NodeAnnotator
-from treegraft.models.outcome import annotated, measured
+from treegraft.models.outcome import annotated, measured, without_records
 from treegraft.models.page import Page, read_page, revealed
 from treegraft.models.records.table import Table, lay_out, lay_out_documents
 from treegraft.models.result import Fields, Result
@@ -157,9 +157,10 @@ class Model:
 
     def _measured(self, examination: Examination, threshold: float) -> Result:
         page = examination.scored.page
-        return measured(
+        result = measured(
             self.fingerprint, page, examination.verdict.measures, examination.suitability, threshold
         )
+        return without_records(result) if isinstance(self.annotator, NodeAnnotator) else result
 
 
 def _examine_nodes(annotator: NodeAnnotator, page: Page, threshold: float) -> Examination:

@@ -37,6 +37,12 @@ def measured(
     )
 
 
+def without_records(result: Result) -> Result:
+    """The measures that count records do not apply to a document."""
+    result = replace(result, paper_records=None, paper_schema=None, paper_grouping=None, paper_suitability=None)
+    return replace(result, schema_fit=None, grouping=None)
+
+
 def annotated(result: Result, annotation: Annotation, scored: AnyScored, annotator: AnyAnnotator) -> Result:
     """Add the XML, its values, and what was lost on the way."""
     assert annotation.root is not None and annotation.parse

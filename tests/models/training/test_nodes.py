@@ -216,6 +216,12 @@ def test_what_is_left_out_is_listed_with_its_reason():
     assert result.chars_skipped == len("Buynow") and "Buy" not in result.xml
 
 
+def test_a_span_cannot_swell_a_table(plain):
+    html, _ = article(Dice(9), filled('<table><tr><td colspan="1000">{a}</td></tr><tr><td>{b}</td></tr></table>', ""))
+    result = plain.annotate(html)
+    assert 1 < result.xml.count("<colspec") < 10 and result.grouping is None
+
+
 def test_another_site_s_page_is_refused(plain):
     html = f'<body><div id="shop"><div class="row"><span>{Dice(1).sentence()}</span></div></div>'
     assert plain.annotate(html).status == "unsuitable"
