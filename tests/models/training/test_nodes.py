@@ -217,7 +217,9 @@ def test_what_is_left_out_is_listed_with_its_reason():
 
 
 def test_a_span_cannot_swell_a_table(plain):
-    html, _ = article(Dice(9), filled('<table><tr><td colspan="1000">{a}</td></tr><tr><td>{b}</td></tr></table>', ""))
+    html, _ = article(
+        Dice(9), filled('<table><tr><td colspan="1000">{a}</td></tr><tr><td>{b}</td></tr></table>', "")
+    )
     result = plain.annotate(html)
     assert 1 < result.xml.count("<colspec") < 10 and result.grouping is None
 
