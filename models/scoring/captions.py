@@ -1,15 +1,17 @@
-"""Find the words that a page sets before or above a value to say what it is."""
+"""Find the words that a page sets before or above a value to say what it is, and the marks of its notes."""
 
 from treegraft.models.hashing import mix
 from treegraft.models.kernel import Array, Record, tight
 from treegraft.models.page import tags
+from treegraft.models.page.marks import RAISED
 from treegraft.models.page.tables import HEADER_CELL
 from treegraft.models.scoring.context import COLONS, Context
-from treegraft.models.scoring.tokens import is_number, is_sign
+from treegraft.models.scoring.tokens import SIGNS, is_number, is_sign
 
 MAX_WORDS, REACH = 3, 40
 MAX_LEAVES = 3
 """A caption with no colon opens a row of at most so many leaves."""
+_NOTES = tuple(SIGNS + ord(char) for char in "[*†‡")
 
 
 @tight
@@ -47,6 +49,14 @@ def column_heading(context: Context, number: int) -> int:
             wording = mix(wording, context.leaves[heading.first_leaf].wording)
         cell = heading.column_heading
     return wording
+
+
+@tight
+def is_note_mark(context: Context, leaf: Record) -> bool:
+    """Is it raised, and a link or a sign such as "[" or "*"? It then refers to a footnote."""
+    node = context.nodes[leaf.node]
+    is_sign_of_note = leaf.first_token < leaf.end_token and context.tokens[leaf.first_token].shape in _NOTES
+    return bool(node.marks & RAISED and (node.in_link or is_sign_of_note))
 
 
 @tight

@@ -13,6 +13,7 @@ from treegraft.models.maxent.weights import Weights, find
 from treegraft.models.page.marks import STRUCK
 from treegraft.models.scoring import traits
 from treegraft.models.scoring.arcs import Chain
+from treegraft.models.scoring.captions import is_note_mark
 from treegraft.models.scoring.constants import DECISIVE
 from treegraft.models.scoring.context import Context
 from treegraft.models.scoring.dates import DATE
@@ -219,17 +220,15 @@ def _forgive_spelling(evidence: Evidence, number: int, details: Array, rates: Ar
 
 @tight
 def _look_around(evidence: Evidence, number: int, context: Context, first: Record, last: Record) -> None:
-    """A value beside struck-out text takes its place, and so has new neighbours.
+    """A value beside struck-out text takes its place, and so has new neighbours, as has one with a note.
 
     A short run of several tokens with a number, such as a date, has a pattern that may tell what it is, and
     so may its usual classes.
     """
     nodes, leaves, row = context.nodes, context.leaves, evidence.inputs[number]
-    beside = (
-        nodes[leaves[first.leaf - 1].node].marks
-        | nodes[leaves[min(last.leaf + 1, len(leaves) - 1)].node].marks
-    )
-    if beside & ~nodes[first.node].marks & STRUCK:
+    following = leaves[min(last.leaf + 1, len(leaves) - 1)]
+    beside = nodes[leaves[first.leaf - 1].node].marks | nodes[following.node].marks
+    if beside & ~nodes[first.node].marks & STRUCK or is_note_mark(context, following):
         row[Input.BESIDE_STRUCK.value] = 1.0
         evidence.familiar[number] |= _OF_NEIGHBOURS
     node = nodes[first.node]

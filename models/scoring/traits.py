@@ -17,7 +17,7 @@ from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.maxent.weights import find, index
 from treegraft.models.page import marks
 from treegraft.models.page.tables import TEXT
-from treegraft.models.scoring.captions import caption_of, column_heading
+from treegraft.models.scoring.captions import caption_of, column_heading, is_note_mark
 from treegraft.models.scoring.context import Context
 from treegraft.models.scoring.features import labels
 from treegraft.models.scoring.features.labels import Label
@@ -191,6 +191,7 @@ def describe(
     own_marks = nodes[first.node].marks | nodes[last.node].marks
     for leaf in context.leaves[first.leaf + 1 : last.leaf if last.leaf - first.leaf <= MAX_MARKED else 0]:
         own_marks |= nodes[leaf.node].marks
+    ends_in_note = last.kind == TEXT and is_note_mark(context, context.leaves[last.leaf])
     inner = meeting(nodes, first.node, last.node)[0]
     top = outermost(nodes, inner)
     fills = mix(extent(nodes[top], first, last, is_cut), first.key)
@@ -203,7 +204,7 @@ def describe(
     details[Trait.AFTER_CUT.value] = beside_cut(tokens, last.end_token)[1] if is_cut else UNCUT
     details[Trait.FIRST_TOKEN.value] = coarse(tokens[first.first_token]) if has_tokens else 0
     details[Trait.LAST_TOKEN.value] = coarse(tokens[last.end_token - 1]) if has_tokens else 0
-    details[Trait.STRUCK.value] = UNMARKED * (not own_marks & marks.STRUCK)
+    details[Trait.STRUCK.value] = UNMARKED * (not (own_marks & marks.STRUCK or ends_in_note))
     details[Trait.HIDDEN.value] = UNMARKED * (not own_marks & marks.HIDDEN)
     details[Trait.CAPTION.value], details[Trait.HAS_CAPTION.value] = caption, caption != 0
     details[Trait.COLUMN.value] = column_heading(context, first.node)
