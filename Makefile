@@ -6,7 +6,7 @@ PEERS := .cache/venv-peers
 READERS := .cache/venv-readers
 FLINK := .cache/flink
 
-.PHONY: demo test lint accuracy prior bench-prior bench bench-pruning bench-pipeline table1 bench-confidence bench-review bench-records bench-documents test-made-up test-bounds test-install test-dataflow test-flink test-scale
+.PHONY: demo test lint accuracy prior bench-prior bench-released bench bench-pruning bench-pipeline table1 bench-confidence bench-review bench-records bench-documents test-made-up test-bounds test-install test-dataflow test-flink test-scale
 
 demo: .venv/.product
 	$(BIN)/treegraft demo
@@ -30,6 +30,9 @@ bench-prior: .venv/.tools
 
 bench: .venv/.tools $(PEERS)/.tried
 	$(BIN)/python -m benchmarks.speed
+
+bench-released: .venv/.tools
+	$(BIN)/python -m benchmarks.released
 
 bench-pruning: .venv/.tools
 	$(BIN)/python -m benchmarks.pruning

@@ -55,11 +55,8 @@ def from_format_1(members: dict[str, bytes], header_name: str) -> dict[str, byte
         "gate": Gate(gate.frequency, gate.precision, gate.threshold),
     }
     discount = np.float32(0.55 + 0.45 * min(max(template.regularity, 0), 1))
-    undiscounted = {
-        name: (np.frombuffer(members[name], "<f4") / discount).astype("<f4").tobytes()
-        for name in ("labels/weights", "spans/weights")
-    }
-    return members | undiscounted | {header_name: msgspec.json.encode(header)}
+    labels = (np.frombuffer(members["labels/weights"], "<f4") / discount).astype("<f4").tobytes()
+    return members | {"labels/weights": labels, header_name: msgspec.json.encode(header)}
 
 
 def _traits(profile: _Profile, template: Template) -> Traits:

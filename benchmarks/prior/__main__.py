@@ -33,7 +33,7 @@ def main() -> None:
     if without is None:
         return write(fit(sources))
     rows = []
-    for family in without or FAMILIES:
+    for family in without or OF_RECORDS:
         other = fit([source for source in sources if source.family != family])
         with_it, without_it = field_f1(tasks_of(family), [shipped(), other])
         rows.append((family, with_it, without_it, with_it - without_it))

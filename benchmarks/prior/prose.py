@@ -71,7 +71,7 @@ class Articles(Words):
     <!ELEMENT head (#PCDATA)> <!ELEMENT fact (#PCDATA)> <!ELEMENT text (#PCDATA)>"""
 
     def examples(self) -> list[Pair]:
-        return [self.page() for _ in range(self.randint(16, 30))]
+        return [self.page() for _ in range(self.choice([3, 5, 8, 12, 20]))]
 
     def changed_pages(self) -> Iterator[Pair]:
         return (self.page() for _ in range(24))

@@ -77,6 +77,7 @@ CHANGES = (
     "recaptioned",
     "odd",
     "odd",
+    "all odd",
     "new classes",
     "wrapped",
     "struck",
@@ -204,7 +205,8 @@ class Site(Words):
             values = {
                 each: self.value(
                     each.kind,
-                    change == "odd" and is_hit and (each == target or self.random() < 0.2),
+                    is_hit
+                    and self.random() < {"odd": 1 if each == target else 0.2, "all odd": 0.7}.get(change, 0),
                     spellings,
                 )
                 for each in fields

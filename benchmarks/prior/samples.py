@@ -1,8 +1,10 @@
 """What the prior is fitted on: models of many tasks, and pages that they have not seen."""
 
 import random
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,15 +12,17 @@ import numpy as np
 from lxml import etree
 
 from benchmarks import near_misses
-from benchmarks.corpora import examples_in, is_held_out, task_in, tasks_of
+from benchmarks.corpora import OF_DOCUMENTS, OF_MANY_SITES, ROOT, examples_in, is_held_out, task_in, tasks_of
 from benchmarks.prior.prose import Articles, Manual
 from benchmarks.prior.records import Site
 from benchmarks.prior.words import Pair
+from benchmarks.released import released_models
+from treegraft.models.annotator import Annotator
 from treegraft.models.errors import OverLimit, Unreadable, UserError
 from treegraft.models.kernel import Array
 from treegraft.models.model import Model
 from treegraft.models.page import read_page
-from treegraft.models.schema.load import load_schema
+from treegraft.models.scoring.prior import CIRCUMSTANCES
 from treegraft.models.scoring.scorer import Scored
 from treegraft.models.training.alignment.folding import squeezed
 from treegraft.models.training.alignment.parts import parts_of
@@ -28,10 +32,10 @@ from treegraft.models.training.examples import Example, Task
 from treegraft.models.training.trainer import study, train_leaves
 from treegraft.models.values.excerpts import Excerpt
 
-MADE_UP, N_SITES = "made up", {Site: 360, Manual: 30, Articles: 8}
-N_PAGES, N_ALTERED = 24, 4
-N_EXAMPLES, MANY = 16, 60
-"""A task with more examples is cut down to as many as users write, unless it has very many."""
+MADE_UP, N_SITES = "made up", {Site: 360, Manual: 30, Articles: 20}
+MADE_UP_TASKS, N_RELEASED = ROOT / ".cache" / "made-up", 180
+"""Of each kind of made-up site, so many are also tried with a model of format 1."""
+N_PAGES, N_ALTERED = 40, 4
 RIGHT, WRONG, UNKNOWN = 1, 0, -1
 
 
@@ -55,24 +59,46 @@ class Source:
     samples: list[Sample]
     unsuitable: list[Scored]
 
+    @property
+    def kind(self) -> str:
+        """That of its model: "today", or the circumstance of one of format 1."""
+        name = CIRCUMSTANCES[self.model.annotator.scorer.circumstances[0].argmax()]
+        return name.removeprefix("format 1: ").split(",")[0] if "format 1" in name else "today"
+
 
 def sources_of(family: str, offtopic: Sequence[bytes]) -> Iterator[Source]:
-    """A task that does not train has nothing to teach."""
-    for name, task, examples, pages in _made_up() if family == MADE_UP else _real(family):
-        try:
-            yield _source(family, name, task, examples, pages, offtopic)
-        except UserError as error:
-            print(f"{name} is left out: {error}")
+    """Each task as the release of format 1 trained it and, if the prior still scores it, as it is trained today.
+
+    A task that does not train has nothing to teach.
+    """
+    tasks = dict(_made_up() if family == MADE_UP else _real(family))
+    tried = [folder for folder in tasks if family != MADE_UP or int(folder.name.split()[1]) < N_RELEASED]
+    models = dict(zip(tried, released_models(tried), strict=True))
+    for folder, pages in tasks.items():
+        task, examples = task_in(folder), examples_in(folder / "train")
+        if released := models.get(folder):
+            yield _source(family, folder.name, task, released, [], pages, offtopic)
+        if family not in (*OF_DOCUMENTS, *OF_MANY_SITES):
+            with suppress(UserError):
+                model, as_if_new = _trained(task, examples)
+                own = [scored for each in examples[:N_PAGES] for scored in _offered(each.html, as_if_new)]
+                if not model.annotator.plan.is_of_many_sites:
+                    yield _source(family, folder.name, task, model, own, pages, offtopic)
 
 
-def _made_up() -> Iterator[tuple[str, Task, list[Example], list[Pair]]]:
+def _made_up() -> Iterator[tuple[Path, list[Pair]]]:
     for site, seed in ((kind(seed), seed) for kind, count in N_SITES.items() for seed in range(count)):
-        task = Task(load_schema("schema.dtd", lambda _, site=site: site.schema))
-        examples = [Example("page", "xml", html, xml) for html, xml in site.examples()]
-        yield f"{type(site).__name__} {seed}", task, examples, list(site.changed_pages())
+        examples = site.examples()
+        folder = MADE_UP_TASKS / f"{type(site).__name__} {seed} {zlib.crc32(repr(examples).encode()):x}"
+        (folder / "train").mkdir(parents=True, exist_ok=True)
+        (folder / "schema.dtd").write_bytes(site.schema)
+        for number, (html, xml) in enumerate(examples):
+            (folder / "train" / f"{number}.html").write_bytes(html)
+            (folder / "train" / f"{number}.xml").write_bytes(xml)
+        yield folder, list(site.changed_pages())
 
 
-def _real(family: str) -> Iterator[tuple[str, Task, list[Example], list[Pair]]]:
+def _real(family: str) -> Iterator[tuple[Path, list[Pair]]]:
     for folder in tasks_of(family):
         pairs = [
             (each.html, each.xml)
@@ -81,47 +107,48 @@ def _real(family: str) -> Iterator[tuple[str, Task, list[Example], list[Pair]]]:
         ]
         if pairs:
             pairs = random.Random(0).sample(pairs, min(len(pairs), N_PAGES))
-            examples = examples_in(folder / "train")
             renamed = [
                 (near_misses.with_new_classes(*pair), pair[1]) for pair in pairs[: 1 + len(pairs) // 8]
             ]
-            yield (
-                folder.name,
-                task_in(folder),
-                examples[: len(examples) if len(examples) > MANY else N_EXAMPLES],
-                pairs + renamed,
-            )
+            yield folder, pairs + renamed
+
+
+def _trained(task: Task, examples: list[Example]) -> tuple[Model, Annotator]:
+    """The model, and its annotator as a new page would find it."""
+    backend = InMemory(examples)
+    model = train_leaves(task, backend).model
+    census = take_census(study(task, backend)[0], model.annotator.classifiers.cuts, backend)
+    return model, replace(model.annotator, traits=census.as_if_new)
+
+
+def _offered(html: bytes, annotator: Annotator) -> Iterator[Scored]:
+    with suppress(OverLimit, Unreadable):
+        yield annotator.scorer.offer(annotator.observe(read_page(html)))
 
 
 def _source(
-    family: str, name: str, task: Task, examples: list[Example], pages: list[Pair], offtopic: Sequence[bytes]
+    family: str,
+    name: str,
+    task: Task,
+    model: Model,
+    examples: list[Scored],
+    pages: list[Pair],
+    offtopic: Sequence[bytes],
 ) -> Source:
-    backend = InMemory(examples)
-    model = train_leaves(task, backend).model
     annotator = model.annotator
-    as_if_new = replace(
-        annotator, traits=take_census(study(task, backend)[0], annotator.classifiers.cuts, backend).as_if_new
-    )
     alterations = near_misses.with_prose, near_misses.with_error, near_misses.with_prose_in_place
     unsuitable = [
         alter(*pair) for pair in pages[: 1 if family == MADE_UP else N_ALTERED] for alter in alterations
     ]
     n_offtopic = 1 if family == MADE_UP else 6 if annotator.template.regularity == 1 else 60
     unsuitable += random.Random(name).sample(offtopic, min(n_offtopic, len(offtopic)))
-
-    def offered(html: bytes, by=annotator) -> Iterator[Scored]:
-        try:
-            yield by.scorer.offer(by.observe(read_page(html)))
-        except (OverLimit, Unreadable):
-            return
-
     return Source(
         family,
         name,
         model,
-        [scored for each in examples[:N_PAGES] for scored in offered(each.html, as_if_new)],
-        [_sample(scored, xml, task, model) for html, xml in pages for scored in offered(html)],
-        [scored for html in unsuitable for scored in offered(html)],
+        examples,
+        [_sample(scored, xml, task, model) for html, xml in pages for scored in _offered(html, annotator)],
+        [scored for html in unsuitable for scored in _offered(html, annotator)],
     )
 
 

@@ -9,6 +9,7 @@ family and each of its tasks counts alike, and the steps of Adam are averaged.
 
 import re
 from collections import Counter
+from itertools import compress
 
 import numba
 import numpy as np
@@ -23,51 +24,60 @@ from treegraft.models.scoring.prior import CIRCUMSTANCES, weighed
 from treegraft.models.scoring.scorer import MARGIN as SIFTING_MARGIN
 from treegraft.models.scoring.sifting import is_promising
 
-N_STEPS, BATCH, RATE = 3000, 16, 0.15
-MARGIN, L2, SPECIAL = 2.0, 3e-5, 2.0
-SHARES = {"Site": 0.42, "Manual": 0.09, "Articles": 0.04}
+BATCH, RATE, MARGIN, SPECIAL = 16, 0.15, 2.0, 2.0
+FITS = {"today": (3500, 3e-5), "one site": (1500, 1e-4), "documents": (400, 2e-2), "many sites": (500, 1e-3)}
+"""The steps and the penalty for today's models, and for each kind of format 1."""
+SHARES = {"Site": 0.46, "Manual": 0.05, "Articles": 0.03}
 """Those of the kinds of made-up site. The rest is that of the real families."""
 AGAINST = "^new (on|at)|^new caption$|bracket|badge|by position"
 FREE = "bias|log-odds by (?!c(apt|lass))|pieces|odds against|joins|cuts passed|edges at|best on page$"
 SIGNS = np.array([-1 if re.search(AGAINST, name) else 0 if re.match(FREE, name) else 1 for name in NAMES])
 """What can only count against an arc, or only for it, is held to that: else it would stand in for a bias."""
-NEWER = np.array(
-    [
-        bool(re.search("badge|: (having|column|extent|shape|ending|form|lead|trail)|usual (form|lead)", name))
-        for name in NAMES
-    ]
-)
-SHARE_OLDER = 0.25
-"""A model of format 1 lacks some inputs, and so that share of the pages is shown without them."""
 
 
 def fit_scores(sources: list[Source]) -> Array:
-    """(n_circumstances, n_inputs). The penalty draws them towards the first score alone."""
+    """(n_circumstances, n_inputs). Kinds of model that share no circumstance are fitted apart."""
     start = np.zeros((len(CIRCUMSTANCES), len(NAMES)))
-    start[0, Input.FIRST_SCORE] = DECISIVE
+    start[[not at or "format 1" in name for at, name in enumerate(CIRCUMSTANCES)], Input.FIRST_SCORE] = (
+        DECISIVE
+    )
+    fits = (_fit([each for each in sources if each.kind == kind], start, *FITS[kind]) for kind in FITS)
+    return start + sum(weights - start for weights in fits)
+
+
+def _fit(sources: list[Source], start: Array, n_steps: int, l2: float) -> Array:
+    """The penalty draws the weights towards the first score alone."""
     weights, mean, slope, square = (
         start.copy(),
         np.zeros_like(start),
         np.zeros_like(start),
         np.zeros_like(start),
     )
-    penalty = L2 * np.where(np.arange(len(CIRCUMSTANCES)), SPECIAL, 1)[:, None]
+    penalty = l2 * np.where(np.arange(len(CIRCUMSTANCES)), SPECIAL, 1)[:, None]
     chance, shares = np.random.default_rng(0), shares_of(sources)
-    for step in range(N_STEPS):
+    for step in range(n_steps):
         gradient = penalty * (weights - start)
         for number in chance.choice(len(sources), BATCH, p=shares):
             source = sources[number]
             sample = source.samples[chance.integers(len(source.samples))]
-            gradient += _gradient(source, sample, weights, ~(NEWER & (chance.random() < SHARE_OLDER))) / BATCH
+            gradient += _gradient(source, sample, weights) / BATCH
         slope, square = 0.9 * slope + 0.1 * gradient, 0.99 * square + 0.01 * gradient**2
         scale = np.sqrt(square / (1 - 0.99 ** (step + 1))) + 0.01
-        weights -= RATE * (1 - step / N_STEPS) * slope / scale
+        weights -= RATE * (1 - step / n_steps) * slope / scale
         weights *= weights * SIGNS >= 0
-        mean += (weights - mean) / max(step + 1 - N_STEPS // 2, 1)
+        mean += (weights - mean) / max(step + 1 - n_steps // 2, 1)
     return mean
 
 
 def shares_of(sources: list[Source]) -> Array:
+    """Those of each kind of model add up to 1."""
+    shares, kinds = np.zeros(len(sources)), np.array([each.kind for each in sources])
+    for kind in set(kinds):
+        shares[kinds == kind] = _shares_among(list(compress(sources, kinds == kind)))
+    return shares
+
+
+def _shares_among(sources: list[Source]) -> Array:
     """A real family counts as the root of its number of tasks."""
     kinds = [each.name.split()[0] if each.family == MADE_UP else each.family for each in sources]
     sizes = Counter(kinds)
@@ -78,11 +88,10 @@ def shares_of(sources: list[Source]) -> Array:
     return shares / shares.sum()
 
 
-def _gradient(source: Source, sample: Sample, weights: Array, kept_inputs: Array) -> Array:
+def _gradient(source: Source, sample: Sample, weights: Array) -> Array:
     """A page counts as the root of its mistakes, as a page of many has mostly one cause, or a wrong gold."""
     annotator, offered = source.model.annotator, sample.offered
     circumstances, inputs, arcs = annotator.scorer.circumstances, offered.evidence.inputs, offered.arcs.copy()
-    inputs = inputs * kept_inputs
     is_right, errors = sample.answers == RIGHT, np.zeros(len(arcs))
     arcs["score"] = weighed(inputs, arcs["terminal"], (circumstances @ weights).astype(np.float32))
     arcs["score"] += np.where(is_right, -MARGIN, MARGIN)

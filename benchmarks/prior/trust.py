@@ -1,5 +1,6 @@
 """Fit the weights of the confidence and the powers of the gate, given those of the score."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -20,12 +21,20 @@ from treegraft.models.training.calibration import margin_of
 
 CONFIDENCE_L2, GATE_L2 = 1e-4, 1e-3
 KINDS = np.array(
-    [[word in name for name in CIRCUMSTANCES] for word in ("examples", "many sites", "documents")], float
+    [
+        [bool(re.search(words, name)) and ("format 1" in name) == is_released for name in CIRCUMSTANCES]
+        for is_released in (False, True)
+        for words in ("examples|one site", "many sites", "documents")
+    ],
+    float,
 )
 ROOM = 0.15
 """Suitable pages should clear the threshold by this much, in log units, as other ones will vary more."""
-COST_OF_REFUSING = 6.0
-"""To refuse a suitable page is so much worse than to accept another, which mostly gives no XML anyway."""
+COST_OF_REFUSING, IN_FORMAT_1 = 24.0, 2.0
+"""To refuse a suitable page is so much worse than to accept another, which mostly gives no XML anyway.
+
+A model of format 1 must refuse what it used to, with fewer factors to tell by.
+"""
 
 
 def under(prior: Prior, source: Source) -> Model:
@@ -85,8 +94,8 @@ def fit_gate(sources: list[Source], prior: Prior) -> Array:
     """Logistic regression on how far a page scores above the threshold that its task's examples would set.
 
     The powers are not negative, and are those for one site, for many and for documents. The steepness of the
-    curve is fitted too, so that the threshold's margin sets the scale. Made-up articles are too much alike to
-    say anything of real sites.
+    curve is fitted too, so that the threshold's margin sets the scale. A model of format 1 has its threshold
+    already, and made-up articles are too much alike to say what that means on real sites.
     """
     tasks = []
     for source, share in zip(sources, shares_of(sources), strict=True):
@@ -98,17 +107,21 @@ def fit_gate(sources: list[Source], prior: Prior) -> Array:
             np.array([own for page in pages for own in _log_factors(model, page)]).reshape(-1, len(FACTORS))
             for pages in groups
         ]
-        if len(logs[0]) and not source.name.startswith("Articles"):
-            mixture = KINDS @ model.annotator.scorer.circumstances[0]
-            tasks.append((share, mixture, np.log(margin_of(model.annotator.traits.n_examples)), *logs))
+        margin, cost = margin_of(model.annotator.traits.n_examples), COST_OF_REFUSING
+        if source.kind != "today":
+            margin, cost, logs[0] = model.gate.threshold, IN_FORMAT_1, np.zeros((1, len(FACTORS)))
+        if len(logs[0]) and (source.kind == "today" or not source.name.startswith("Articles")):
+            tasks.append(
+                (share, KINDS @ model.annotator.scorer.circumstances[0], np.log(margin), cost, *logs)
+            )
 
     def objective(flat: Array) -> tuple[float, Array]:
-        powers, steepness, gradient = flat[:-1].reshape(3, -1), flat[-1], np.zeros(len(flat))
+        powers, steepness, gradient = flat[:-1].reshape(len(KINDS), -1), flat[-1], np.zeros(len(flat))
         loss = 0.0
-        for share, mixture, margin, examples, suitable, unsuitable in tasks:
+        for share, mixture, margin, of_refusing, examples, suitable, unsuitable in tasks:
             own = mixture @ powers
             low = examples[np.argsort(examples @ own)[len(examples) // 10]]
-            for logs, sign, cost in ((suitable, 1, COST_OF_REFUSING), (unsuitable, -1, 1.0)):
+            for logs, sign, cost in ((suitable, 1, of_refusing), (unsuitable, -1, 1.0)):
                 above, weight = (
                     (logs - low) @ own - margin - ROOM * (sign > 0),
                     share * cost / max(len(logs), 4),
@@ -119,10 +132,9 @@ def fit_gate(sources: list[Source], prior: Prior) -> Array:
         gradient[:-1] += GATE_L2 * flat[:-1]
         return loss + GATE_L2 * (powers**2).sum() / 2, gradient
 
-    start = np.append(np.full(3 * len(FACTORS), 0.3), 5.0)
-    return KINDS.T @ minimize(objective, start, jac=True, bounds=[(0, None)] * len(start)).x[:-1].reshape(
-        3, -1
-    )
+    start = np.append(np.full(len(KINDS) * len(FACTORS), 0.3), 5.0)
+    fitted = minimize(objective, start, jac=True, bounds=[(0, None)] * len(start)).x
+    return KINDS.T @ fitted[:-1].reshape(len(KINDS), -1)
 
 
 def _log_factors(model: Model, offered: Scored) -> Iterator[Array]:

@@ -15,8 +15,9 @@ _PLACED = bits_of(Label.TAG_PATH, Label.CLASS_AND_PARENT)
 
 
 @kernel
-def add_company(evidence: Evidence, arcs: Array, items: Array, n_terminals: int) -> None:
-    """`items` has each arc's item, or 0."""
+def add_company(evidence: Evidence, arcs: Array, items: Array, importance: Array) -> None:
+    """`items` has each arc's item, or 0, and `importance` is that of `Traits`."""
+    n_terminals = len(importance)
     inputs, scores = evidence.inputs, evidence.inputs[:, Input.CLIPPED_SCORE.value]
     places, fields = numbered(evidence.place), numbered(items * n_terminals + arcs["terminal"])
     items, on_page, in_item = numbered(items), np.full(n_terminals, -np.inf), np.full(len(arcs), -np.inf)
@@ -32,6 +33,8 @@ def add_company(evidence: Evidence, arcs: Array, items: Array, n_terminals: int)
         n_others = n_siblings[places[number]] - 1
         row[Input.BEST_ON_PAGE.value] = clipped(on_page[arc.terminal])
         row[Input.BEHIND_BEST_ON_PAGE.value] = clipped(arc.score) - clipped(on_page[arc.terminal])
+        is_best = row[Input.BEHIND_BEST_ON_PAGE.value] == 0
+        row[Input.BEST_OF_A_USUAL_FIELD.value] = is_best * importance[arc.terminal]
         row[Input.BEHIND_BEST_IN_ITEM.value] = clipped(arc.score) - clipped(best)
         row[Input.IS_BEST_IN_ITEM.value] = arc.score == best
         row[Input.REST_OF_ITEM.value] = of_fields[item] / (n_fields[item] + 1)

@@ -64,12 +64,10 @@ BACKED = 2.0
 """What an arc gains where a site's data agrees with it, and loses where it does not."""
 WHOLE_GAIN = 1.5
 """A model of many sites scores an arc by its log-odds as a whole, which the penalty has made too shy."""
-SPANS_ELSEWHERE = 0.3
-"""What is left of span weights on a site that no example shows."""
 
 # The decoder. The prior is fitted through it, and so makes up for other choices of these two.
 GRAMMAR_WEIGHT = 0.3
-"""A few examples give rough probabilities, which should not overrule the page."""
+"""A few examples give rough probabilities and span scores, which should not overrule the page."""
 MISSING = 2.0
 """What an absent required value costs. At a higher cost, records would borrow their neighbours' values."""
 

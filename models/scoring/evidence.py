@@ -62,6 +62,7 @@ class Input(IntEnum):
     USUAL_FORM = 31
     USUAL_LEAD = 32
     NAMED_BUT_MOVED = 33
+    BEST_OF_A_USUAL_FIELD = 34
 
 
 BY_ASPECT = len(Input)

@@ -14,9 +14,11 @@ import msgspec
 import numpy as np
 
 from treegraft.models.kernel import Array, kernel
+from treegraft.models.scoring.constants import ENOUGH_FOR_HALVES, MANY_SITES
+from treegraft.models.scoring.traits import Traits
 
 CIRCUMSTANCES = (
-    "always",
+    "in general",
     "many sites",
     "many sites, single field",
     "documents",
@@ -24,8 +26,16 @@ CIRCUMSTANCES = (
     "records, enough examples",
     "single field, few examples",
     "single field, enough examples",
+    "format 1: many sites",
+    "format 1: many sites, single field",
+    "format 1: documents",
+    "format 1: one site",
+    "format 1: one site, single field",
 )
-"""Each holds to a degree from 0 to 1, and all but the first add up to 1."""
+"""Each holds to a degree from 0 to 1, and all but the first add up to 1.
+
+A model of format 1 lacks some inputs, and so has weights of its own.
+"""
 
 ByName = dict[str, list[float]]
 
@@ -39,11 +49,15 @@ class Prior:
     gate: ByName
 
 
-def circumstances(regularity: float, n_examples: int, is_document: bool, is_single: bool) -> list[float]:
+def circumstances(regularity: float, traits: Traits, is_document: bool, is_single: bool) -> list[float]:
     """Those of a field. It `is_single` if the schema allows it only once."""
-    many, few, site = 1 - regularity, 1 / n_examples, regularity * (not is_document)
-    of_site = [site * kind * size for kind in (not is_single, is_single) for size in (few, 1 - few)]
-    return [1, many * (not is_single), many * is_single, regularity * is_document, *of_site]
+    is_old, few, kinds = traits.are_of_format_1, 1 / traits.n_examples, (not is_single, is_single)
+    if is_old:
+        regularity = float(regularity > MANY_SITES or traits.n_examples < ENOUGH_FOR_HALVES)
+    general = [*((1 - regularity) * kind for kind in kinds), regularity * is_document]
+    of_site = [regularity * (not is_document) * kind for kind in kinds]
+    today = [1, *general, *(kind * size for kind in of_site for size in (few, 1 - few))]
+    return [*(each * (not is_old) for each in today), *(each * is_old for each in general + of_site)]
 
 
 @cache

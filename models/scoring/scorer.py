@@ -100,7 +100,7 @@ class Scorer:
     def offer(self, observed: Observed, margin: float = MARGIN) -> Scored:
         """The arcs that are of their terminal's type and not hopeless, with their first scores."""
         context, pieces, bounds = observed.context, observed.observations, observed.tokens.bounds
-        own, familiar, n_terminals = self.classifiers, self.traits.table, len(self.grammar.terminals)
+        own, familiar = self.classifiers, self.traits.table
         odds, runs_on = score_observations(
             context, pieces, bounds, observed.runs_on, own.labels, own.joins, self.template.table
         )
@@ -118,7 +118,7 @@ class Scorer:
             own_evidence(context, pieces, bounds, chain, arcs, self._knowledge),
             pieces["node"][arcs["first"]],
         )
-        add_company(evidence, arcs, context.kin["item"][nodes].astype(np.int64), n_terminals)
+        add_company(evidence, arcs, context.kin["item"][nodes].astype(np.int64), self.traits.importance)
         if self.template.badges:
             evidence.inputs[:, Input.BADGE] = in_badged_item(context, self.template.badge_table)[nodes]
         if len(own.wholes.keys):
@@ -166,9 +166,7 @@ class Scorer:
         """(n_terminals, n_circumstances), as `prior` lists them."""
         grammar, regularity = self.grammar, self.template.regularity
         rows = [
-            circumstances(
-                regularity, self.traits.n_examples, grammar.has_mixed_content, each in grammar.single
-            )
+            circumstances(regularity, self.traits, grammar.has_mixed_content, each in grammar.single)
             for each in grammar.terminals
         ]
         return np.array(rows, np.float32)

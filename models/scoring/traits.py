@@ -120,6 +120,10 @@ class Traits:
     rates: dict[str, list[float]]
     familiar: list[int]
 
+    @property
+    def are_of_format_1(self) -> bool:
+        return name_of(Trait.EXTENT) not in self.rates
+
     @cached_property
     def table(self) -> Array:
         return index(np.array(self.familiar, np.int64))

@@ -16,7 +16,7 @@ from treegraft.models.annotator import Annotator
 from treegraft.models.maxent.events import Events
 from treegraft.models.maxent.objective import Problem
 from treegraft.models.maxent.weights import Weights
-from treegraft.models.scoring.constants import SPANS_ELSEWHERE, WHOLE_L2
+from treegraft.models.scoring.constants import WHOLE_L2
 from treegraft.models.training.alignment.folding import squeezed
 from treegraft.models.training.backend import Backend
 from treegraft.models.training.examples import Example, remembered
@@ -56,7 +56,6 @@ def fit_in_halves(
     each = [
         untrained.classifiers._replace(labels=fitted[2 * half], joins=fitted[2 * half + 1]) for half in halves
     ]
-    spans = untrained.classifiers.spans
     annotators = [replace(untrained, classifiers=own) for own in each]
     events = partial(_whole_events, lesson, annotators)
     wholes = backend.fit_each(
@@ -65,7 +64,6 @@ def fit_in_halves(
     classifiers = untrained.classifiers._replace(
         labels=Weights.mean([own.labels for own in each]),
         joins=Weights.mean([own.joins for own in each]),
-        spans=spans._replace(rows=spans.rows * np.float32(SPANS_ELSEWHERE)),
         wholes=Weights.mean(wholes),
     )
     strangers = [replace(untrained, classifiers=classifiers._replace(wholes=own)) for own in wholes]

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
 from treegraft.models.annotator import Annotator
 from treegraft.models.errors import UserError
 from treegraft.models.grammar.induction import induce
@@ -15,6 +17,7 @@ from treegraft.models.model import Model
 from treegraft.models.scoring.constants import (
     CUT_L2,
     ENOUGH_FOR_HALVES,
+    GRAMMAR_WEIGHT,
     HALF_L2,
     LABEL_L2,
     MANY_SITES,
@@ -114,7 +117,8 @@ def fit_annotator(
     spans = partial(span_events, lesson, cuts, tables, census.confined), Problem(2, PAIR_L2)
 
     def annotator(labels: Weights, joins: Weights, spans: Weights) -> Annotator:
-        classifiers = Classifiers(cuts, labels, joins, spans, none)
+        tempered = spans._replace(rows=spans.rows * np.float32(GRAMMAR_WEIGHT))
+        classifiers = Classifiers(cuts, labels, joins, tempered, none)
         return Annotator(
             lesson.grammar, plan, classifiers, task.validator, task.ontology, census.template, census.traits
         )
