@@ -64,6 +64,10 @@ BACKED = 2.0
 """What an arc gains where a site's data agrees with it, and loses where it does not."""
 WHOLE_GAIN = 1.5
 """A model of many sites scores an arc by its log-odds as a whole, which the penalty has made too shy."""
+WHOLE_SHIFTS = (1.5, 2.25)
+"""They make up for the grammar, which charges again for a value's rarity: most for that of a scarce field."""
+POOLED = 0.3
+"""How far such an arc moves towards the mean of its group: a new site treats a field's values alike."""
 
 # The decoder. The prior is fitted through it, and so makes up for other choices of these two.
 GRAMMAR_WEIGHT = 0.3

@@ -1,9 +1,13 @@
 """The final scores of a model of many sites, which owe nothing to the shipped prior.
 
 On a new site the log-odds of the wholes rank a field's arcs well, but are often all too low. So the arcs of a
-repeated field move halfway to their group's mean, and a field that the examples always have is lifted until
-its best group is likely. It is read from the text or from the data, whichever has that group, not from both.
+repeated field move towards their group's mean, and are lifted until the best group is likely, as far as the
+examples all have the field. It is read from the text or from the data, whichever has that group, not both.
+
+A scarce field, such as an author, has no groups to go by. It takes each value once, from its best place.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,30 +15,50 @@ from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.kernel import Array
 from treegraft.models.page.tables import TEXT
 from treegraft.models.scoring.company import numbered
-from treegraft.models.scoring.constants import HOPELESS, MISSING, NEVER, WHOLE_GAIN
+from treegraft.models.scoring.constants import HOPELESS, MISSING, NEVER, POOLED, WHOLE_GAIN, WHOLE_SHIFTS
 from treegraft.models.scoring.groups import extents_of, greatest, holders_of, total
 from treegraft.models.scoring.observer import Observed
+from treegraft.models.values.plan import ValuePlan
+from treegraft.models.values.readings import gist
 
-NEARLY_ALL, SEVERAL = 0.95, 3
+SEVERAL = 3
 
 
 def pooled_scores(
-    arcs: Array, odds: Array, observed: Observed, grammar: Grammar, presence: list[float]
+    arcs: Array,
+    odds: Array,
+    observed: Observed,
+    grammar: Grammar,
+    plans: Sequence[ValuePlan],
+    importance: Array,
 ) -> Array:
-    """`odds` are those of the arcs as wholes, and `presence` is as in `Traits`."""
+    """`odds` are those of the arcs as wholes, and `importance` is as in `Traits`."""
     if not len(arcs):
         return odds
     nodes, pieces, own = observed.page.nodes, observed.observations, arcs["terminal"].astype(np.int64)
     holders, is_text = holders_of(nodes, pieces, arcs)[1], pieces["kind"][arcs["first"]] == TEXT
     looks = nodes["class_path"][holders] + extents_of(nodes, pieces, arcs, holders)
-    groups = numbered(looks * len(presence) + own)
+    groups = numbered(looks * len(importance) + own)
     best = greatest(numbered(groups * len(nodes) + holders), odds)
     sizes = total(groups, odds == best)
     means = total(groups, odds * (odds == best)) / sizes
     merits = means - MISSING * (sizes < SEVERAL)
     leading = greatest(own, merits)
-    lifts = (1 - leading).clip(0, -HOPELESS) * (np.take(presence, own) > NEARLY_ALL)
-    pooled = odds + (means - best) / 2 + lifts + NEVER * (greatest(2 * own + is_text, merits) < leading)
-    is_single = np.array([symbol in grammar.single for symbol in grammar.terminals])[own]
-    scores: Array = WHOLE_GAIN * np.where(is_single, odds, pooled) + MISSING
+    lifts = (1 - leading).clip(0, -HOPELESS) * importance[own]
+    pooled = odds + POOLED * (means - best) + lifts + NEVER * (greatest(2 * own + is_text, merits) < leading)
+    is_scarce = np.array([plan.is_scarce for plan in plans])[own]
+    may_repeat = np.array([symbol not in grammar.single for symbol in grammar.terminals])
+    alone = odds + NEVER * _is_echo(arcs, odds, is_scarce & (odds > HOPELESS) & may_repeat[own], observed)
+    scores: Array = WHOLE_GAIN * np.where(is_scarce, alone, pooled) + np.take(WHOLE_SHIFTS, is_scarce)
     return scores
+
+
+def _is_echo(arcs: Array, odds: Array, chosen: Array, observed: Observed) -> Array:
+    """Whether a better one of the chosen arcs has the same terminal and value."""
+    is_echo, seen = np.zeros(len(arcs), bool), set()
+    for number in sorted(np.flatnonzero(chosen).tolist(), key=lambda number: -odds[number]):
+        arc = arcs[number]
+        value = arc["terminal"], gist(observed.text(arc["first"], arc["last"]))
+        is_echo[number] = value in seen
+        seen.add(value)
+    return is_echo

@@ -133,7 +133,7 @@ class Scorer:
         )
         if self.is_of_many_sites and len(self.classifiers.wholes.keys):
             arcs["score"] = pooled_scores(
-                arcs, offered.as_wholes, offered.observed, self.grammar, self.traits.presence
+                arcs, offered.as_wholes, offered.observed, self.grammar, self.plans, self.traits.importance
             )
         elif self.has_witnesses:
             arcs["score"] = backed_scores(arcs, offered.observed, self.grammar, self.plans)

@@ -99,12 +99,12 @@ def _whole_events(lesson: Lesson, annotators: list[Annotator], example: Example)
     pieces, places, page = observed.observations, _values(known), observed.page
     values = opened(example, lesson.placing.task).tree.values()
     texts = {(grammar.numbers.get(each.symbol), squeezed(each.text or "")) for each in values}
-    plans, is_single = annotators[0].scorer.plans, [symbol in grammar.single for symbol in grammar.terminals]
+    plans = annotators[0].scorer.plans
 
     @cache
     def is_right(own: int, start: int, end: int) -> bool:
-        """A single value, or one in the data, is right wherever it stands."""
-        is_free = is_single[own] or start >= page.n_chars
+        """The value of a scarce field, or one in the data, is right wherever it stands."""
+        is_free = plans[own].is_scarce or start >= page.n_chars
         meanings = plans[own].read(Excerpt(page, start, end))[:1] if is_free else []
         return (own, start, end) in places or any((own, squeezed(each)) in texts for each in meanings)
 

@@ -60,6 +60,7 @@ def count_values(placing: Placing, example: Example) -> Counter[Fact]:
         {(value.symbol, "text", " ".join((value.text or "").split())) for value in _two_of_each(values)}
     )
     facts.update((value.symbol, "filled", bool(value.text)) for value in values)
+    facts.update((symbol, "alone", n == 1) for symbol, n in Counter(each.symbol for each in values).items())
     for symbol in placing.layout.copies.keys() & {value.symbol for value in values}:
         facts.update(_of_copies(pair.page, pair.tree, alignment, symbol, placing))
     return +facts
@@ -134,8 +135,17 @@ def _plan(symbol: str, facts: Facts, conversion: Conversion, placing: Placing) -
     elif facts["blank"].total() > facts["empty"].total():
         fill = Fill("constant", "")  # Where their pages show nothing, the examples leave it empty.
     is_date = facts["date"][True] > MOSTLY * facts["date"].total()
+    is_scarce = facts["alone"][True] > facts["alone"][False]
     return ValuePlan(
-        type, conversion, tuple(sorted(sources)), keeps_lines, fill, has_digit, has_word, is_date
+        type,
+        conversion,
+        tuple(sorted(sources)),
+        keeps_lines,
+        fill,
+        has_digit,
+        has_word,
+        is_date,
+        is_scarce=is_scarce,
     )
 
 

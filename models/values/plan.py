@@ -33,7 +33,8 @@ class ValuePlan:
     """`sources` are the keys of the slots that it is read from. `keeps_lines` is None if no example tells.
 
     `has_digit` and `has_word` say what all its values have: a digit, or at least more than punctuation.
-    A model with a field that `is_date` sees each date as one token.
+    A model with a field that `is_date` sees each date as one token. A field `is_scarce` if the examples that
+    have it mostly have just one, as with the authors of an article.
 
     `witnesses` are the keys of the embedded data that backs it up. That is written for programs, and so is
     converted as `in_data` says. Where the two differ in spelling, the text counts unless it `follows_data`.
@@ -50,6 +51,7 @@ class ValuePlan:
     witnesses: tuple[int, ...] = ()
     in_data: Conversion = Conversion()
     follows_data: bool = False
+    is_scarce: bool = False
 
     def leaves_open(self, excerpt: Excerpt) -> bool:
         """Whether a part of a page that has no meaning may well be a value, such as a rating of 4.5."""

@@ -119,3 +119,15 @@ def test_prose_on_a_new_site_is_turned_away(dishes):
     for dice in map(Dice, range(10)):
         prose = "".join(f"<p>{dice.sentence()} ${dice.price()}</p>" for _ in range(6))
         assert dishes.annotate(f"<h1>{dice.name()}</h1>{prose}{footer(dice)}").status == "unsuitable"
+
+
+def test_a_value_that_a_new_site_shows_twice_is_written_once():
+    def make(dice):
+        title, author, lines = dice.name(), dice.name(), [dice.sentence() for _ in range(dice.randint(2, 5))]
+        byline = f'<div class="{dice.word()} author"><a href="/by">{author}</a></div>'
+        body = "".join(f'<p class="{dice.word()}">{line}</p>' for line in lines)
+        xml = f"<title>{title}</title><author>{author}</author>" + "".join(f"<p>{line}</p>" for line in lines)
+        return f"<h1>{title}</h1>{byline * dice.randint(1, 3)}{body}{footer(dice)}", f"<story>{xml}</story>"
+
+    schema = "<!ELEMENT story (title, author*, p+)>" + texts("title", "author", "p")
+    Site(schema, make, 18).assert_converts(10)

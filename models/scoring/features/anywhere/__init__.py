@@ -19,13 +19,12 @@ def anywhere_features(offer: Offer) -> Array:
     ]
     kinds = np.array([kind for kind, _ in columns], np.int64)
     table = np.array([column for _, column in columns], np.int64).T.copy()
-    is_single = np.array([symbol in offer.grammar.single for symbol in offer.grammar.terminals])
-    features: Array = _keys(kinds, table, offer.terminals, is_single)
+    features: Array = _keys(kinds, table, offer.terminals, offer.is_scarce)
     return features
 
 
 @kernel
-def _keys(kinds: Array, table: Array, terminals: Array, is_single: Array) -> Array:
+def _keys(kinds: Array, table: Array, terminals: Array, is_scarce: Array) -> Array:
     """A feature is told from others of its kind by its place among them, so new ones go last."""
     keys = np.zeros((len(table), 2 * len(kinds)), np.int64)
     places = np.array([(kinds[:column] == kinds[column]).sum() for column in range(len(kinds))])
@@ -34,5 +33,5 @@ def _keys(kinds: Array, table: Array, terminals: Array, is_single: Array) -> Arr
             if table[row, column]:
                 value = mix(mix(kind, places[column]), table[row, column])
                 keys[row, 2 * column] = mix(value, terminal) << 8 | kind
-                keys[row, 2 * column + 1] = mix(value, -1 - is_single[terminal]) << 8 | kind
+                keys[row, 2 * column + 1] = mix(value, -1 - is_scarce[terminal]) << 8 | kind
     return keys

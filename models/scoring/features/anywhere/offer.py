@@ -60,9 +60,10 @@ class Offer:
         self, observed: Observed, arcs: Array, likely: Array, grammar: Grammar, plans: Sequence[ValuePlan]
     ) -> None:
         page, pieces = observed.page, observed.observations
-        self.observed, self.page, self.arcs, self.likely, self.grammar = observed, page, arcs, likely, grammar
+        self.observed, self.page, self.arcs, self.likely = observed, page, arcs, likely
         self.terminals, self.scores = arcs["terminal"].astype(np.int64), arcs["score"]
         self.first, self.last = pieces.take(arcs["first"]), pieces.take(arcs["last"])
+        self.is_scarce = np.array([plan.is_scarce for plan in plans])
         self.properties = list(map(property_of, grammar.terminals))
         self.claims, self.values = observed.claims, values_of(arcs, observed, plans)
         self.gists = list(map(gist, self.values))
