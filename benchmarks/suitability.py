@@ -16,7 +16,7 @@ from benchmarks.tables import print_table
 from treegraft.models.errors import Unreadable
 from treegraft.models.page import read_page
 
-FAMILIES = ("swde", "listings", "shakespeare", "manuals", "httpd", "recipes")
+FAMILIES = ("swde", "listings", "shakespeare", "manuals", "httpd", "recipes", "products")
 """No page of one of these suits a model of another."""
 N_ALTERED, N_PER_OTHER_TASK, N_RANKED = 10, 3, 25
 ALTERATIONS = {

@@ -1,6 +1,7 @@
 """Spot the `form`s of `properties.toml` in a page's text."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -37,7 +38,11 @@ def _money(page: Page) -> Iterator[tuple[Range, Range]]:
 
 
 def _amounts(page: Page, known: Property) -> Iterator[Range]:
-    return (number for number, _ in _money(page))
+    """A number that runs on into another leaf may also end with its first."""
+    ends = page.leaf_bounds[1]
+    for (start, end), _ in _money(page):
+        yield start, end
+        yield start, min(end, ends[bisect_right(ends, start)])
 
 
 def _currencies(page: Page, known: Property) -> Iterator[Range]:

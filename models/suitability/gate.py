@@ -71,10 +71,8 @@ def judge(scored: Scored, values: Array, measures: Measures, scorer: Scorer) -> 
     if not len(values):
         return Verdict(0.0, "no value was found", np.zeros(len(FACTORS)), measures)
     arcs, traits = scored.arcs.take(values), scorer.traits
-    if scorer.is_of_many_sites:  # No markup is familiar, so the classifier of wholes decides alone.
-        factors = np.ones(len(FACTORS))
-        factors[:2] = belief(scored.as_wholes[values], arcs["terminal"], traits.importance)
-        return Verdict(float(factors.prod()), FLAWS[FACTORS[factors.argmin()]], factors, measures)
+    if scorer.is_of_many_sites:
+        return _judge_new_site(scored, values, measures, scorer)
     believed = belief(arcs["score"], arcs["terminal"], traits.importance)
     records = max(measures.schema_fit * measures.grouping, FLOOR)
     familiar = familiarity(
@@ -84,6 +82,19 @@ def judge(scored: Scored, values: Array, measures: Measures, scorer: Scorer) -> 
     factors[-1] **= scorer.template.known_classes(scored.observed.page)  # A site may rename them all.
     weighed = factors ** scorer.weights_of(scorer.prior.gate, FACTORS)[0]
     return Verdict(float(weighed.prod()), FLAWS[FACTORS[weighed.argmin()]], factors, measures)
+
+
+def _judge_new_site(scored: Scored, values: Array, measures: Measures, scorer: Scorer) -> Verdict:
+    """No markup is familiar, so sureness squared and support decide, by the log-odds of the wholes.
+
+    On a list of records those may all be low, and it is the pooled scores that tell.
+    """
+    arcs, factors = scored.arcs.take(values), np.ones(len(FACTORS))
+    is_list = len(scorer.plans) > 1 and not any(plan.is_scarce for plan in scorer.plans)
+    odds = arcs["score"].copy() if is_list else scored.as_wholes[values]
+    factors[:2] = sureness, support = belief(odds, arcs["terminal"], scorer.traits.importance)
+    flaw = FLAWS["sureness" if sureness**2 < support else "support"]
+    return Verdict(float(sureness**2 * support), flaw, factors, measures)
 
 
 def recognised(scored: Scored, ontology: Ontology | None) -> Matches:

@@ -112,6 +112,8 @@ def _plan(symbol: str, facts: Facts, conversion: Conversion, placing: Placing) -
     if derived := placing.task.sources.derived.get(symbol):
         fill = Fill("constant", derived.default) if derived.default else None
         return ValuePlan(type, Conversion(table=derived.table), (derived.signal.key,), fill=fill)
+    if placing.task.sources.n_sites > 1 and type.kind == "decimal":
+        conversion = replace(conversion, has_thousands=True)
     if symbol in layout.copies:
         return ValuePlan(type, conversion, fill=Fill("copy", layout.copies[symbol]))
     if fill := _fill(symbol, facts, schema):

@@ -39,7 +39,8 @@ class Conversion:
 
     A field of numbers also has the readings of its `amounts`, which are texts with a modifier that it
     `heeds` or with a unit, and the `units` that its values may be in. A derived field has a `table` instead.
-    Links are resolved against `base` on a page whose own address is unknown.
+    Links are resolved against `base` on a page whose own address is unknown. With examples of many sites,
+    which use either decimal mark, a sum of money `has_thousands` where three digits follow its only mark.
     """
 
     readings: tuple[str, ...] = ("verbatim",)
@@ -48,6 +49,7 @@ class Conversion:
     units: tuple[str, ...] = ()
     table: Table | None = None
     base: str = ""
+    has_thousands: bool = False
 
     def read(self, excerpt: Excerpt, type: ValueType) -> list[str]:
         """All that a part of a page may mean. It is a value only if that is one thing."""
@@ -69,6 +71,8 @@ class Conversion:
         if not found and self.amounts and (cents := excerpt.as_money()):
             mark, read = next(iter(_plan(self.amounts)[0][0].items()))
             return _distinct([admitted(read(cents.replace(".", "," if mark == "comma" else ".")), type)])
+        if found[1:] and self.has_thousands and excerpt.has_currency():
+            return [max(found, key=lambda value: abs(float(value)))]
         return found
 
     def leaves_open(self, excerpt: Excerpt) -> bool:

@@ -56,6 +56,9 @@ class Excerpt:
                 return None
         return self._any_amount
 
+    def has_currency(self) -> bool:
+        return bool(self._any_amount and self._any_amount.has_currency)
+
     def as_money(self) -> str | None:
         """A price with two decimals, which has one meaning whatever the decimal mark of the examples."""
         amount = self._any_amount if self.end - self.start <= MAX_TYPED_CHARS else None

@@ -1,11 +1,13 @@
 """A number is learned from one piece of markup and read in another. Brackets mark where it is cut."""
 
+import re
 from collections import Counter
 
 import pytest
 
 from treegraft.models.page import read_page
 from treegraft.models.schema.declarations import ValueType
+from treegraft.models.values.conversion import Conversion
 from treegraft.models.values.excerpts import Excerpt
 from treegraft.models.values.learning import choose_conversion, explanations, with_conventions
 
@@ -110,3 +112,14 @@ def test_other_fields_settle_the_decimal_mark_and_the_order_of_dates():
     )
     assert conversions["rooms"].read(excerpt("[3,5]"), STRING) == ["3.5"]
     assert conversions["to"].read(excerpt("[01/02/24]"), date) == ["2024-02-01"]
+
+
+@pytest.mark.parametrize(
+    ("text", "values"), [("$2,433", ["2433.00"]), ("3.499 €", ["3499.00"]), ("1.250", None)]
+)
+def test_among_many_sites_three_digits_after_the_mark_of_a_sum_are_thousands(text, values):
+    page, either = read_page(f"<p>{text}"), ("number:comma:cents", "number:point:cents")
+    excerpt, type = Excerpt(page, *re.search(r"[\d.,]+", page.text).span()), ValueType("decimal")
+    open_ones = Conversion(either, either).read(excerpt, type)
+    assert len(open_ones) == 2
+    assert Conversion(either, either, has_thousands=True).read(excerpt, type) == (values or open_ones)
