@@ -271,7 +271,7 @@ class _Listing:
         return set(map(self._text, self.values.tolist()))
 
     def _is_badge(self, mark: Mark) -> bool:
-        """A class of the whole record, or an element that always says the same few words and is no caption."""
+        """A class of the whole record, or an element with always the same few words that is no caption."""
         if mark[0] != "element":
             return mark[0] == "class"
         text, *others = self._texts[mark[1]]
