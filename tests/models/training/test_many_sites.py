@@ -6,7 +6,6 @@ from dataclasses import replace
 import pytest
 
 from tests.models.sites import Dice, Site, canonical, texts
-from treegraft.models.maxent.weights import Weights
 from treegraft.models.model import Model
 
 SCHEMA = """<!ELEMENT kit (title, part+, step+)>
@@ -55,16 +54,16 @@ def test_it_is_fitted_in_halves(kits):
     )
 
 
-def test_scoring_values_as_wholes_mends_mistakes_on_new_sites(kits):
-    def n_wrong(model):
-        pairs = (kit(Dice(seed)) for seed in range(100, 300))
-        return sum(
-            canonical(model.annotate(html, min_suitability=0).xml) != canonical(xml) for html, xml in pairs
-        )
+def n_wrong(model, make):
+    results = (
+        (model.annotate(html, min_suitability=0).xml, xml)
+        for html, xml in map(make, map(Dice, range(100, 300)))
+    )
+    return sum(not found or canonical(found) != canonical(xml) for found, xml in results)
 
-    annotator = kits.model.annotator
-    without = replace(annotator, classifiers=annotator.classifiers._replace(wholes=Weights.empty()))
-    assert n_wrong(kits.model) < min(4, n_wrong(Model(without, kits.model.gate)))
+
+def test_a_second_copy_of_a_list_is_left_out_on_new_sites(kits):
+    assert n_wrong(kits.model, kit) < 4
 
 
 def test_the_order_of_the_examples_does_not_matter_and_the_file_holds_it_all(kits):
@@ -108,6 +107,17 @@ def dishes():
 @pytest.mark.parametrize(("is_drawn", "has_data"), [(True, True), (True, False), (False, True)])
 def test_a_new_site_is_read_from_its_text_or_its_data_or_both(dishes, is_drawn, has_data):
     dishes.assert_converts(10, is_drawn=is_drawn, has_data=has_data)
+
+
+def test_wholes_tell_a_price_by_class_words_that_no_example_has(dishes):
+    def in_french(dice):
+        html, xml = dish(dice, has_data=False)
+        return html.replace("price-old", "was").replace("price", "prix"), xml
+
+    annotator = dishes.model.annotator
+    wholes = annotator.classifiers.wholes._replace(rows=-annotator.classifiers.wholes.rows)
+    inverted = replace(annotator, classifiers=annotator.classifiers._replace(wholes=wholes))
+    assert n_wrong(dishes.model, in_french) < min(4, n_wrong(Model(inverted, dishes.model.gate), in_french))
 
 
 def test_data_that_agrees_raises_the_confidence(dishes):
