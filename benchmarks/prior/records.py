@@ -105,6 +105,8 @@ class Field:
 
 
 class Site(Words):
+    badge_markup = "<label>{}</label> "
+
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
         self.layout = self.choice(LISTS) if seed % 2 else "details"
@@ -314,7 +316,7 @@ class Site(Words):
         if self.layout in ("details", "captioned cards"):
             parts = [self.frame.format(content)]
         if is_badged:
-            parts.insert(self.badge_place, f"<label>{self.badge}</label> ")
+            parts.insert(self.badge_place, self.badge_markup.format(self.badge))
         wrappers = {"table": "<tr>{}</tr>", "lines": "<p>{}</p>", "breaks": "{}<hr>", "details": "{}"}
         return wrappers.get(self.layout, f'<{self.item} class="{self.box}">{{}}</{self.item}>').format(
             "".join(parts)
@@ -346,3 +348,14 @@ class Site(Words):
         return f'<meta charset="utf-8"><title>{self.box}</title>' + (
             f"<div>{body}</div>" if change == "wrapped" else body
         )
+
+
+class Sponsored(Site):
+    """A listing with some records that only a badge at their end sets apart, in markup like any other."""
+
+    badge_markup = '<div class="foot"><span class="fine">{}</span></div>'
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed)
+        self.layout, self.badge, self.badge_place = "cards", self.word().title(), 9
+        self.fields += [self.field(None, 8) for _ in range(self.randint(0, 6))]

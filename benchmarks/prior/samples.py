@@ -14,7 +14,7 @@ from lxml import etree
 from benchmarks import near_misses
 from benchmarks.corpora import OF_DOCUMENTS, OF_MANY_SITES, ROOT, examples_in, is_held_out, task_in, tasks_of
 from benchmarks.prior.prose import Articles, Manual
-from benchmarks.prior.records import Site
+from benchmarks.prior.records import Site, Sponsored
 from benchmarks.prior.words import Pair
 from benchmarks.released import released_models
 from treegraft.models.annotator import Annotator
@@ -32,7 +32,7 @@ from treegraft.models.training.examples import Example, Task
 from treegraft.models.training.trainer import study, train_leaves
 from treegraft.models.values.excerpts import Excerpt
 
-MADE_UP, N_SITES = "made up", {Site: 360, Manual: 30, Articles: 20}
+MADE_UP, N_SITES = "made up", {Site: 360, Sponsored: 40, Manual: 30, Articles: 20}
 MADE_UP_TASKS, N_RELEASED = ROOT / ".cache" / "made-up", 180
 """Of each kind of made-up site, so many are also tried with a model of format 1."""
 N_PAGES, N_ALTERED = 40, 4

@@ -25,9 +25,14 @@ from treegraft.models.scoring.scorer import MARGIN as SIFTING_MARGIN
 from treegraft.models.scoring.sifting import is_promising
 
 BATCH, RATE, MARGIN, SPECIAL = 16, 0.15, 2.0, 2.0
-FITS = {"today": (3500, 3e-5), "one site": (1500, 1e-4), "documents": (400, 2e-2), "many sites": (500, 1e-3)}
+FITS = {
+    "today": (3500, 1.2e-4),
+    "one site": (1500, 1e-4),
+    "documents": (400, 2e-2),
+    "many sites": (500, 1e-3),
+}
 """The steps and the penalty for today's models, and for each kind of format 1."""
-SHARES = {"Site": 0.46, "Manual": 0.05, "Articles": 0.03}
+SHARES = {"Site": 0.42, "Sponsored": 0.06, "Manual": 0.05, "Articles": 0.03}
 """Those of the kinds of made-up site. The rest is that of the real families."""
 AGAINST = "^new (on|at)|^new caption$|bracket|badge|by position"
 FREE = "bias|log-odds by (?!c(apt|lass))|pieces|odds against|joins|cuts passed|edges at|best on page$"

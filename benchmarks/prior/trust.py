@@ -30,7 +30,7 @@ KINDS = np.array(
 )
 ROOM = 0.15
 """Suitable pages should clear the threshold by this much, in log units, as other ones will vary more."""
-COST_OF_REFUSING, IN_FORMAT_1 = 24.0, 2.0
+COST_OF_REFUSING, IN_FORMAT_1 = 45.0, 2.0
 """To refuse a suitable page is so much worse than to accept another, which mostly gives no XML anyway.
 
 A model of format 1 must refuse what it used to, with fewer factors to tell by.

@@ -23,7 +23,7 @@ _NAMES = {
     TABLE_PART: "tbody td tfoot th thead tr",
     RAW: "iframe noembed noframes script style textarea title xmp",
     PRESENTATIONAL: "align bgcolor color colspan face hidden rel role size style type valign width",
-    STRESS: "a abbr b cite code em font i kbd mark span strong sub tt u var",
+    STRESS: "a abbr b cite code em font i kbd mark rb ruby span strong sub tt u var",
     LAZY: "data-actualsrc data-echo data-lazy data-lazy-src data-lazyload data-lazysrc data-original "
     "data-original-src data-src lazy-src",
     tables.TABLE << ROLE_SHIFT: "grid table treegrid",

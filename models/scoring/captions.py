@@ -9,8 +9,8 @@ from treegraft.models.scoring.context import COLONS, Context
 from treegraft.models.scoring.tokens import SIGNS, is_number, is_sign
 
 MAX_WORDS, REACH = 3, 40
-MAX_LEAVES = 3
-"""A caption with no colon opens a row of at most so many leaves."""
+MAX_LEAVES, MAX_TOKENS = 3, 8
+"""A caption with no colon opens a row of at most so many leaves, and is short: else it is a record."""
 _NOTES = tuple(SIGNS + ord(char) for char in "[*†‡")
 
 
@@ -80,4 +80,5 @@ def _captioning_leaf(context: Context, piece: Record) -> int:
         at = nodes[at].parent
     row = nodes[at]
     is_row = row.first_leaf + 1 == piece.leaf and row.end_leaf - row.first_leaf <= MAX_LEAVES
-    return int(row.first_leaf) if is_row else -1
+    is_short = leaves[row.first_leaf].end_token - leaves[row.first_leaf].first_token <= MAX_TOKENS
+    return int(row.first_leaf) if is_row and is_short else -1

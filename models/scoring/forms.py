@@ -11,6 +11,7 @@ from treegraft.models.scoring import dates
 from treegraft.models.scoring.tokens import DIGITS, SIGNS, is_number
 
 _MARKS = tuple(SIGNS + ord(char) for char in ".,'’")
+_MINUS = tuple(SIGNS + ord(char) for char in "-−")
 _THOUSANDS = DIGITS + 3
 
 
@@ -30,15 +31,16 @@ def form_of(tokens: Array, first: int, end: int, low: int, high: int) -> tuple[i
     """The form of some tokens in a slot from `low` to `high`, and the tokens of the whole date or sum."""
     if end - first == 1 and tokens[first].shape == dates.DATE:
         return Form.DATE.value, first, end
-    is_sign_first = first < end and tokens[first].shape == CURRENCY
-    if is_sign_first and first + 1 < high and is_number(tokens[first + 1]):
-        stop = _number_end(tokens, first + 1, high)
+    at = _after_minus(tokens, first, end)
+    is_sign_first, digits = at < end and tokens[at].shape == CURRENCY, _after_minus(tokens, at + 1, high)
+    if is_sign_first and digits < high and is_number(tokens[digits]):
+        stop = _number_end(tokens, digits, high)
         if end in (first + 1, stop):
             return Form.MONEY.value if end == stop else Form.SIGN.value, first, stop
     elif is_sign_first and end - first == 1 and first > low and is_number(tokens[first - 1]):
         return Form.SIGN.value, _number_start(tokens, first - 1, low), end
-    elif first < end and is_number(tokens[first]) and _number_start(tokens, first, low) == first:
-        stop = _number_end(tokens, first, high)
+    elif at < end and is_number(tokens[at]) and _number_start(tokens, at, low) == at:
+        stop = _number_end(tokens, at, high)
         if end == stop and first > low and tokens[first - 1].shape == CURRENCY:
             return Form.AMOUNT.value, first - 1, end
         if end in (stop, stop + 1) and stop < high and tokens[stop].shape == CURRENCY:
@@ -53,6 +55,11 @@ def form_between(left: Record, right: Record) -> int:
         return Form.DATE.value
     is_sum = (left.shape == CURRENCY and is_number(right)) or (right.shape == CURRENCY and is_number(left))
     return Form.AMOUNT.value if is_sum else Form.NONE.value
+
+
+@tight
+def _after_minus(tokens: Array, at: int, end: int) -> int:
+    return at + int(at + 1 < end and tokens[at].shape in _MINUS and not tokens[at + 1].spaced)
 
 
 @tight

@@ -23,7 +23,7 @@ def notice(dice):
 
 
 def headings(dice):
-    names = [dice.name().capitalize() for _ in range(3)]
+    names = [dice.words(5, 7).capitalize() for _ in range(3)]
     html = page("".join(f"<section><h2><a href='#'>{name}</a></h2></section>" for name in names))
     return html, f"<headings>{''.join(f'<heading>{name}</heading>' for name in names)}</headings>"
 

@@ -26,6 +26,7 @@ def forms_in(text):
     [
         ("Now $1,299.50, or 3 for less", {"$": "SIGN", "1,299.50": "AMOUNT", "$1,299.50": "MONEY"}),
         ("Nur 1 299,50 € heute", {"€": "SIGN", "1 299,50": "AMOUNT", "1 299,50 €": "MONEY"}),
+        ("$-3.50", {"$": "SIGN", "-3.50": "AMOUNT", "$-3.50": "MONEY"}),
         ("Heard on November 7, 2023:", {"November 7, 2023": "DATE"}),
         ("Nov 7 10:30, in $", {}),
     ],

@@ -32,7 +32,10 @@ def inns(layout, dice, skips=False, **odd):
     (frame, record), html, xml = LAYOUTS[layout], "", ""
     for number in range(dice.randint(5, 8)):
         is_odd = number % 3 == 1
-        own, sign = PLAIN | odd if is_odd else PLAIN, "-" * (is_odd and odd.get("cost", "$")[0] in "-−(")
+        own, sign = (
+            PLAIN | odd if is_odd else PLAIN,
+            "-" * (is_odd and odd.get("cost", "").startswith(("−", "$-"))),
+        )
         photo, name, town, rate = f"/{dice.word()}.jpg", dice.name(), dice.word().title(), dice.price()
         html += record.format(
             image=own["image"].format(photo),
@@ -56,6 +59,7 @@ SURPRISES = {
     "sale": {"cost": "<del>${other}</del> <ins>${}.{}</ins>"},
     "sale, old price last": {"cost": '${}.{} <span style="text-decoration: line-through">${other}</span>'},
     "refund": {"cost": "−${}.{}"},
+    "refund, minus inside": {"cost": "$-{}.{}"},
     "raised cents": {"cost": "${}<sup>{}</sup>"},
     "sign last": {"cost": "{}.{} $"},
     "hidden price": {"cost": "<span hidden>${other}</span>${}.{}"},

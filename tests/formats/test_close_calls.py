@@ -1,0 +1,48 @@
+"""Models of format 1 still convert pages on which a small change to a score changes the XML.
+
+`1/close` has models that the release trained on made-up sites, each beside the changed pages of its site that
+the release got right, with its XML. Never write them anew.
+"""
+
+import gzip
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import treegraft
+from treegraft.models import annotator
+from treegraft.models.scoring.prior import Prior, shipped
+
+STORED = sorted((Path(__file__).parent / "1" / "close").glob("*.model"))
+TOLERANCE = 0.02
+"""The share of the pages that a new fit of the prior may change."""
+
+
+def share_changed(alter=lambda model: model):
+    changed = []
+    for path in STORED:
+        model, pages = alter(treegraft.load(path)), gzip.decompress(path.with_suffix(".json.gz").read_bytes())
+        changed += [model.annotate(page["html"]).xml != page["xml"] for page in json.loads(pages)]
+    return sum(changed) / len(changed)
+
+
+def test_they_give_what_they_gave():
+    assert share_changed() <= TOLERANCE
+
+
+def test_another_weight_of_the_grammar_would_show(monkeypatch):
+    monkeypatch.setattr(annotator, "GRAMMAR_WEIGHT", 1.0)
+    assert share_changed() > TOLERANCE
+
+
+@pytest.mark.parametrize("lost", ["new ", "log-odds"])
+def test_inputs_lost_to_the_prior_would_show(lost):
+    prior = shipped()
+    score = {name: row for name, row in prior.score.items() if not name.startswith(lost)}
+    without = Prior(score, prior.confidence, prior.gate)
+    assert (
+        share_changed(lambda model: replace(model, annotator=replace(model.annotator, prior=without)))
+        > TOLERANCE
+    )
