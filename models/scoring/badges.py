@@ -13,34 +13,36 @@ from treegraft.models.scoring.context import Context
 from treegraft.models.scoring.relations import selector
 
 BADGE = 8
+MARKUP, HEADING, WORDING = 1, 2, 4
+"""What a badge can be, as bits."""
 MAX_LEAVES = 60
 """A larger item is a section of the page, not a record."""
 
 
 @kernel
-def item_parts(context: Context) -> list[tuple[int, int, bool]]:
-    """For each part of each item: the item, its key as a badge, and whether it is a wording."""
-    parts = [(0, 0, False)][:0]
+def item_parts(context: Context) -> list[tuple[int, int, int]]:
+    """For each part of each item: the item, its key as a badge, and what it is."""
+    parts = [(0, 0, 0)][:0]
     for number in range(len(context.nodes)):
         item = context.kin[number].item
         if item == number > 0:
             heading = context.leaves[context.leaves[context.nodes[number].first_leaf].heading]
-            parts.append((number, mix3(BADGE, selector(context.nodes[number]), heading.wording) | 1, True))
+            parts.append((number, mix3(BADGE, selector(context.nodes[number]), heading.wording) | 1, HEADING))
         while _is_small(context, item):
             markup, wording = _keys(context, item, number)
-            parts.append((item + 0, markup, False))
+            parts.append((item + 0, markup, MARKUP))
             if wording:
-                parts.append((item + 0, wording, True))
+                parts.append((item + 0, wording, WORDING))
             item = context.kin[context.nodes[item].parent].item
     return parts
 
 
 @kernel
 def in_badged_item(context: Context, table: Array) -> Array:
-    """For each node, whether it is in an item that has a badge."""
-    badged = np.zeros(len(context.nodes), np.bool_)
-    for item, key, _ in item_parts(context):
-        badged[item] |= find(table, key) >= 0
+    """For each node, the kinds of badge that the items around it have."""
+    badged = np.zeros(len(context.nodes), np.int64)
+    for item, key, kind in item_parts(context):
+        badged[item] |= kind * (find(table, key) >= 0)
     for number, node in enumerate(context.nodes):
         badged[number] |= badged[node.parent]
     return badged

@@ -63,6 +63,7 @@ class Input(IntEnum):
     USUAL_LEAD = 32
     NAMED_BUT_MOVED = 33
     BEST_OF_A_USUAL_FIELD = 34
+    WORDED_BADGE = 35
 
 
 BY_ASPECT = len(Input)

@@ -13,7 +13,7 @@ from treegraft.models.maxent.weights import Weights, log_odds
 from treegraft.models.page import Page
 from treegraft.models.scoring.arcs import chain_of, likely_arcs, with_filled_nodes
 from treegraft.models.scoring.backing import backed_scores, is_witness
-from treegraft.models.scoring.badges import in_badged_item
+from treegraft.models.scoring.badges import WORDING, in_badged_item
 from treegraft.models.scoring.company import add_company
 from treegraft.models.scoring.constants import DECISIVE, HOPELESS, MISSING, NEVER, WEAKEST
 from treegraft.models.scoring.evidence import NAMES, Evidence, Input, Knowledge, own_evidence
@@ -120,7 +120,9 @@ class Scorer:
         )
         add_company(evidence, arcs, context.kin["item"][nodes].astype(np.int64), self.traits.importance)
         if self.template.badges:
-            evidence.inputs[:, Input.BADGE] = in_badged_item(context, self.template.badge_table)[nodes]
+            badges = in_badged_item(context, self.template.badge_table)[nodes]
+            evidence.inputs[:, Input.BADGE] = badges > 0
+            evidence.inputs[:, Input.WORDED_BADGE] = badges & WORDING > 0
         if len(own.wholes.keys):
             as_wholes = log_odds(self.whole_features(observed, arcs), own.wholes.table, own.wholes.rows)
             evidence.inputs[:, Input.AS_A_WHOLE] = as_wholes[:, 0] / DECISIVE

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from treegraft.models.page.tables import TEXT
-from treegraft.models.scoring.badges import item_parts
+from treegraft.models.scoring.badges import MARKUP, item_parts
 from treegraft.models.scoring.constants import MOST
 from treegraft.models.scoring.observations import INSIDE
 from treegraft.models.scoring.template import (
@@ -57,9 +57,9 @@ def _item_parts(known: Gold) -> Iterator[Sighting]:
             item = int(items[nodes["parent"][item]])
     paths = nodes["class_path"].tolist()
     usual = {paths[item] for item in kept}
-    for item, key, is_wording in set(item_parts(context)):
+    for item, key, kind in set(item_parts(context)):
         if paths[item] in usual:
-            yield "kept part" if item in kept else "skipped part", key, is_wording
+            yield "kept part" if item in kept else "skipped part", key, kind != MARKUP
 
 
 def template_of(
