@@ -15,7 +15,7 @@ from treegraft.models.training.examples import Example, Task
 ROOT = Path(__file__).resolve().parents[1]
 PACKED, UNPACKED = ROOT.parent / "shared" / "corpora", ROOT / ".cache" / "corpora"
 TOOLS, MODELS = ROOT.parent / "shared" / "tools", ROOT / ".cache" / "models"
-PASSING = ("cases", "traps")
+PASSING = ("cases", "traps", "markup", "derived", "partial")
 """The made-up families, all of whose tasks must pass."""
 OF_RECORDS = ("swde", "listings", "courts", "flat", "threads", "modern", "bulk")
 OF_DOCUMENTS = ("shakespeare", "manuals", "httpd", "documents")

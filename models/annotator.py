@@ -7,8 +7,10 @@ from functools import cached_property
 import numpy as np
 from lxml import etree
 
+from treegraft.models.constants import GRAMMAR_WEIGHT, MISSING
 from treegraft.models.decoder.cky import Search
 from treegraft.models.decoder.parsing import NARROW, WIDE, Parse, parse
+from treegraft.models.fallbacks import with_fallbacks
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.grammar.tables import Tables, tabulate
 from treegraft.models.kernel import Array
@@ -17,8 +19,6 @@ from treegraft.models.ontology import Ontology
 from treegraft.models.page import Page, revealed
 from treegraft.models.schema.validation import Validator
 from treegraft.models.scoring.claims import claims_of
-from treegraft.models.scoring.constants import GRAMMAR_WEIGHT, MISSING
-from treegraft.models.scoring.fallbacks import with_fallbacks
 from treegraft.models.scoring.observer import Observed, observe_page, read_tokens
 from treegraft.models.scoring.openings import opening_charges
 from treegraft.models.scoring.prior import Prior, shipped

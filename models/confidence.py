@@ -7,11 +7,11 @@ alone is overconfident: the chart is pruned, and a model that is wrong about a w
 import numpy as np
 
 from treegraft.models.annotator import Annotation
+from treegraft.models.constants import DECISIVE, GUESSED
 from treegraft.models.decoder.shares import NEGLIGIBLE, shares
 from treegraft.models.kernel import Array
 from treegraft.models.scoring import evidence
 from treegraft.models.scoring.backing import backing
-from treegraft.models.scoring.constants import DECISIVE, GUESSED
 from treegraft.models.scoring.prior import weighed
 from treegraft.models.scoring.scorer import Scored, Scorer
 

@@ -8,6 +8,7 @@ import numpy as np
 from lxml import etree
 
 from treegraft.models.annotator import Annotation, Annotator
+from treegraft.models.constants import EMPTY_ELEMENT, GRAMMAR_WEIGHT
 from treegraft.models.decoder.parsing import NARROW, WIDE, Parse, parse
 from treegraft.models.decoder.shares import shares
 from treegraft.models.grammar.grammar import Grammar
@@ -19,9 +20,7 @@ from treegraft.models.maxent.weights import Weights
 from treegraft.models.page import Page, revealed
 from treegraft.models.result import Omission
 from treegraft.models.schema.validation import Validator
-from treegraft.models.scoring.constants import GRAMMAR_WEIGHT
 from treegraft.models.scoring.nodes.brackets import Brackets
-from treegraft.models.scoring.nodes.constants import EMPTY_ELEMENT
 from treegraft.models.scoring.nodes.dropping import KEPT, verdicts
 from treegraft.models.scoring.nodes.implying import Implier
 from treegraft.models.scoring.nodes.labelling import Labeller

@@ -67,7 +67,7 @@ class Source:
 
 
 def sources_of(family: str, offtopic: Sequence[bytes]) -> Iterator[Source]:
-    """Each task as the release of format 1 trained it and, if the prior still scores it, as it is trained today.
+    """Each task as the release of format 1 trained it and, where the prior scores it, as today.
 
     A task that does not train has nothing to teach.
     """

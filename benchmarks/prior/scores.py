@@ -15,10 +15,10 @@ import numba
 import numpy as np
 
 from benchmarks.prior.samples import MADE_UP, RIGHT, UNKNOWN, Sample, Source
+from treegraft.models.constants import DECISIVE, HOPELESS
 from treegraft.models.decoder.forest import inside_scores
 from treegraft.models.errors import OverLimit
 from treegraft.models.kernel import Array
-from treegraft.models.scoring.constants import DECISIVE, HOPELESS
 from treegraft.models.scoring.evidence import NAMES, Input
 from treegraft.models.scoring.prior import CIRCUMSTANCES, weighed
 from treegraft.models.scoring.scorer import MARGIN as SIFTING_MARGIN
@@ -34,7 +34,7 @@ FITS = {
 """The steps and the penalty for today's models, and for each kind of format 1."""
 SHARES = {"Site": 0.42, "Sponsored": 0.06, "Manual": 0.05, "Articles": 0.03}
 """Those of the kinds of made-up site. The rest is that of the real families."""
-AGAINST = "^new (on|at)|^new caption$|bracket|badge|by position"
+AGAINST = "^new (on|at)|^new caption$|bracket|badge|outside|by position"
 FREE = "bias|log-odds by (?!c(apt|lass))|pieces|odds against|joins|cuts passed|edges at|best on page$"
 SIGNS = np.array([-1 if re.search(AGAINST, name) else 0 if re.match(FREE, name) else 1 for name in NAMES])
 """What can only count against an arc, or only for it, is held to that: else it would stand in for a bias."""

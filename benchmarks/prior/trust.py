@@ -28,9 +28,11 @@ KINDS = np.array(
     ],
     float,
 )
+LEAST_POWERS = {"sureness": 0.15, "support": 0.35, "records": 0.12}
+"""On one site, a page with just a title must fail even where all else is optional, which few tasks show."""
 ROOM = 0.15
 """Suitable pages should clear the threshold by this much, in log units, as other ones will vary more."""
-COST_OF_REFUSING, IN_FORMAT_1 = 45.0, 2.0
+COST_OF_REFUSING, IN_FORMAT_1 = 36.0, 2.0
 """To refuse a suitable page is so much worse than to accept another, which mostly gives no XML anyway.
 
 A model of format 1 must refuse what it used to, with fewer factors to tell by.
@@ -133,7 +135,8 @@ def fit_gate(sources: list[Source], prior: Prior) -> Array:
         return loss + GATE_L2 * (powers**2).sum() / 2, gradient
 
     start = np.append(np.full(len(KINDS) * len(FACTORS), 0.3), 5.0)
-    fitted = minimize(objective, start, jac=True, bounds=[(0, None)] * len(start)).x
+    least = [LEAST_POWERS.get(name, 0) * (kind % 3 == 0) for kind in range(len(KINDS)) for name in FACTORS]
+    fitted = minimize(objective, start, jac=True, bounds=[(each, None) for each in (*least, 0)]).x
     return KINDS.T @ fitted[:-1].reshape(len(KINDS), -1)
 
 

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cache
 
+from treegraft.models.constants import UNSEEN_PAIR
 from treegraft.models.grammar.grammar import Grammar, Rule
 from treegraft.models.grammar.induction import UNFILLABLE, cost_of, tracks_of
 from treegraft.models.grammar.particles import keys_in, movable_particles, restricted
@@ -16,7 +17,6 @@ from treegraft.models.grammar.ranking import ranked
 from treegraft.models.grammar.symbols import DOCUMENT, START, STOP, TEXT, local_name
 from treegraft.models.grammar.tracks import Track
 from treegraft.models.schema.declarations import Child, Group, Particle, Schema
-from treegraft.models.scoring.nodes.constants import UNSEEN_PAIR
 
 
 @dataclass(frozen=True)

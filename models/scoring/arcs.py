@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treegraft.models.constants import FRAGMENT, WEAKEST
 from treegraft.models.hashing import mix
 from treegraft.models.kernel import Array, kernel, tight
 from treegraft.models.maxent.weights import log_sigmoid
 from treegraft.models.page.tables import TEXT
-from treegraft.models.scoring.constants import FRAGMENT, WEAKEST
 from treegraft.models.scoring.observations import INSIDE
 from treegraft.models.scoring.relations import outermost
 from treegraft.models.scoring.traits import ANY, Trait, beside_cut, extent_detail, is_familiar

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from treegraft.models.constants import BACKED, DECISIVE, NEVER
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.kernel import Array
-from treegraft.models.scoring.constants import BACKED, DECISIVE, NEVER
 from treegraft.models.scoring.observer import Observed
 from treegraft.models.scoring.typing import values_of
 from treegraft.models.values.plan import ValuePlan

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treegraft.models.constants import DECISIVE
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.maxent.weights import Weights, find
 from treegraft.models.page.marks import STRUCK
 from treegraft.models.scoring import traits
 from treegraft.models.scoring.arcs import Chain
 from treegraft.models.scoring.captions import is_note_mark
-from treegraft.models.scoring.constants import DECISIVE
 from treegraft.models.scoring.context import Context
 from treegraft.models.scoring.dates import DATE
 from treegraft.models.scoring.features import labels
@@ -64,6 +64,7 @@ class Input(IntEnum):
     NAMED_BUT_MOVED = 33
     BEST_OF_A_USUAL_FIELD = 34
     WORDED_BADGE = 35
+    OUTSIDE_THE_ITEMS = 36
 
 
 BY_ASPECT = len(Input)

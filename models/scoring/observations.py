@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from treegraft.models.constants import POSSIBLE_CUT
 from treegraft.models.kernel import Array, kernel, tight
-from treegraft.models.scoring.constants import POSSIBLE_CUT
 from treegraft.models.scoring.tokens import Tokens, brackets
 
 OBSERVATION = np.dtype(

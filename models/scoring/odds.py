@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from treegraft.models.constants import DECISIVE, NEVER
 from treegraft.models.kernel import Array, kernel, tight
 from treegraft.models.maxent.weights import Weights, add_weights, total_weight
 from treegraft.models.page.tables import TEXT
-from treegraft.models.scoring.constants import DECISIVE, NEVER
 from treegraft.models.scoring.context import Context
 from treegraft.models.scoring.features import joins, labels
 from treegraft.models.scoring.observations import INSIDE

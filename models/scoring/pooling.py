@@ -11,11 +11,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from treegraft.models.constants import HOPELESS, MISSING, NEVER, POOLED, WHOLE_GAIN, WHOLE_SHIFTS
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.kernel import Array
 from treegraft.models.page.tables import TEXT
 from treegraft.models.scoring.company import numbered
-from treegraft.models.scoring.constants import HOPELESS, MISSING, NEVER, POOLED, WHOLE_GAIN, WHOLE_SHIFTS
 from treegraft.models.scoring.groups import extents_of, greatest, holders_of, total
 from treegraft.models.scoring.observer import Observed
 from treegraft.models.values.plan import ValuePlan

@@ -13,8 +13,8 @@ from importlib import resources
 import msgspec
 import numpy as np
 
+from treegraft.models.constants import ENOUGH_FOR_HALVES, MANY_SITES
 from treegraft.models.kernel import Array, kernel
-from treegraft.models.scoring.constants import ENOUGH_FOR_HALVES, MANY_SITES
 from treegraft.models.scoring.traits import Traits
 
 CIRCUMSTANCES = (

@@ -10,13 +10,13 @@ from collections.abc import Container, Iterator
 
 import numpy as np
 
+from treegraft.models.constants import WEAKEST
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.page import Page
 from treegraft.models.page.characters import BLANK, CLASSES, FOLDED, MARK
 from treegraft.models.scoring.arcs import ARC, Chain, first_score
 from treegraft.models.scoring.claims import Claim
-from treegraft.models.scoring.constants import WEAKEST
 from treegraft.models.scoring.observer import Observed
 from treegraft.models.scoring.properties import property_of
 from treegraft.models.scoring.spotters import NUMBER, SPOTTERS

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treegraft.models.constants import DECISIVE, HOPELESS, MISSING, NEVER, WEAKEST
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.weights import Weights, log_odds
@@ -15,7 +16,6 @@ from treegraft.models.scoring.arcs import chain_of, likely_arcs, with_filled_nod
 from treegraft.models.scoring.backing import backed_scores, is_witness
 from treegraft.models.scoring.badges import WORDING, in_badged_item
 from treegraft.models.scoring.company import add_company
-from treegraft.models.scoring.constants import DECISIVE, HOPELESS, MISSING, NEVER, WEAKEST
 from treegraft.models.scoring.evidence import NAMES, Evidence, Input, Knowledge, own_evidence
 from treegraft.models.scoring.features.anywhere import anywhere_features
 from treegraft.models.scoring.features.anywhere.offer import Offer

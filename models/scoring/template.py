@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from treegraft.models.constants import LEAST_CLASSES, MOST
 from treegraft.models.hashing import mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.maxent.weights import find, index
 from treegraft.models.page import Page, tags
 from treegraft.models.page.characters import LETTER, LOWER
 from treegraft.models.page.unwrapping import unwrapped
-from treegraft.models.scoring.constants import LEAST_CLASSES, MOST
 from treegraft.models.scoring.tokens import coarse
 
 FRAME, LOOK, CLASS, WORD_CUT, PATH, PLAIN, STRESS = range(1, 8)

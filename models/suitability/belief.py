@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from treegraft.models.constants import DOUBT, FLOOR
 from treegraft.models.kernel import Array, kernel
-from treegraft.models.scoring.constants import DOUBT, FLOOR
 
 
 @kernel

@@ -9,8 +9,8 @@ So a trait that never repeats, such as the words of a title, counts for nothing,
 
 import numpy as np
 
+from treegraft.models.constants import FLOOR, FORGIVEN
 from treegraft.models.kernel import Array, kernel
-from treegraft.models.scoring.constants import FLOOR, FORGIVEN
 from treegraft.models.scoring.traits import GROUP_OF
 
 

@@ -11,10 +11,10 @@ from functools import cached_property
 
 import numpy as np
 
+from treegraft.models.constants import FLOOR
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.ontology import Ontology
 from treegraft.models.page.tables import TEXT
-from treegraft.models.scoring.constants import FLOOR
 from treegraft.models.scoring.scorer import Scored, Scorer
 from treegraft.models.scoring.traits import GROUPS
 from treegraft.models.suitability.belief import belief
@@ -29,6 +29,7 @@ FLAWS = {
     "records": "its values do not group into records",
     "content": "its values are unlike those of the examples",
     "shape": "its values are of other sizes and shapes than those of the examples",
+    "form": "its dates or sums are something else here",
     "markup": "its markup is unlike that of the examples",
     "context": "what stands around its values is unlike the examples",
     "caption": "its values stand under other captions",

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from treegraft.models.constants import CHANCE_KINDS, PLAIN_PAGE
 from treegraft.models.hashing import name_hash
 from treegraft.models.kernel import Array
-from treegraft.models.scoring.nodes.constants import CHANCE_KINDS, PLAIN_PAGE
 from treegraft.models.scoring.nodes.keys import among, keyed
 from treegraft.models.scoring.nodes.markup import HEADING
 from treegraft.models.scoring.nodes.outline import Outline

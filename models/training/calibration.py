@@ -8,9 +8,9 @@ from functools import partial
 import numpy as np
 
 from treegraft.models.annotator import Annotator
+from treegraft.models.constants import MARGIN_OF_GATE, MOST_WITH_NEGATIVES, UNTRIED
 from treegraft.models.model import Model
 from treegraft.models.page.tables import TEXT
-from treegraft.models.scoring.constants import MARGIN_OF_GATE, MOST_WITH_NEGATIVES, UNTRIED
 from treegraft.models.suitability.density import resolve_overlaps
 from treegraft.models.suitability.gate import Gate, recognised
 from treegraft.models.training.backend import Backend

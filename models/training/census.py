@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
+from treegraft.models.constants import REGULAR
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.weights import Weights, index
-from treegraft.models.scoring.constants import REGULAR
 from treegraft.models.scoring.features.joins import join_features
 from treegraft.models.scoring.features.labels import Label, label_features
 from treegraft.models.scoring.relations import meeting

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from treegraft.models.constants import CONFINED, PARTIAL_VIEW, RUNS_ON_IN_LEAF
 from treegraft.models.grammar.symbols import is_text, owner
 from treegraft.models.grammar.tables import Tables, child_of
 from treegraft.models.hashing import mix
@@ -12,7 +13,6 @@ from treegraft.models.maxent.events import Events
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.page.scanning import name_stem
 from treegraft.models.page.tables import TEXT
-from treegraft.models.scoring.constants import CONFINED, PARTIAL_VIEW, RUNS_ON_IN_LEAF
 from treegraft.models.scoring.features.cuts import cut_features
 from treegraft.models.scoring.features.joins import join_features
 from treegraft.models.scoring.features.keys import key_of

@@ -13,10 +13,10 @@ from functools import cache, partial
 import numpy as np
 
 from treegraft.models.annotator import Annotator
+from treegraft.models.constants import WHOLE_L2
 from treegraft.models.maxent.events import Events
 from treegraft.models.maxent.objective import Problem
 from treegraft.models.maxent.weights import Weights
-from treegraft.models.scoring.constants import WHOLE_L2
 from treegraft.models.training.alignment.folding import squeezed
 from treegraft.models.training.backend import Backend
 from treegraft.models.training.examples import Example, remembered

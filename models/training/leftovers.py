@@ -4,10 +4,10 @@ from collections import Counter
 
 import numpy as np
 
+from treegraft.models.fallbacks import look
 from treegraft.models.grammar.symbols import is_text, owner
 from treegraft.models.kernel import Array
 from treegraft.models.page import Page
-from treegraft.models.scoring.fallbacks import look
 from treegraft.models.training.examples import Example
 from treegraft.models.training.placing import Placing, aligned, opened
 from treegraft.models.training.structure import Fact, Facts

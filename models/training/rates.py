@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from treegraft.models.scoring.constants import UNTRIED
+from treegraft.models.constants import UNTRIED
 from treegraft.models.scoring.traits import NAMES, Traits, trait_keys
 from treegraft.models.training.gold import Gold
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from treegraft.models.constants import MOST
 from treegraft.models.page.tables import TEXT
 from treegraft.models.scoring.badges import MARKUP, item_parts
-from treegraft.models.scoring.constants import MOST
 from treegraft.models.scoring.observations import INSIDE
 from treegraft.models.scoring.template import (
     Template,

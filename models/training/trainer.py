@@ -8,13 +8,7 @@ from functools import partial
 import numpy as np
 
 from treegraft.models.annotator import Annotator
-from treegraft.models.errors import UserError
-from treegraft.models.grammar.induction import induce
-from treegraft.models.grammar.tables import tabulate
-from treegraft.models.maxent.objective import Problem
-from treegraft.models.maxent.weights import Weights
-from treegraft.models.model import Model
-from treegraft.models.scoring.constants import (
+from treegraft.models.constants import (
     CUT_L2,
     ENOUGH_FOR_HALVES,
     GRAMMAR_WEIGHT,
@@ -23,6 +17,12 @@ from treegraft.models.scoring.constants import (
     MANY_SITES,
     PAIR_L2,
 )
+from treegraft.models.errors import UserError
+from treegraft.models.grammar.induction import induce
+from treegraft.models.grammar.tables import tabulate
+from treegraft.models.maxent.objective import Problem
+from treegraft.models.maxent.weights import Weights
+from treegraft.models.model import Model
 from treegraft.models.scoring.scorer import Classifiers
 from treegraft.models.training.backend import Backend
 from treegraft.models.training.calibration import learn_gate

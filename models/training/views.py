@@ -11,11 +11,11 @@ from enum import IntEnum
 
 import numpy as np
 
+from treegraft.models.constants import HEADING_VIEW, PARTIAL_VIEW, RARE_VIEW
 from treegraft.models.hashing import GOLDEN
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.maxent.events import Events
 from treegraft.models.maxent.weights import find
-from treegraft.models.scoring.constants import HEADING_VIEW, PARTIAL_VIEW, RARE_VIEW
 from treegraft.models.scoring.features.anywhere.offer import Anywhere
 from treegraft.models.scoring.features.cuts import Cut
 from treegraft.models.scoring.features.joins import Join

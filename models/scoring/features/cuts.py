@@ -4,11 +4,11 @@ from enum import IntEnum, unique
 
 import numpy as np
 
+from treegraft.models.constants import NEVER, RUNS_ON_IN_LEAF
 from treegraft.models.hashing import bucket, mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.maxent.weights import find, total_weight
 from treegraft.models.page.characters import LETTER, LOWER
-from treegraft.models.scoring.constants import NEVER, RUNS_ON_IN_LEAF
 from treegraft.models.scoring.features.keys import put
 from treegraft.models.scoring.forms import form_between
 from treegraft.models.scoring.template import WORD_CUT, frame_key, word_cut_key

@@ -4,16 +4,16 @@ from enum import IntEnum, unique
 
 import numpy as np
 
-from treegraft.models.hashing import bucket, mix, mix3
-from treegraft.models.kernel import Array, Record, kernel, tight
-from treegraft.models.page.tables import BLOCK_BREAK, LINE_BREAK, TEXT
-from treegraft.models.scoring.constants import (
+from treegraft.models.constants import (
     RUNS_ON_BESIDE,
     RUNS_ON_BLOCK,
     RUNS_ON_INLINE,
     RUNS_ON_LINE,
     RUNS_ON_TWIN,
 )
+from treegraft.models.hashing import bucket, mix, mix3
+from treegraft.models.kernel import Array, Record, kernel, tight
+from treegraft.models.page.tables import BLOCK_BREAK, LINE_BREAK, TEXT
 from treegraft.models.scoring.context import Context
 from treegraft.models.scoring.features.keys import put
 from treegraft.models.scoring.observations import INSIDE

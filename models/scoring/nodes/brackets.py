@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treegraft.models.constants import ENDS, LOST
 from treegraft.models.hashing import mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.maxent.weights import total_weight
-from treegraft.models.scoring.nodes.constants import ENDS, LOST
 
 PLACE = np.dtype(
     [

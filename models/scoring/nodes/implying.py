@@ -7,14 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegraft.models.grammar.grammar import Grammar
-from treegraft.models.grammar.symbols import DOCUMENT, TEXT, local_name
-from treegraft.models.kernel import Array, kernel
-from treegraft.models.maxent.weights import Weights
-from treegraft.models.page.tags import IMG
-from treegraft.models.scoring.nodes import features
-from treegraft.models.scoring.nodes.brackets import IMPLIED, PLACE, Brackets
-from treegraft.models.scoring.nodes.constants import (
+from treegraft.models.constants import (
     EAGER,
     HINTED,
     LATER_HINT,
@@ -22,6 +15,13 @@ from treegraft.models.scoring.nodes.constants import (
     UNHINTED,
     UNLIKELY,
 )
+from treegraft.models.grammar.grammar import Grammar
+from treegraft.models.grammar.symbols import DOCUMENT, TEXT, local_name
+from treegraft.models.kernel import Array, kernel
+from treegraft.models.maxent.weights import Weights
+from treegraft.models.page.tags import IMG
+from treegraft.models.scoring.nodes import features
+from treegraft.models.scoring.nodes.brackets import IMPLIED, PLACE, Brackets
 from treegraft.models.scoring.nodes.hints import Hints, next_levels
 from treegraft.models.scoring.nodes.keys import place_in, text_key
 from treegraft.models.scoring.nodes.labelling import probabilities

@@ -13,16 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegraft.models.grammar.grammar import Grammar
-from treegraft.models.grammar.symbols import local_name
-from treegraft.models.hashing import name_hash
-from treegraft.models.kernel import Array, Record, kernel, tight
-from treegraft.models.maxent.weights import Weights, add_weights
-from treegraft.models.page.tags import IMG, TABLE
-from treegraft.models.scoring.arcs import ARC
-from treegraft.models.scoring.constants import HOPELESS
-from treegraft.models.scoring.nodes import features
-from treegraft.models.scoring.nodes.constants import (
+from treegraft.models.constants import (
+    HOPELESS,
     IMAGE,
     NEW_ELEMENT,
     NEXT_HINT,
@@ -31,6 +23,14 @@ from treegraft.models.scoring.nodes.constants import (
     THROUGH,
     UNLIKELY,
 )
+from treegraft.models.grammar.grammar import Grammar
+from treegraft.models.grammar.symbols import local_name
+from treegraft.models.hashing import name_hash
+from treegraft.models.kernel import Array, Record, kernel, tight
+from treegraft.models.maxent.weights import Weights, add_weights
+from treegraft.models.page.tags import IMG, TABLE
+from treegraft.models.scoring.arcs import ARC
+from treegraft.models.scoring.nodes import features
 from treegraft.models.scoring.nodes.dropping import is_generated
 from treegraft.models.scoring.nodes.hints import Hints, next_levels
 from treegraft.models.scoring.nodes.keys import key, text_key

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from treegraft.models.constants import LEAST_TRUST, NEW_KIND, SEEN
 from treegraft.models.hashing import name_hash
-from treegraft.models.scoring.nodes.constants import LEAST_TRUST, NEW_KIND, SEEN
 from treegraft.models.scoring.nodes.features import sightings
 from treegraft.models.scoring.nodes.hints import Hints
 from treegraft.models.scoring.nodes.keys import text_key

@@ -6,8 +6,8 @@ Text whose own block is unknown and has no label is only a guess.
 
 import numpy as np
 
+from treegraft.models.constants import KNOWN, NEW, UNEXPLAINED
 from treegraft.models.kernel import Array, kernel
-from treegraft.models.scoring.nodes.constants import GUESSED, KNOWN, NEW
 from treegraft.models.scoring.nodes.outline import Outline
 
 
@@ -16,7 +16,7 @@ def vouched(outline: Outline, known: Array, anchors: Array) -> Array:
     own = np.where((known > 0.9) | (outline.n_chars == outline.n_chars[0]), KNOWN, NEW)
     is_guess = (known == 0) & (own == NEW)
     is_guess[anchors] = False
-    return np.where(is_guess[outline.block], GUESSED, _least_above(outline.parent, own))
+    return np.where(is_guess[outline.block], UNEXPLAINED, _least_above(outline.parent, own))
 
 
 @kernel

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from treegraft.models.constants import PARTIAL_VIEW
 from treegraft.models.grammar.symbols import local_name
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.events import Events
 from treegraft.models.maxent.weights import Weights
-from treegraft.models.scoring.constants import PARTIAL_VIEW
 from treegraft.models.scoring.nodes import features
 from treegraft.models.scoring.nodes.brackets import Brackets, ending_features
 from treegraft.models.scoring.nodes.implying import Implier, places_of

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from treegraft.models.constants import CHANCE_KINDS, NODE_L2, NODE_PAIR_L2, THRESHOLD
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.grammar.symbols import DOCUMENT, local_name, text_symbol
 from treegraft.models.grammar.whole import induce_whole
@@ -13,7 +14,6 @@ from treegraft.models.maxent.objective import Problem
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.model import Model
 from treegraft.models.node_annotator import NodeAnnotator, NodeClassifiers
-from treegraft.models.scoring.nodes.constants import CHANCE_KINDS, NODE_L2, PAIR_L2, THRESHOLD
 from treegraft.models.scoring.nodes.implying import Implier
 from treegraft.models.scoring.nodes.usage import Layout
 from treegraft.models.suitability.gate import Gate
@@ -80,9 +80,9 @@ def _fit(subject: Subject, backend: Backend) -> NodeAnnotator:
         (partial(events.opening_events, lesson, usage), Problem(max(len(usage.chains), 1) + 1, NODE_L2)),
         (
             partial(events.ending_events, lesson, Implier(grammar, usage, none, none)),
-            Problem(2, PAIR_L2),
+            Problem(2, NODE_PAIR_L2),
         ),
-        (partial(events.attribute_events, lesson, usage, by_name), Problem(2, PAIR_L2)),
+        (partial(events.attribute_events, lesson, usage, by_name), Problem(2, NODE_PAIR_L2)),
     )
     attributes = replace(
         attributes, declared={key: attributes.declared[key] for key in grammar.nonterminals[1:]}

@@ -8,12 +8,12 @@ from string import digits
 
 import numpy as np
 
+from treegraft.models.constants import MOSTLY, TRUST
 from treegraft.models.grammar.particles import keys_in
 from treegraft.models.grammar.symbols import DOCUMENT, START, STOP, TEXT, local_name
 from treegraft.models.grammar.whole import Showing
 from treegraft.models.hashing import name_hash
 from treegraft.models.schema.declarations import Schema
-from treegraft.models.scoring.nodes.constants import MOSTLY, TRUST
 from treegraft.models.scoring.nodes.features import N_REASONS, WORDED, for_drops, sightings
 from treegraft.models.scoring.nodes.furniture import is_furniture
 from treegraft.models.scoring.nodes.keys import text_key

@@ -6,10 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from treegraft.models.constants import UNUSUAL, USUAL
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.page import tags
 from treegraft.models.page.tags import ID
-from treegraft.models.scoring.nodes.constants import UNUSUAL, USUAL
 from treegraft.models.scoring.nodes.keys import key, text_key
 from treegraft.models.scoring.nodes.markup import HEADING, N_WORDS
 from treegraft.models.scoring.nodes.shapes import shape_key

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from tests.models.schema.schemas import dtd
+from treegraft.models.constants import ENDS
 from treegraft.models.decoder.parsing import EXACT, parse
 from treegraft.models.grammar.tables import tabulate
 from treegraft.models.grammar.whole import Showing, induce_whole
@@ -16,7 +17,6 @@ from treegraft.models.maxent.weights import Weights
 from treegraft.models.page import read_page
 from treegraft.models.scoring.arcs import ARC
 from treegraft.models.scoring.nodes.brackets import IMPLIED, Brackets, relation
-from treegraft.models.scoring.nodes.constants import ENDS
 from treegraft.models.scoring.nodes.cutting import whole_leaves
 from treegraft.models.scoring.nodes.implying import places_of
 

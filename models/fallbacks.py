@@ -6,10 +6,10 @@ what no likely arc covers gets an arc of last resort, and every arc over it gain
 
 import numpy as np
 
+from treegraft.models.constants import HOPELESS
 from treegraft.models.hashing import mix
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.page.tables import EMPTY, TEXT
-from treegraft.models.scoring.constants import HOPELESS
 from treegraft.models.scoring.observer import Observed
 from treegraft.models.scoring.relations import meeting
 from treegraft.models.scoring.sifting import is_likely
