@@ -6,7 +6,7 @@ PEERS := .cache/venv-peers
 READERS := .cache/venv-readers
 FLINK := .cache/flink
 
-.PHONY: demo test lint accuracy prior bench-prior bench-released bench bench-pruning bench-pipeline table1 bench-confidence bench-review bench-records bench-documents test-made-up test-bounds test-install test-dataflow test-flink test-scale
+.PHONY: demo test lint accuracy prior bench-prior bench-released bench bench-pruning bench-pipeline table1 bench-confidence bench-review bench-records bench-documents test-made-up test-bounds test-install test-dataflow test-flink test-scale test-solvers
 
 demo: .venv/.product
 	$(BIN)/treegraft demo
@@ -70,6 +70,10 @@ test-install: .venv/.tools
 
 test-scale: .venv/.tools
 	$(BIN)/pytest tests/scale -s
+
+# Takes about 40 minutes of CPU time, and so is not part of .ci/run.
+test-solvers: .venv/.tools
+	$(BIN)/pytest tests/solvers -s
 
 # Google's libraries slow every import of Beam, so they get an environment of their own.
 test-dataflow: $(GCP)/.tools

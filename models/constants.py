@@ -1,7 +1,7 @@
-"""Every hand-set number that bears on a score, with its reason. All other weights are fitted.
+"""The hand-set numbers that bear on a score, each with its reason.
 
 Sizes that define a feature, such as how many words it looks at, stand beside that feature. The limits of the
-search stand in `decoder`, and `make bench-pruning` shows that they change no result.
+search stand in `decoder`.
 """
 
 import numpy as np
