@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.corpora import examples_in, run_tool, task_in
+from benchmarks.released import convert
 from treegraft.models.model import Model
 from treegraft.models.scoring.prior import Prior
 from treegraft.models.training.backend import InMemory
@@ -27,8 +28,6 @@ def _field_f1(folder: Path, priors: list[Prior]) -> list[float]:
     for annotator in (replace(trained, prior=prior) for prior in priors):
         model = Model(annotator, learn_gate(lesson, census, annotator, backend, ()))
         with tempfile.TemporaryDirectory() as output:
-            for page in folder.glob("test/*.html"):
-                if xml := model.annotate(page.read_bytes()).xml:
-                    Path(output, f"{page.stem}.xml").write_text(xml, encoding="utf-8")
+            convert(model, folder, Path(output))
             figures.append(run_tool("score.py", folder, output)["field_f1"])
     return figures

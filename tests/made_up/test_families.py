@@ -3,6 +3,7 @@
 import pytest
 
 from benchmarks.corpora import PASSING, run_tool
+from benchmarks.released import convert
 from treegraft.models.model import Model
 from treegraft.models.training import train_in_memory
 
@@ -10,10 +11,7 @@ from treegraft.models.training import train_in_memory
 def passes(task, output):
     stored = train_in_memory(next(task.glob("schema.*")), task / "train").to_bytes()
     model = Model.from_bytes(stored, task.name)
-    output.mkdir()
-    for page in task.glob("test/*.html"):
-        if xml := model.annotate(page.read_bytes()).xml:
-            (output / f"{page.stem}.xml").write_text(xml, encoding="utf-8")
+    convert(model, task, output)
     refuses = not any(model.annotate(page.read_bytes()).xml for page in task.glob("refuse/*.html"))
     return refuses and run_tool("score.py", task, output)["exact"] == 1
 
