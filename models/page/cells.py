@@ -6,7 +6,7 @@ does. A row's heading is the cell in its first column.
 
 import numpy as np
 
-from treegraft.models.kernel import Array, kernel, tight
+from treegraft.models.kernel import Array, tight
 from treegraft.models.page import tags
 from treegraft.models.page.tables import CELL, HEADER_CELL, ROW, TABLE
 
@@ -16,19 +16,24 @@ COLUMN = np.dtype([(name, "i4") for name in ("free_from", "cell", "heading")])
 """The first row in which no cell from above covers it, the latest cell in it, and its heading."""
 
 
-@kernel
 def lay_out_cells(nodes: Array) -> None:
     """Give each node in a cell that cell's `column`, `column_heading` and `row_heading`."""
-    tables, rows = np.zeros(len(nodes), np.int64), np.zeros(len(nodes), np.int64)
-    cells, size = np.empty(len(nodes), np.int64), 0
+    tables, rows, cells = np.zeros((3, len(nodes)), np.int64)
+    if size := _find_cells(nodes, tables, rows, cells):
+        cells = cells[tables[cells[:size]].argsort(kind="stable")]
+        _lay_out(nodes, cells, tables, rows, np.zeros(MAX_COLUMNS + 1, COLUMN))
+
+
+@tight
+def _find_cells(nodes: Array, tables: Array, rows: Array, cells: Array) -> int:
+    """Note each node's table and row, and return the number of cells."""
+    size = 0
     for number, node in enumerate(nodes):
         tables[number] = number if node.role == TABLE else tables[node.parent]
         rows[number] = number if node.role == ROW else rows[node.parent]
         if node.role >= CELL and rows[number] > tables[number] > 0:
             cells[size], size = number, size + 1
-    if size:
-        cells = cells[:size][np.argsort(tables[cells[:size]], kind="mergesort")]
-        _lay_out(nodes, cells, tables, rows, np.zeros(MAX_COLUMNS + 1, COLUMN))
+    return size
 
 
 @tight

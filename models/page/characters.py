@@ -4,7 +4,7 @@ import unicodedata
 
 import numpy as np
 
-from treegraft.models.kernel import tight
+from treegraft.models.kernel import Array, tight
 
 BLANK, UPPER, LOWER, LETTER, DIGIT, HAN, HIRAGANA, KATAKANA, UNSPACED, MARK, CURRENCY, SIGN = range(12)
 """HAN to UNSPACED are scripts without spaces. MARK is an accent, which belongs to the letter before it."""
@@ -27,6 +27,19 @@ CLASSES[[ord(char) for char in _PLANE if char.isspace()]] = BLANK
 for (_start, _end), _script in _UNSPACED.items():
     CLASSES[_start:_end][CLASSES[_start:_end] == LETTER] = _script
 del _PLANE
+
+
+@tight
+def decoded(utf8: Array, at: int, end: int) -> tuple[int, int]:
+    """The position after the character at `at`, and the character. The bytes must be valid UTF-8."""
+    char = int(np.int64(utf8[np.uint64(at)]))
+    if char < 0x80:
+        return at + 1, char
+    length = 2 + (char >= 0xE0) + (char >= 0xF0)
+    char &= 0x7F >> length
+    for following in range(at + 1, min(at + length, end)):
+        char = char << 6 | utf8[following] & 0x3F
+    return at + length, char
 
 
 @tight

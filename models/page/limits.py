@@ -1,6 +1,7 @@
 """The limits past which a page is `over_limit`. Each is far above what real pages need."""
 
 MAX_BYTES = 20_000_000
+MAX_PARSED_BYTES = 5 * MAX_BYTES  # the parser copies the attributes of an element that it reopens
 MAX_NESTING = 2_000
 MAX_NODES = 1_000_000
 MAX_LEAVES = 200_000

@@ -1,19 +1,29 @@
-"""Split markup into tags and text, for the few pages that must be rewritten before they are parsed."""
+"""A parsed tree as a flat list of events, from which a page's tables are filled."""
 
-import re
+from typing import NamedTuple
 
-_ATTRIBUTES = rb"""(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+"""
+import numpy as np
 
-TOKEN = re.compile(
-    rb"<!--.*?(?:-->|\Z)"
-    rb"|<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|\Z)"
-    rb"|(?=<(?P<raw>script|style|iframe|noembed|noframes|xmp)[\s>])"
-    rb"<" + _ATTRIBUTES + rb"(?<!/)>.*?(?:</(?P=raw)\s*>|\Z)"
-    rb"|<(?P<closing>/)?(?P<name>[a-z][^\s/>]*+)" + _ATTRIBUTES + rb">?"
-    rb"|.[^<]*+",
-    re.DOTALL | re.IGNORECASE,
+from treegraft.models.kernel import Array
+
+START_TAG, TAG_ATTRIBUTE, CHARACTERS, END_TAG = range(4)
+EVENT = np.dtype(
+    [
+        ("name", "i8"),  # the hash of a start tag or an attribute
+        ("kind", "i4"),
+        ("start", "i4"),  # its range of `Markup.data`
+        ("end", "i4"),
+        ("closer", "i4"),  # a start tag's end tag
+    ]
 )
-"""A comment, a CDATA section, a whole element of raw text, a tag or text. What is unfinished runs to the end.
 
-So every byte is in one match, and none is searched twice.
-"""
+
+class Markup(NamedTuple):
+    """A tree without its comments and what is `tags.NOT_SHOWN`.
+
+    `data` has the texts and the attributes' values in UTF-8, each followed by a line break.
+    """
+
+    events: Array
+    data: Array
+    n_elements: int

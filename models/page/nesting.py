@@ -4,7 +4,10 @@ The HTML parser is quadratic in nesting, and it reopens every unclosed formattin
 block, so a limit checked after parsing would come too late.
 """
 
+from typing import Any
+
 import numpy as np
+from numba import types
 
 from treegraft.models.hashing import extend
 from treegraft.models.kernel import Array, kernel, tight
@@ -21,8 +24,9 @@ LESS, GREATER, SLASH, BANG, DASH, BLANK, EQUALS, QUOTE, APOSTROPHE, BRACKET = b"
 SHADOW = np.frombuffer(b"shadow", np.uint8)
 CDATA = 1  # It stands for a tag's name.
 MAX_SEARCH = 500_000_000  # the parser may search all open elements at every tag, and its attributes at each
-STRIDE = 32
 MAX_TWINS = 3  # it remembers no more identical formatting elements than this
+
+_memchr: Any = types.ExternalFunction("memchr", types.intp(types.intp, types.intc, types.intp))
 
 
 @kernel
@@ -116,10 +120,10 @@ def _holds_block(opened: Array, outer: int, depth: int) -> bool:
 def _next_tag(html: Array, at: int) -> tuple[int, int, bool]:
     """Where the next tag's name ends, the name (0 if none is left), and whether it is an end tag."""
     size = len(html)
-    while at < size - 3:
-        at += 1
-        if html[at - 1] != LESS:
-            continue
+    while True:
+        at = _find(html, at, LESS) + 1
+        if at > size - 3:
+            return at, 0, False
         if html[at] == BANG and html[at + 1] == DASH and html[at + 2] == DASH:
             while at < size and not (html[at] == GREATER and html[at - 1] == DASH and html[at - 2] == DASH):
                 at += 1
@@ -130,7 +134,6 @@ def _next_tag(html: Array, at: int) -> tuple[int, int, bool]:
         at, name = _name(html, at + closing)
         if name != 0:
             return at, name, closing
-    return at, 0, False
 
 
 @tight
@@ -158,15 +161,10 @@ def _pass_raw_text(html: Array, at: int, name: int) -> int:
 
 @tight
 def _find(html: Array, at: int, char: int) -> int:
-    """The next place of a byte, or the end. The compiler makes each stride a few vector instructions."""
-    wanted, is_there = np.uint8(char), False
-    while at + STRIDE <= len(html) and not is_there:
-        for offset in range(STRIDE):
-            is_there |= html[np.uint64(at + offset)] == wanted
-        at += 0 if is_there else STRIDE
-    while at < len(html) and html[at] != wanted:
-        at += 1
-    return at
+    """The next place of a byte, or the end."""
+    start = np.intp(html.ctypes.data)
+    found = _memchr(start + at, char, max(len(html) - at, 0))
+    return int(found - start) if found else max(at, len(html))
 
 
 @tight

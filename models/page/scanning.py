@@ -1,8 +1,4 @@
-"""Fill a page's tables from the parser's own serialisation of its tree.
-
-Walking the tree from Python would cost more than all the rest of annotation. The serialisation is
-regular (tags balanced, values in double quotes, five entities), so one compiled pass reads it.
-"""
+"""Fill a page's tables from the events of its tree, in one compiled pass."""
 
 import re
 
@@ -11,16 +7,19 @@ import numpy as np
 from treegraft.models.hashing import extend, mix, mix3, name_hash
 from treegraft.models.kernel import Array, Record, tight
 from treegraft.models.page import marks, tags
-from treegraft.models.page.characters import is_blank, is_dropped
+from treegraft.models.page.characters import decoded, is_blank, is_dropped
+from treegraft.models.page.markup import CHARACTERS, END_TAG, TAG_ATTRIBUTE
 from treegraft.models.page.tables import ATTRIBUTE, BLOCK_BREAK, EMPTY, LINE_BREAK, SPACE, TEXT, TOUCHING
 
-LESS, GREATER, SLASH, BANG, QUERY, DASH, BLANK, EQUALS, QUOTE, AMPERSAND, NEWLINE = b'<>/!?- ="&\n'
+BLANK, NEWLINE = b" \n"
+BYTES_PER_EVENT = 6
+"""About what a tag or an attribute's name takes in a page."""
 MAX_CLASS_WORDS = 8
 STEM = 6
 
 CURSOR = np.dtype(
-    [(name, "i8") for name in ("at", "node", "gap", "n_nodes", "n_slots", "n_leaves", "n_words")]
-    + [(name, "i8") for name in ("n_chars", "n_value_chars", "wanted", "left_out")]
+    [(name, "i8") for name in ("node", "gap", "n_nodes", "n_slots", "n_leaves", "n_words", "n_chars")]
+    + [(name, "i8") for name in ("values_end", "wanted", "left_out")]
 )
 """`wanted` has the `marks.UNSEEN` that are to be read, and `left_out` those that were not."""
 MAX_SPAN = 10_000
@@ -34,59 +33,61 @@ def name_stem(name: str) -> int:
 
 @tight
 def scan(
-    markup: Array, cursors: Array, nodes: Array, slots: Array, words: Array, text: Array, values: Array
+    events: Array, data: Array, cursors: Array, nodes: Array, slots: Array, words: Array, chars: Array
 ) -> None:
-    """Read `markup` into the arrays. Attribute slots index `values`; the others index `text`.
-
-    The first of the `cursors` is the one in use. The others are where it was before each open element.
-    """
-    cursor = cursors[0]
+    """Read a `Markup` into the arrays. In `chars`, text goes to the start and values to `values_end`."""
+    cursor, at = cursors[0], 0
     cursor.n_nodes, cursor.gap = 1, BLOCK_BREAK
-    while cursor.at < len(markup):
-        if markup[cursor.at] != LESS:
-            _read_text(markup, cursor, nodes, slots, text)
-        elif markup[cursor.at + 1] in (BANG, QUERY):
-            _pass_comment(markup, cursor)
-        elif markup[cursor.at + 1] == SLASH:
-            cursor.at += 2
-            if _read_name(markup, cursor, GREATER) == nodes[cursor.node].tag:
-                _close(markup, cursors, nodes, slots, words, text)
-            cursor.at += 1
+    while at < len(events):
+        event = events[at]
+        if event.kind == CHARACTERS:
+            _read_text(data, event, cursor, nodes, slots, chars)
+        elif event.kind == END_TAG:
+            _close(cursor, nodes, slots, words, chars)
         else:
-            before = cursors[nodes[cursor.node].depth + 1]
-            _copy_sizes(cursor, before)
-            before.at, before.node = cursor.at, nodes[cursor.node].last_child
-            cursor.at += 1
-            flags = _open(cursor, nodes, _read_name(markup, cursor, GREATER))
-            while markup[cursor.at] == BLANK:
-                _read_attribute(markup, cursor, nodes, slots, words, values)
-            cursor.at += 1
-            node = nodes[cursor.node]
-            node.class_path = mix3(nodes[node.parent].class_path, node.tag, node.classes)
-            if node.tag == tags.IMG:
-                _load_image(cursor, slots[before.n_slots : cursor.n_slots])
-            if flags & tags.VOID:
-                _close(markup, cursors, nodes, slots, words, text)
+            own_marks, end = marks.of_tag(event.name), at + 1
+            while events[end].kind == TAG_ATTRIBUTE:
+                own_marks |= marks.of_attribute(
+                    events[end].name, data[events[end].start : events[end].end + 1]
+                )
+                end += 1
+            unseen = own_marks & ~cursor.wanted & (marks.HIDDEN | marks.RUBY)
+            if unseen and not _is_most_of_page(events, at):
+                at, cursor.left_out = event.closer, cursor.left_out | unseen
+            else:
+                node, first_slot = _open(cursor, nodes, event.name), cursor.n_slots
+                for attribute in range(at + 1, end):
+                    _read_attribute(data, events[attribute], cursor, node, slots, words, chars)
+                node.marks, at = own_marks, end - 1
+                node.class_path = mix3(nodes[node.parent].class_path, node.tag, node.classes)
+                if node.tag == tags.IMG:
+                    _load_image(cursor, slots[first_slot : cursor.n_slots])
+        at += 1
     nodes[0].end_leaf = cursor.n_leaves
-    for node in nodes[: cursor.n_nodes]:
-        node.marks |= nodes[node.parent].marks
+    for number in range(cursor.n_nodes):
+        nodes[number].marks |= nodes[nodes[number].parent].marks
 
 
 @tight
-def _open(cursor: Record, nodes: Array, tag: int) -> int:
+def _is_most_of_page(events: Array, at: int) -> bool:
+    """A hidden element that is most of the page only waits for a script to show it, and so it stays."""
+    closer = events[at].closer
+    size = events[closer].end - events[at].start + BYTES_PER_EVENT * (closer + 1 - at)
+    return bool(2 * size >= events[-1].end + BYTES_PER_EVENT * len(events))
+
+
+@tight
+def _open(cursor: Record, nodes: Array, tag: int) -> Record:
+    """Until the node is closed, its `end_leaf` is where its text starts."""
     parent, node, flags = nodes[cursor.node], nodes[cursor.n_nodes], tags.flags_of(tag)
     node.tag, node.parent, node.depth = tag, cursor.node, parent.depth + 1
     node.path = mix(parent.path, tag)
     node.block = cursor.n_nodes if flags & tags.BLOCK else parent.block
     node.position, node.before = parent.n_children, nodes[parent.last_child].tag
-    node.first_leaf = cursor.n_leaves
+    node.first_leaf, node.end_leaf = cursor.n_leaves, cursor.n_chars
     node.first_word = node.end_word = cursor.n_words
     node.heading = (flags >> tags.HEADING_SHIFT) or parent.heading
-    node.in_link, node.marks, node.role = (
-        parent.in_link,
-        marks.of_tag(tag),
-        tags.role_in(flags),
-    )
+    node.in_link, node.role = parent.in_link, tags.role_in(flags)
     node.preformatted = parent.preformatted or flags & tags.PREFORMATTED != 0
     parent.n_children += 1
     parent.last_child = cursor.node = cursor.n_nodes
@@ -95,38 +96,21 @@ def _open(cursor: Record, nodes: Array, tag: int) -> int:
         cursor.gap = BLOCK_BREAK
     elif tag == tags.BR:
         cursor.gap = max(cursor.gap, LINE_BREAK)
-    return flags
+    return node
 
 
 @tight
-def _close(markup: Array, cursors: Array, nodes: Array, slots: Array, words: Array, text: Array) -> None:
-    """A hidden element that is most of the page only waits for a script to show it, and so it stays."""
-    cursor = cursors[0]
+def _close(cursor: Record, nodes: Array, slots: Array, words: Array, text: Array) -> None:
     node = nodes[cursor.node]
-    before, parent = cursors[node.depth], node.parent
-    unseen = node.marks & ~cursor.wanted & (marks.HIDDEN | marks.RUBY)
-    if unseen and 2 * (cursor.at - before.at) < len(markup):
-        cursor.left_out |= unseen
-        for number in range(cursor.node, cursor.n_nodes):
-            nodes[number] = nodes[-1]
-        nodes[parent].n_children, nodes[parent].last_child = nodes[parent].n_children - 1, before.node
-        _copy_sizes(before, cursor)
-    else:
-        node.end_leaf = cursor.n_leaves
-        if node.first_leaf == node.end_leaf:
-            _add_slot(cursor, slots, EMPTY, ~node.tag, cursor.n_chars, cursor.n_chars)
-        own_words, own_text = words[node.first_word : node.end_word], text[before.n_chars : cursor.n_chars]
-        node.marks |= marks.of_class_words(own_words, own_text)
-        if node.block == cursor.node:
-            cursor.gap = BLOCK_BREAK
-    cursor.node = parent
-
-
-@tight
-def _copy_sizes(source: Record, target: Record) -> None:
-    target.n_nodes, target.n_slots, target.n_leaves = source.n_nodes, source.n_slots, source.n_leaves
-    target.n_words, target.n_chars = source.n_words, source.n_chars
-    target.n_value_chars, target.gap = source.n_value_chars, source.gap
+    node.marks |= marks.of_class_words(
+        words[node.first_word : node.end_word], text[node.end_leaf : cursor.n_chars]
+    )
+    node.end_leaf = cursor.n_leaves
+    if node.first_leaf == node.end_leaf:
+        _add_slot(cursor, slots, EMPTY, ~node.tag, cursor.n_chars, cursor.n_chars)
+    if node.block == cursor.node:
+        cursor.gap = BLOCK_BREAK
+    cursor.node = node.parent
 
 
 @tight
@@ -138,13 +122,13 @@ def _add_slot(cursor: Record, slots: Array, kind: int, key: int, start: int, end
 
 
 @tight
-def _read_text(markup: Array, cursor: Record, nodes: Array, slots: Array, text: Array) -> None:
+def _read_text(data: Array, event: Record, cursor: Record, nodes: Array, slots: Array, text: Array) -> None:
     """Add a text node to `text` as a browser shows it, and to `slots` unless it is blank."""
     preformatted = nodes[cursor.node].preformatted
-    at, size, gap = cursor.at, cursor.n_chars, cursor.gap
+    at, stop, size, gap = int(np.int64(event.start)), int(np.int64(event.end)), cursor.n_chars, cursor.gap
     start = end = -1
-    while at < len(markup) and markup[at] != LESS:
-        at, char = _read_char(markup, at)
+    while at < stop:
+        at, char = decoded(data, at, stop)
         blank = is_blank(char)
         if blank and not preformatted:
             gap = max(gap, SPACE)
@@ -155,54 +139,57 @@ def _read_text(markup: Array, cursor: Record, nodes: Array, slots: Array, text: 
             if start < 0:
                 cursor.gap = max(cursor.gap, gap, SPACE if blank else TOUCHING)
             text[size] = BLANK if char == 0xA0 else char
-            if not blank:
-                start, end = size if start < 0 else start, size + 1
             size, gap = size + 1, TOUCHING
+            if not blank:
+                start = size - 1 if start < 0 else start
+                at, size = _copy_words(data, at, text, size)
+                end = size
     if start >= 0:
         _add_slot(cursor, slots, TEXT, 0, start, end)
         cursor.n_leaves += 1
-    cursor.at, cursor.n_chars, cursor.gap = at, size, gap
+    cursor.n_chars, cursor.gap = size, gap
+
+
+@tight
+def _copy_words(data: Array, at: int, text: Array, size: int) -> tuple[int, int]:
+    """Copy ASCII words and the single spaces between them. Unsigned indexes compile to less."""
+    count, after_blank = 0, False
+    while True:
+        byte = data[np.uint64(at + count)]
+        if (byte < BLANK) | (byte > 0x7E) | ((byte == BLANK) & after_blank):
+            return at + count - after_blank, size + count - after_blank
+        text[np.uint64(size + count)] = byte
+        count, after_blank = count + 1, byte == BLANK
 
 
 @tight
 def _read_attribute(
-    markup: Array, cursor: Record, nodes: Array, slots: Array, words: Array, values: Array
+    data: Array, event: Record, cursor: Record, node: Record, slots: Array, words: Array, values: Array
 ) -> None:
-    cursor.at += 1
-    name = _read_name(markup, cursor, EQUALS)
-    at, start = cursor.at + 2, cursor.n_value_chars
-    size = start
-    while markup[at] != QUOTE:
-        at, size = _copy_plain(markup, at, values, size)
-        if markup[at] == QUOTE:
-            break
-        at, char = _read_char(markup, at)
-        if not is_dropped(char) and (size > start or not is_blank(char)):
-            values[size] = char
-            size += 1
+    at, stop, start = int(np.int64(event.start)), int(np.int64(event.end)), cursor.values_end
+    size, is_odd = start + stop - at, data[at] == BLANK
+    for offset in range(stop - at):  # Most values are plain ASCII, and this loop is vectorised.
+        values[np.uint64(start + offset)] = byte = data[np.uint64(at + offset)]
+        is_odd |= (byte < BLANK) | (byte > 0x7E)
+    if is_odd:
+        size = start
+        while at < stop:
+            at, char = decoded(data, at, stop)
+            if not is_dropped(char) and (size > start or not is_blank(char)):
+                values[size] = char
+                size += 1
     while size > start and is_blank(values[size - 1]):
         size -= 1
     values[size] = NEWLINE
-    cursor.at, cursor.n_value_chars = at + 1, size + 1
+    cursor.values_end = size + 1
     if size > start:
-        _add_slot(cursor, slots, ATTRIBUTE, name, start, size)
-    _describe(cursor, nodes[cursor.node], words, name, values[start : size + 1])
-
-
-@tight
-def _copy_plain(markup: Array, at: int, values: Array, size: int) -> tuple[int, int]:
-    """Copy a run of ASCII that needs no thought, as most of a URL is. Unsigned indexes compile to less."""
-    source, target = np.uint64(at), np.uint64(size)
-    while AMPERSAND < markup[source] < 0x7F:
-        values[target] = markup[source]
-        source, target = source + np.uint64(1), target + np.uint64(1)
-    return int(np.int64(source)), int(np.int64(target))
+        _add_slot(cursor, slots, ATTRIBUTE, event.name, start, size)
+    _describe(cursor, node, words, event.name, values[start : size + 1])
 
 
 @tight
 def _describe(cursor: Record, node: Record, words: Array, name: int, value: Array) -> None:
     """Note on the node what one attribute says about it."""
-    node.marks |= marks.of_attribute(name, value)
     if name in (tags.CLASS, tags.ITEMPROP):
         node.classes ^= _read_words(cursor, node, words, value)
     elif name == tags.ID:
@@ -263,36 +250,3 @@ def _read_words(cursor: Record, node: Record, words: Array, value: Array) -> int
             length += 1
         after_lower = lower
     return whole
-
-
-@tight
-def _read_name(markup: Array, cursor: Record, stop: int) -> int:
-    at = cursor.at + 1
-    name = extend(0, markup[at - 1])
-    while markup[at] != stop and markup[at] != BLANK:
-        name = extend(name, markup[at])
-        at += 1
-    cursor.at = at
-    return name
-
-
-@tight
-def _read_char(markup: Array, at: int) -> tuple[int, int]:
-    """The position after the character at `at`, and the character, with its entity undone."""
-    if markup[at] != AMPERSAND:
-        return at + 1, int(markup[at])
-    initial = markup[at + 1]
-    if initial == ord("a"):
-        return at + 5, AMPERSAND
-    if initial in (ord("l"), ord("g")):
-        return at + 4, LESS if initial == ord("l") else GREATER
-    return at + 6, QUOTE if initial == ord("q") else 0xA0
-
-
-@tight
-def _pass_comment(markup: Array, cursor: Record) -> None:
-    at, is_comment = cursor.at + 2, markup[cursor.at + 1] == BANG
-    at += 4 * is_comment
-    while markup[at] != GREATER or (is_comment and not markup[at - 1] == markup[at - 2] == DASH):
-        at += 1
-    cursor.at = at + 1

@@ -8,7 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from treegraft.models.page import tags
-from treegraft.models.page.markup import TOKEN
+from treegraft.models.page.splitting import TOKEN
 
 _MODE = re.compile(rb' shadow(?:root)?mode="(?:open|closed)"', re.IGNORECASE)
 """Chrome writes `shadowmode` into the pages that it saves."""

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from treegraft.models.kernel import Array
+from treegraft.models.page.markup import Markup
 
 TEXT, ATTRIBUTE, EMPTY = range(3)
 """The kinds of slot."""
@@ -83,7 +84,7 @@ class Page:
     leaves: Array
     class_words: Array
     base_url: str | None
-    markup: Array
+    markup: Markup
     left_out: int
     html: bytes = b""
     url: str | None = None

@@ -6,10 +6,20 @@ from treegraft.models.hashing import name_hash
 from treegraft.models.kernel import tight
 from treegraft.models.page import tables
 
-VOID, BLOCK, PREFORMATTED, FORMATTING, ENDS_ITSELF, TABLE_PART, RAW, PRESENTATIONAL, STRESS, LAZY = (
-    1 << bit for bit in range(10)
-)
-ROLE_SHIFT, HEADING_SHIFT = 10, 13
+(
+    VOID,
+    BLOCK,
+    PREFORMATTED,
+    FORMATTING,
+    ENDS_ITSELF,
+    TABLE_PART,
+    RAW,
+    PRESENTATIONAL,
+    STRESS,
+    LAZY,
+    NOT_SHOWN,
+) = (1 << bit for bit in range(11))
+ROLE_SHIFT, HEADING_SHIFT = 11, 14
 
 _NAMES = {
     VOID: "area base basefont bgsound br col embed frame hr img input keygen link meta param source "
@@ -26,6 +36,7 @@ _NAMES = {
     STRESS: "a abbr b cite code em font i kbd mark rb ruby span strong sub tt u var",
     LAZY: "data-actualsrc data-echo data-lazy data-lazy-src data-lazyload data-lazysrc data-original "
     "data-original-src data-src lazy-src",
+    NOT_SHOWN: "iframe noembed noframes script style svg template",
     tables.TABLE << ROLE_SHIFT: "grid table treegrid",
     tables.ROW << ROLE_SHIFT: "row tr",
     tables.CELL << ROLE_SHIFT: "cell gridcell td",
@@ -33,12 +44,14 @@ _NAMES = {
     **{rank << HEADING_SHIFT: f"h{rank}" for rank in range(1, 7)},
 }
 VOID_NAMES = frozenset(_NAMES[VOID].encode().split())
-_FLAGS: dict[int, int] = {}
+_MASK = 511
+_KEYS, _FLAGS = np.zeros(_MASK + 1, np.int64), np.zeros(_MASK + 1, np.int32)
 for _flag, _names in _NAMES.items():
     for _key in map(name_hash, _names.split()):
-        _FLAGS[_key] = _FLAGS.get(_key, 0) | _flag
-_KEYS = np.array(sorted(_FLAGS), np.int64)
-_VALUES = np.array([_FLAGS[key] for key in sorted(_FLAGS)], np.int64)
+        _at = _key & _MASK
+        while _KEYS[_at] not in (0, _key):
+            _at = (_at + 1) & _MASK
+        _KEYS[_at], _FLAGS[_at] = _key, _FLAGS[_at] | _flag
 
 BASE, BR, DT, IMG, SPAN, SVG, TABLE, TD, TH, THEAD, TITLE = map(
     name_hash, ("base", "br", "dt", "img", "span", "svg", "table", "td", "th", "thead", "title")
@@ -46,19 +59,17 @@ BASE, BR, DT, IMG, SPAN, SVG, TABLE, TD, TH, THEAD, TITLE = map(
 CLASS, COLSPAN, HREF, ID, ITEMPROP, ROLE, ROWSPAN, SRC = map(
     name_hash, ("class", "colspan", "href", "id", "itemprop", "role", "rowspan", "src")
 )
-BODY, HTML, TEMPLATE, TEXTAREA = map(name_hash, ("body", "html", "template", "textarea"))
+BODY, HTML, PLAINTEXT, PRE, TEMPLATE, TEXTAREA, XMP = map(
+    name_hash, ("body", "html", "plaintext", "pre", "template", "textarea", "xmp")
+)
 
 
 @tight
 def flags_of(name: int) -> int:
-    low, high = 0, len(_KEYS) - 1
-    while low < high:
-        middle = (low + high) >> 1
-        if _KEYS[middle] < name:
-            low = middle + 1
-        else:
-            high = middle
-    return int(_VALUES[low]) if _KEYS[low] == name else 0
+    at = name & _MASK
+    while _KEYS[at] != name and _KEYS[at] != 0:
+        at = (at + 1) & _MASK
+    return int(_FLAGS[at])
 
 
 @tight

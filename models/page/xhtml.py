@@ -4,7 +4,7 @@ import re
 from xml.parsers import expat
 
 from treegraft.models.page import tags
-from treegraft.models.page.markup import TOKEN
+from treegraft.models.page.splitting import TOKEN
 
 XHTML_TYPE = "application/xhtml+xml"
 

@@ -7,13 +7,12 @@ import numpy as np
 
 from treegraft.models.hashing import name_hash
 from treegraft.models.page import Page
+from treegraft.models.page.parsing import parse
 from treegraft.models.page.tables import ATTRIBUTE, EMPTY
 from treegraft.models.training.notices import quoted
 
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
 _CAPTION = re.compile(r"([^\W\d][^\n:：.,;|]{0,24}[:：])\W{0,3}\Z")
-_START_TAG = re.compile(r'<([^\s/<>!]+)((?: [^\s="]+="[^"]*")*)')
-_ATTRIBUTE = re.compile(r' ([^\s="]+)="[^"]*"')
 CLASS = name_hash("class")
 
 
@@ -56,6 +55,6 @@ class Whereabouts:
     @cached_property
     def _names(self) -> dict[int, str]:
         """A page's tables hold the names of tags and attributes only as hashes."""
-        tags = _START_TAG.findall(self.page.markup.tobytes().decode("utf-32-le"))
-        names = {name for tag, rest in tags for name in (tag, *_ATTRIBUTE.findall(rest))}
+        elements = parse(self.page.html).css("*")
+        names = {name for each in elements for name in (each.tag or "", *each.attrs)} | {"pre"}
         return {name_hash(name): name for name in names}

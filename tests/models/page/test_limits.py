@@ -36,6 +36,7 @@ PAGES = {
     "end tags in attributes": (lambda: '<div title="</div>">' * 200_000, "nests deeper"),
     "end tags in a text area": (lambda: "<div><textarea></div></textarea>" * 200_000, "nests deeper"),
     "elements": (lambda: "<br>" * 4_900_000, "more than 1,000,000 elements"),
+    "copied attributes": (lambda: f"<p><b title={'x' * 1_000_000}>" + "<p>x" * 150, "once it is parsed"),
     "leaves": (lambda: "<p>x" * 300_000, "more than 200,000 leaves"),
     "attributes of one tag": (lambda: f"<p {numbered('a{} ', 300_000)}>x", "attributes"),
     "a long menu": (lambda: "<select>" + "<option>x" * 150_000, "150000 leaves"),
