@@ -1,12 +1,14 @@
 """Give each page to the one of several models that it suits best."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 
 from treegraft.models.collector import collector_paused
 from treegraft.models.errors import OverLimit, Unreadable
 from treegraft.models.model import Examination, Model
-from treegraft.models.page import read_page
+from treegraft.models.page import Page, read_page, revealed
 from treegraft.models.result import Result
+from treegraft.models.suitability.signature import signature_of
 
 
 @collector_paused()
@@ -19,8 +21,9 @@ def annotate_best(
     truncated: bool = False,
     min_suitability: float | None = None,
 ) -> Result:
-    """Parse the page once. A model that fits it comes first, then one that accepts it, then the higher score.
+    """Try the likeliest models, and the others only if none of those fits.
 
+    Of all that were tried, one that fits comes first, then one that accepts the page, then the higher score.
     To fit, a model must convert the page and pass its own threshold as well. Otherwise, with the gate off,
     a page that its own model refuses would go to any other that can force it into a tree.
     """
@@ -34,18 +37,49 @@ def annotate_best(
         accepts = examination.suitability >= model.threshold(min_suitability)
         return fits(model, examination), accepts, examination.suitability, model.fingerprint
 
+    paths = {model.annotator.plan.data for model in models}
     try:
-        page = read_page(html, url, content_type, truncated=truncated)
+        page = read_page(html, url, content_type, paths.pop() if len(paths) == 1 else (), truncated=truncated)
     except (OverLimit, Unreadable) as error:
         return models[0].refusal(error)
+    view = cache(partial(revealed, page))
     best, refusal = None, None
-    for model in models:
-        try:
-            if not model.is_foreign(page, min_suitability):
-                candidate = model, model.examine(page, min_suitability)
-                best = max(best or candidate, candidate, key=merit)
-        except OverLimit as error:
-            refusal = refusal or model.refusal(error)
+    for group, is_likely in _in_turn(models, page):
+        for model in group:
+            plan = model.annotator.plan
+            try:
+                # Embedded data takes another parse, which an unlikely model must earn without it.
+                if not model.is_foreign(
+                    view(plan.reveals, plan.data if is_likely else None), min_suitability
+                ):
+                    candidate = model, model.examine(view(plan.reveals, plan.data), min_suitability)
+                    best = max(best or candidate, candidate, key=merit)
+            except OverLimit as error:
+                refusal = refusal or model.refusal(error)
+        if best and fits(*best):
+            break
     if best and (not refusal or fits(*best)):
         return best[0].conclude(best[1], min_suitability)
     return refusal or models[0].dismissal(page)
+
+
+def _in_turn(models: Sequence[Model], page: Page) -> Iterator[tuple[Sequence[Model], bool]]:
+    """Groups of models, and whether the page speaks for them.
+
+    First come those with most of their signature on the page, and of them those with all of it. A model
+    without one, such as that of many sites, may suit any page, and so is always among the first.
+    """
+    if len(models) == 1:
+        yield models, True
+        return
+    shown = signature_of(page)
+
+    def rank(model: Model) -> tuple[int, bool]:
+        count = len(shown.intersection(model.gate.signature))
+        return count, count == len(model.gate.signature)
+
+    ranks = {model: rank(model) for model in models}
+    highest = max(ranks.values())
+    first = [model for model in models if ranks[model] == highest or not model.gate.signature]
+    yield first, highest[0] > 0
+    yield [model for model in models if model not in first], False

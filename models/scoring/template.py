@@ -59,8 +59,12 @@ class Template:
         classes = class_keys(page.nodes)
         if len(classes) < FEW or _known_share(classes, self.table) >= LEAST_CLASSES:
             return False
-        shown = set(look_keys(page.nodes).tolist())
-        return sum(not shown.isdisjoint(looks) for looks in self.looks) < MOST * len(self.looks)
+        shown = look_keys(page.nodes)
+        return sum(_known_share(shown, table) > 0 for table in self._look_tables) < MOST * len(self.looks)
+
+    @cached_property
+    def _look_tables(self) -> list[Array]:
+        return [index(np.array(looks, np.int64)) for looks in self.looks]
 
 
 NO_TEMPLATE = Template(1.0, [WORD_CUT], [])

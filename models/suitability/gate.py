@@ -6,7 +6,7 @@ Each factor is from 0 to 1, and none depends on the page's size. The powers are 
 weights. `docs/suitability.md` gives the reasons for each factor.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -57,6 +57,7 @@ class Gate:
     frequency: list[float]
     precision: list[float]
     threshold: float
+    signature: tuple[int, ...] = field(default=(), kw_only=True)
 
     def measure(self, scored: Scored, ontology: Ontology | None) -> Measures:
         """The paper's criteria."""

@@ -39,6 +39,7 @@ from treegraft.models.training.nodes.trainer import train_nodes, unfound_in
 from treegraft.models.training.notices import Unfound, check_learnable, list_unfound
 from treegraft.models.training.placing import Placing, learn_placing, list_unlabelled
 from treegraft.models.training.revealing import with_reveals
+from treegraft.models.training.signing import signed
 from treegraft.models.training.sourcing import with_data
 from treegraft.models.training.structure import Fact, by_topic, count_structure, plan_writing, usage_of
 from treegraft.models.training.unlabelled import Unlabelled
@@ -62,8 +63,10 @@ class Trained:
 def train(task: Task, backend: Backend, negatives: Iterable[bytes] = ()) -> Trained:
     """`negatives` are pages that do not suit the schema."""
     if subject := documents_of(task, backend):
-        return Trained(train_nodes(subject, backend, negatives), unfound_in(subject, backend))
-    return train_leaves(task, backend, negatives)
+        trained = Trained(train_nodes(subject, backend, negatives), unfound_in(subject, backend))
+    else:
+        trained = train_leaves(task, backend, negatives)
+    return replace(trained, model=signed(trained.model, backend))
 
 
 def train_leaves(task: Task, backend: Backend, negatives: Iterable[bytes] = ()) -> Trained:
