@@ -1,6 +1,7 @@
 """One page from observations to valid XML: score, decode, write, validate."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -44,7 +45,7 @@ class Annotation:
 
     parse: Parse | None = None
     root: etree._Element | None = None
-    written: list[Written] = field(default_factory=list)
+    written: Sequence[Written] = field(default_factory=list)
     n_records: int = 0
     left_out: Counter[Lack] = field(default_factory=Counter)
     reason: str = ""

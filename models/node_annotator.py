@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +14,13 @@ from treegraft.models.decoder.parsing import NARROW, WIDE, Parse, parse
 from treegraft.models.decoder.shares import shares
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.grammar.induction import UNFILLABLE
-from treegraft.models.grammar.symbols import TEXT, local_name, text_symbol
+from treegraft.models.grammar.symbols import TEXT
 from treegraft.models.grammar.tables import Tables, tabulate
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.page import Page, revealed
 from treegraft.models.result import Omission
-from treegraft.models.schema.validation import Validator
+from treegraft.models.schema.validation import Fault, Validator
 from treegraft.models.scoring.nodes.brackets import Brackets
 from treegraft.models.scoring.nodes.dropping import KEPT, verdicts
 from treegraft.models.scoring.nodes.implying import Implier
@@ -31,16 +32,16 @@ from treegraft.models.scoring.scorer import Scored
 from treegraft.models.suitability.gate import Verdict
 from treegraft.models.suitability.likeness import Likeness
 from treegraft.models.suitability.measures import Measures
-from treegraft.models.writing.completion import Completer
-from treegraft.models.writing.document import Writer
 from treegraft.models.writing.nodes.attributes import Attributes
-from treegraft.models.writing.nodes.growing import Bracket, elements, grow_brackets
-from treegraft.models.writing.nodes.offers import Neighbourhood
+from treegraft.models.writing.nodes.completing import TreeCompleter
+from treegraft.models.writing.nodes.growing import grow_tree
+from treegraft.models.writing.nodes.neighbourhood import Neighbourhood
+from treegraft.models.writing.nodes.offers import Offerer
 from treegraft.models.writing.nodes.omissions import dropped, unplaced
 from treegraft.models.writing.nodes.plan import AttributePlan
+from treegraft.models.writing.nodes.printing import Printout, print_tree
 from treegraft.models.writing.nodes.tables import lay_out_tables
 from treegraft.models.writing.plan import Plan
-from treegraft.models.writing.tree import Node, Value
 
 MAX_ATTEMPTS = 5
 
@@ -73,10 +74,14 @@ class ScoredNodes:
 
 @dataclass(frozen=True)
 class NodeAnnotation(Annotation):
-    """`elements` has the XML element that was made of each node of the tree."""
+    """What is `written` is the `printout`."""
 
     attributes: Attributes | None = None
-    elements: dict[Node, etree._Element] = field(default_factory=dict)
+    printout: Printout | None = None
+
+    @cached_property
+    def arcs(self) -> Array:
+        return self.printout.values["arc"] if self.printout else np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True)
@@ -109,8 +114,7 @@ class NodeAnnotator:
             faults = [fault for fault in faults if not (scored.across_pages and fault.is_dangling)]
             if not faults:
                 break
-            made_of = {element: node for node, element in answer.elements.items()}
-            blamed = {_blamed(fault.element, made_of) for fault in faults} - {-1}
+            blamed = _blamed(faults, answer)
             answer = replace(answer, root=None, reason=f"the XML would be invalid: {faults[0].message}")
             if not blamed:
                 break
@@ -132,40 +136,26 @@ class NodeAnnotator:
         )
 
     def write(self, found: Parse | None, scored: ScoredNodes) -> NodeAnnotation:
-        outline = scored.outline
-        document = found and grow_brackets(found, self.grammar, outline)
-        if not document or not document.items:
+        if not found or not len(found.used):
             return NodeAnnotation(found, reason="the schema has no room for its content")
-        completer = Completer(self.grammar, self.plan, self._right_shapes, UNFILLABLE - 1)
-        if lack := completer.complete(document):
+        tree = grow_tree(found, self.grammar.nonterminals, self._holds_text, scored.outline)
+        completer = TreeCompleter(self.grammar, self.plan, dearest=UNFILLABLE - 1)
+        if lack := completer.complete_tree(tree, self.tables, self.attributes.texts):
             return NodeAnnotation(found, reason=str(lack))
-        root = document.items[0]
-        assert isinstance(root, Node)
-        nodes = elements(root)
-        near = Neighbourhood(outline, [each for each in nodes if isinstance(each, Bracket)])
-        attributes = Attributes(self.attributes, near, scored.across_pages)
-        attributes.choose(self.classifiers.attributes, self.usage.keys[1])
-        if tables := [node for node in nodes if node.symbol in self.attributes.tables]:
-            lay_out_tables(tables, attributes, self.grammar)
-            nodes = elements(root)
-        for node in nodes:
-            if not isinstance(node, Bracket) and (text := self.attributes.texts.get(local_name(node.symbol))):
-                node.items.append(Value(TEXT, text=text))
-            for item in node.items:
-                if item.symbol == TEXT:
-                    item.symbol = text_symbol(node.symbol)
-        attributes.write(nodes)
-        writer = Writer(self.plan, outline.page)
-        element = writer.write(root)
-        made = dict(zip(nodes, element.iter(), strict=True))
-        return NodeAnnotation(found, element, writer.written, 1, completer.left_out, "", attributes, made)
+        attributes = Attributes(self._offerer, Neighbourhood(scored.outline, tree), scored.across_pages)
+        attributes.choose(self.classifiers.attributes)
+        lay_out_tables(attributes, self.grammar)
+        attributes.fill_in()
+        printout = print_tree(tree, attributes.values, self.plan.elements, self._holds_text)
+        try:
+            root = printout.root
+        except etree.XMLSyntaxError as error:
+            return NodeAnnotation(found, reason=f"the XML would be invalid: {error.msg}")
+        return NodeAnnotation(found, root, printout, 1, completer.left_out, "", attributes, printout)
 
     def omissions(self, answer: Annotation, scored: ScoredNodes) -> list[Omission]:
         assert isinstance(answer, NodeAnnotation) and answer.attributes and answer.parse
-        return [
-            *dropped(scored.whole, scored.verdicts),
-            *unplaced(answer.attributes, answer.written, answer.parse.values),
-        ]
+        return [*dropped(scored.whole, scored.verdicts), *unplaced(answer.attributes, answer.parse.values)]
 
     def confidences(self, answer: Annotation, scored: ScoredNodes) -> Array:
         """One for each written value. A value that was filled in, not read, has 1."""
@@ -191,8 +181,12 @@ class NodeAnnotator:
         return Implier(self.grammar, self.usage, self.classifiers.opens, self.classifiers.ends)
 
     @cached_property
-    def _right_shapes(self) -> set[tuple[str, ...]]:
-        return set()
+    def _offerer(self) -> Offerer:
+        return Offerer(self.attributes, self.grammar.nonterminals, self.usage.keys[1])
+
+    @cached_property
+    def _holds_text(self) -> Array:
+        return np.array([TEXT in self.grammar.rules[key].track_of for key in self.grammar.nonterminals])
 
 
 def _n_texts(used: Array, outline: Outline) -> int:
@@ -201,11 +195,17 @@ def _n_texts(used: Array, outline: Outline) -> int:
     return int((counts[used["last"] + 1] - counts[used["first"]]).sum())
 
 
-def _blamed(element: etree._Element | None, made_of: dict[etree._Element, Node]) -> int:
-    """The arc of the element, or else of the nearest one that was made of a node."""
-    nearest = [] if element is None else [*element.iter(), *element.iterancestors()]
-    nodes = (made_of[each] for each in nearest)
-    return next((node.arc for node in nodes if isinstance(node, Bracket) and node.arc >= 0), -1)
+def _blamed(faults: list[Fault], answer: NodeAnnotation) -> set[int]:
+    """For each, the arc of its element, or else of the nearest one that was made of a node."""
+    assert answer.printout
+    printout, blamed = answer.printout, set[int]()
+    arcs = dict(
+        zip(printout.root.iter(), printout.tree.items["arc"][printout.elements].tolist(), strict=True)
+    )
+    for element in {fault.element for fault in faults if fault.element is not None}:
+        nearest = map(arcs.__getitem__, chain(element.iter(), element.iterancestors()))
+        blamed.update(islice((arc for arc in nearest if arc >= 0), 1))
+    return blamed
 
 
 AnyAnnotator = Annotator | NodeAnnotator

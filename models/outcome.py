@@ -10,12 +10,13 @@ from treegraft.models.confidence import confidences
 from treegraft.models.kernel import Array
 from treegraft.models.node_annotator import AnyAnnotator, AnyScored, NodeAnnotator
 from treegraft.models.page import Page
-from treegraft.models.result import Omission, Result
+from treegraft.models.result import Fields, Omission, Result
 from treegraft.models.scoring.scorer import Scored
 from treegraft.models.suitability.measures import Measures
 from treegraft.models.writing.coverage import count_characters
 from treegraft.models.writing.fields import fields_of
-from treegraft.models.writing.nodes.omissions import NO_IMAGE, NO_ROOM, count_text
+from treegraft.models.writing.nodes.omissions import NO_IMAGE, NO_ROOM, count_lost
+from treegraft.models.writing.nodes.printing import Printout
 
 
 def measured(
@@ -48,10 +49,11 @@ def without_records(result: Result) -> Result:
 def annotated(result: Result, annotation: Annotation, scored: AnyScored, annotator: AnyAnnotator) -> Result:
     """Add the XML, its values, and what was lost on the way."""
     assert annotation.root is not None and annotation.parse
-    sureness, omissions = sureness_of(annotation, scored, annotator).tolist(), list[Omission]()
-    fields = fields_of(annotation.written, sureness)
+    sureness, omissions = sureness_of(annotation, scored, annotator), list[Omission]()
     losses = [f"{count} left out: {lack}" for lack, count in annotation.left_out.most_common()]
     if isinstance(scored, Scored):
+        fields = Fields(fields_of(annotation.written, sureness.tolist()))
+        xml = etree.tostring(annotation.root, encoding="unicode")
         kept, skipped = count_characters(
             annotation.arcs, annotation.parse.arcs, scored.observed.observations, scored.page.chars
         )
@@ -60,25 +62,26 @@ def annotated(result: Result, annotation: Annotation, scored: AnyScored, annotat
         ] * scored.page.truncated
     else:
         assert isinstance(annotator, NodeAnnotator)
-        omissions = annotator.omissions(annotation, scored)
-        kept, skipped = count_text(annotation.root, omissions)
+        printout, omissions = annotation.written, annotator.omissions(annotation, scored)
+        assert isinstance(printout, Printout)
+        fields, xml = Fields(printout.fields_with(sureness)), printout.xml
+        kept, skipped = printout.n_printed, count_lost(omissions)
         unwanted = Counter(each.reason for each in omissions if each.reason in (NO_ROOM, NO_IMAGE))
         losses += [f"{count} left out: {reason}" for reason, count in unwanted.most_common()]
         losses += ["the page is cut short"] * scored.page.truncated
-    xml = annotator.plan.prolog_of(annotation.root) + etree.tostring(annotation.root, encoding="unicode")
     if "\ufffd" in xml:
         losses.append("some characters of its values are not in the page's encoding")
     return replace(
         result,
         status="annotated",
         reason="; ".join(losses + scored.doubts),
-        xml=xml,
-        fields=tuple(fields),
+        xml=annotator.plan.prolog_of(annotation.root) + xml,
+        fields=fields,
         records=annotation.n_records,
         records_left_out=annotation.left_out.total(),
         chars_kept=kept,
         chars_skipped=skipped,
-        confidence=sum(sureness) / len(sureness),
+        confidence=float(sureness.sum() / len(sureness)),
         left_out=tuple(omissions),
     )
 

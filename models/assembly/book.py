@@ -9,12 +9,13 @@ from urllib.parse import quote
 from lxml import etree
 
 from treegraft.models.assembly.fitting import Element, Fitter
-from treegraft.models.assembly.linking import PARSER, Linker
+from treegraft.models.assembly.linking import Linker
 from treegraft.models.assembly.order import Entry, arranged
 from treegraft.models.assembly.parts import Part
 from treegraft.models.errors import UserError
 from treegraft.models.node_annotator import NodeAnnotator
 from treegraft.models.result import Omission
+from treegraft.models.writing.nodes.printing import PARSER
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _MAP_DOCTYPE = '<!DOCTYPE map PUBLIC "-//OASIS//DTD DITA Map//EN" "map.dtd">\n'

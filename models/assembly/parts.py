@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from urllib.parse import quote, unquote, urldefrag, urljoin, urlsplit
 
 import numpy as np
-from lxml import etree
 
 from treegraft.models import crawled
 from treegraft.models.errors import OverLimit, Unreadable
@@ -63,9 +62,9 @@ def part_of(annotator: NodeAnnotator, threshold: float, page: crawled.Page) -> P
     except (OverLimit, Unreadable) as error:
         return refused(str(error))
     whole, base = scored.whole, scored.whole.page.base_url or base
-    if answer.root is None or answer.attributes is None:
+    if answer.root is None or answer.attributes is None or answer.printout is None:
         return refused(answer.reason)
-    numbers = {node: number for number, node in enumerate(answer.elements)}
+    numbers = {node: number for number, node in enumerate(answer.printout.elements)}
     anchors = {
         each: numbers[answer.attributes.element_at(node)[0]] for each, node in whole.markup.targets.items()
     }
@@ -73,7 +72,7 @@ def part_of(annotator: NodeAnnotator, threshold: float, page: crawled.Page) -> P
         numbers[node]: target_of(base, scored.outline.attributes_of(row)[tags.HREF])
         for node, row in answer.attributes.links.items()
     }
-    xml = etree.tostring(answer.root)
+    xml = answer.printout.xml.encode()
     return Part(
         address,
         name,
@@ -102,7 +101,9 @@ def is_page(address: str) -> bool:
 
 def _relations(whole: Outline, base: str) -> dict[str, Target]:
     relations: dict[str, Target] = {}
-    for own in whole.markup.attributes.values():
+    markup = whole.markup
+    nodes = {node for name in (_REL, _ACCESS_KEY) for node, _ in markup.values_of(name)}
+    for own in map(markup.attributes_of, sorted(nodes)):
         names = [*own.get(_REL, "").lower().split(), _KEYS.get(own.get(_ACCESS_KEY, "").lower(), "")]
         for name in (_SYNONYMS.get(name, name) for name in names):
             if name in _KEYS.values() and tags.HREF in own:

@@ -21,9 +21,9 @@ REORDERED = -8.0
 RULE = np.dtype(
     [(name, "i4") for name in ("first_choice", "n_choices", "first_track", "end_track", "follow")]
 )
-CHOICE = np.dtype([("mask", "i8"), ("shift", "i4"), ("steps", "i4"), ("symbol", "i4")], align=True)
+CHOICE = np.dtype([("mask", "i8"), ("shift", "i4"), ("steps", "i4"), ("symbol", "i4"), ("track", "i4")])
 TRACK = np.dtype([("mask", "i8"), ("shift", "i4"), ("steps", "i4")], align=True)
-STEP = np.dtype([("state", "i8"), ("weight", "f8")])
+STEP = np.dtype([("state", "i4"), ("n_absent", "i4"), ("weight", "f8")])
 
 
 class Tables(NamedTuple):
@@ -47,15 +47,19 @@ def tabulate(grammar: Grammar, weight: float, missing: float) -> Tables:
     rules: list[tuple[int, ...]] = []
     choices: list[tuple[int, ...]] = []
     tracks: list[tuple[int, ...]] = []
-    steps: list[tuple[int, float]] = []
+    steps: list[tuple[int, int, float]] = []
     follow: list[Array] = []
     n_weights, uniform = 0, dict[object, int]()
     choice_of = np.full(
         (len(grammar.nonterminals), len(grammar.terminals + grammar.nonterminals)), -1, np.int32
     )
 
-    def penalty(absent: tuple[str, ...]) -> float:
-        return -sum(missing * grammar.costs[symbol] for symbol in absent if grammar.costs[symbol])
+    def step_to(state: int, absent: tuple[str, ...]) -> tuple[int, int, float]:
+        return (
+            state,
+            len(absent),
+            -sum(missing * grammar.costs[each] for each in absent if grammar.costs[each]),
+        )
 
     for rank, key in enumerate(grammar.nonterminals):
         rule, symbols, shift = grammar.rules[key], list[str](), 0
@@ -63,13 +67,13 @@ def tabulate(grammar: Grammar, weight: float, missing: float) -> Tables:
         for track in rule.tracks:
             mask = (1 << bits_of(track)) - 1
             tracks.append((mask, shift, len(steps)))
-            steps += [(0, penalty(absent)) for absent in track.endings]
+            steps += [step_to(0, absent) for absent in track.endings]
             for symbol in filter(grammar.numbers.__contains__, track.symbols):
                 choice_of[rank, grammar.numbers[symbol]] = len(symbols)
                 symbols.append(symbol)
-                choices.append((mask, shift, len(steps), grammar.numbers[symbol]))
+                choices.append((mask, shift, len(steps), grammar.numbers[symbol], len(tracks)))
                 taken = [state.get(symbol) for state in track.steps]
-                steps += [(step.state, penalty(step.absent)) if step else (0, NEVER) for step in taken]
+                steps += [step_to(step.state, step.absent) if step else (0, 0, NEVER) for step in taken]
             shift += bits_of(track)
         shape = (
             rule.unlisted,

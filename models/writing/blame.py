@@ -1,6 +1,7 @@
 """Trace the faults that validation finds back to the values that caused them."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from lxml import etree
 
@@ -9,7 +10,7 @@ from treegraft.models.schema.validation import Fault
 from treegraft.models.writing.document import Written
 
 
-def blamed_arcs(faults: list[Fault], written: list[Written]) -> list[int]:
+def blamed_arcs(faults: list[Fault], written: Sequence[Written]) -> list[int]:
     """The arcs of the values that break a pattern, a range or a reference."""
     messages: dict[etree._Element | None, list[str]] = defaultdict(list)
     for fault in faults:

@@ -27,7 +27,7 @@ class Draft:
     """A partial draft has a comment wherever a required value is missing. `remarks` go at the file's top."""
 
     root: etree._Element
-    written: list[Written]
+    written: Sequence[Written]
     parse: Parse | None
     is_partial: bool
     remarks: list[str]

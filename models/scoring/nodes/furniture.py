@@ -56,10 +56,11 @@ _BY_TAG, _BY_CLASS = _by_key(_TAGS, name_hash), _by_key(_CLASSES, text_key)
 
 
 def is_furniture(outline: Outline) -> Array:
-    turns_page = np.zeros(len(outline.page.nodes), bool)
-    for node, own in outline.markup.attributes.items():
-        if _ACCESS_KEY in own or own.get(_REL) in ("next", "prev", "previous", "up"):
-            turns_page[node] = True
+    markup, turns_page = outline.markup, np.zeros(len(outline.page.nodes), bool)
+    turns_page[markup.slots["node"][markup.slots["key"] == _ACCESS_KEY]] = True
+    turns_page[
+        [node for node, value in markup.values_of(_REL) if value in ("next", "prev", "previous", "up")]
+    ] = True
     table, word_keys = outline.table, outline.markup.word_keys
     found = _is_furniture(table, _standings(table, word_keys, turns_page), word_keys, *_shapes())
     for note in np.flatnonzero(outline.rows["is_note"]).tolist():

@@ -33,7 +33,7 @@ from treegraft.models.scoring.arcs import ARC
 from treegraft.models.scoring.nodes import features
 from treegraft.models.scoring.nodes.dropping import is_generated
 from treegraft.models.scoring.nodes.hints import Hints, next_levels
-from treegraft.models.scoring.nodes.keys import key, text_key
+from treegraft.models.scoring.nodes.keys import grouped, key, text_key
 from treegraft.models.scoring.nodes.markup import IN_PAGE, N_WORDS, RELATIVE
 from treegraft.models.scoring.nodes.outline import Outline
 from treegraft.models.scoring.nodes.suggesting import Suggester
@@ -81,25 +81,27 @@ class Labeller:
         offers = _offers(table, across_pages)
         if self.usage.swallows:
             offers |= IS_SPARE * is_generated(outline)
-        firsts, groups = _groups(table, word_keys)
-        hints = np.array([self._hints(outline, row, alike) for row, alike in firsts.tolist()])
+        alike = _alike(table, outline.markup.marks)
+        firsts, groups = grouped(alike)
+        cases = zip(firsts.tolist(), alike[firsts].tolist(), strict=True)
+        hints = np.frombuffer(
+            b"".join([self._remembered.get(case) or self._hints(outline, row, case) for row, case in cases])
+        )
+        hints = hints.reshape(-1, MOST_HINTS + 1)
         nodes = Nodes(features.for_labels(outline), offers, groups, hints)
         return _arcs(table, nodes, self._labels, _in_layout_tables(table, word_keys)), 1 - hints[groups, 0]
 
-    def _hints(self, outline: Outline, row: int, alike: int) -> Array:
-        case = alike, outline.words_of(row), outline.words_of(outline.parent[row])
-        if (hints := self._remembered.get(case)) is None:
-            weight, names = self._suggester.suggest(outline, row)
-            numbers = [self._numbers[name] for name in dict.fromkeys(names) if name in self._numbers]
-            if len(self._remembered) > MOST_REMEMBERED:
-                self._remembered.clear()
-            hints = self._remembered[case] = np.array(
-                [weight, *numbers, *[-1] * MOST_HINTS][: MOST_HINTS + 1]
-            )
-        return hints
+    def _hints(self, outline: Outline, row: int, case: int) -> bytes:
+        """A row of `Nodes.hints`, which is remembered for its like."""
+        weight, names = self._suggester.suggest(outline, row)
+        numbers = [self._numbers[name] for name in dict.fromkeys(names) if name in self._numbers]
+        if len(self._remembered) > MOST_REMEMBERED:
+            self._remembered.clear()
+        hints = np.array([weight, *numbers, *[-1] * MOST_HINTS][: MOST_HINTS + 1], float).tobytes()
+        return self._remembered.setdefault(case, hints)
 
     @cached_property
-    def _remembered(self) -> dict[object, Array]:
+    def _remembered(self) -> dict[int, bytes]:
         return {}
 
     @cached_property
@@ -129,23 +131,17 @@ class Labeller:
 
 
 @kernel
-def _groups(table: Array, word_keys: Array) -> tuple[Array, Array]:
-    """The first row and the key of each group of rows that have the same hints, and each row's group."""
-    numbers, firsts, groups = {0: 0}, np.zeros((len(table), 2), np.int64), np.zeros(len(table), np.int64)
-    numbers.clear()
+def _alike(table: Array, marks: Array) -> Array:
+    """For each row, a key of all that its hints depend on."""
+    keys = np.zeros(len(table), np.int64)
     for at, own in enumerate(table):
-        parent, alike = table[own.parent], 0
         if not own.is_text:
+            parent = table[own.parent]
             spare, is_empty = min(parent.n_chars - own.n_chars, 3), int(own.n_contents == 0)
             alike = key(0, (own.kind, own.is_note, own.is_block, min(own.n_blocks, 2), is_empty))
             alike = key(alike, (parent.kind, parent.is_block, parent.in_listing, own.in_listing, spare))
-            for place in range(N_WORDS):
-                alike = key(alike, (word_keys[own.node, place], word_keys[parent.node, place]))
-        if alike not in numbers:
-            firsts[len(numbers), 0], firsts[len(numbers), 1] = at, alike
-            numbers[alike] = len(numbers)
-        groups[at] = numbers[alike]
-    return firsts[: len(numbers)], groups
+            keys[at] = key(alike, (marks[own.node].naming, marks[parent.node].naming))
+    return keys
 
 
 @kernel

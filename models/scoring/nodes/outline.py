@@ -90,10 +90,10 @@ class Outline:
         return " ".join(" ".join(texts).split())
 
     def attributes_of(self, row: int) -> dict[int, str]:
-        return {} if self.is_text[row] else self.markup.attributes.get(int(self.node[row]), {})
+        return {} if self.is_text[row] else self.markup.attributes_of(self.node.item(row))
 
     def words_of(self, row: int) -> tuple[str, ...]:
-        return () if self.is_text[row] else self.markup.words.get(int(self.node[row]), ())
+        return () if self.is_text[row] else self.markup.words[self.markup.namings.item(self.node.item(row))]
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from treegraft.models.grammar.symbols import local_name
 from treegraft.models.hashing import name_hash
 from treegraft.models.page import tags
@@ -12,12 +14,12 @@ from treegraft.models.scoring.nodes.labelling import HAS_ANY, HAS_LINK, HAS_SOUR
 from treegraft.models.scoring.nodes.markup import ABSOLUTE, IN_PAGE, RELATIVE, plain_name
 from treegraft.models.scoring.nodes.vocabulary import Vocabulary
 from treegraft.models.training.examples import Example
+from treegraft.models.training.nodes.gold import Bracket
 from treegraft.models.training.nodes.lessons import Lesson, gold, matched
 from treegraft.models.training.nodes.owners import ADDRESSES, ALIKE, likeness
 from treegraft.models.training.structure import Fact, Facts
 from treegraft.models.values.rewriting import Step, learn_program, rewritten
-from treegraft.models.writing.nodes.growing import Bracket
-from treegraft.models.writing.nodes.offers import Neighbourhood, carried
+from treegraft.models.writing.nodes.offers import carried
 from treegraft.models.writing.nodes.plan import COUNTED, AttributePlan, Source
 
 _HTML_NAMES = {tags.HREF: "href", tags.ID: "id"}
@@ -26,11 +28,13 @@ FRAGMENT = (Step("after", "#"),)
 
 def count_attributes(lesson: Lesson, example: Example) -> Counter[Fact]:
     known, matching = gold(example, lesson), matched(example, lesson.subject)[1]
-    near, facts = Neighbourhood(known.cover.outline, known.brackets), Counter[Fact]()
+    near, facts = known.near, Counter[Fact]()
     nearby = defaultdict[Bracket, list[tuple[int, int, int, str]]](list)
-    for row, key, link, text in carried(near.outline):
-        for bracket, relation in near.around(row):
-            nearby[bracket].append((relation, key, link, text))
+    given = list(carried(near.outline, np.unique(near.outline.markup.slots["key"])))
+    for (_, key, link, text, _), around in zip(given, near.around([each[0] for each in given]), strict=True):
+        for relation, item in enumerate(around):
+            if item:
+                nearby[known.brackets[item - 1]].append((relation, key, link, text))
     brackets = {number: bracket for bracket, number in known.numbers.items()}
     for number, (element, name) in enumerate(zip(matching.elements, matching.names, strict=True)):
         for attribute, value in element.items():

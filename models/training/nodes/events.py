@@ -14,12 +14,11 @@ from treegraft.models.scoring.nodes.brackets import Brackets, ending_features
 from treegraft.models.scoring.nodes.implying import Implier, places_of
 from treegraft.models.scoring.nodes.usage import NodeUsage
 from treegraft.models.training.examples import Example
-from treegraft.models.training.nodes.gold import Gold
+from treegraft.models.training.nodes.gold import Bracket, Gold
 from treegraft.models.training.nodes.lessons import Lesson, gold, matched
 from treegraft.models.training.nodes.usage import chains_of
 from treegraft.models.writing.nodes.features import describe_offers
-from treegraft.models.writing.nodes.growing import Bracket
-from treegraft.models.writing.nodes.offers import Neighbourhood, find_offers
+from treegraft.models.writing.nodes.offers import Offerer
 from treegraft.models.writing.nodes.plan import AttributePlan
 from treegraft.models.writing.tree import Node, Value
 
@@ -72,11 +71,13 @@ def ending_events(lesson: Lesson, implier: Implier, example: Example) -> Events:
 def attribute_events(lesson: Lesson, usage: NodeUsage, plan: AttributePlan, example: Example) -> Events:
     """`plan` has each element under its local name."""
     known, elements = gold(example, lesson), matched(example, lesson.subject)[1].elements
-    near = Neighbourhood(known.cover.outline, known.brackets)
-    offers = find_offers(near, plan, usage.keys[1])
-    values = [elements[known.numbers[offer.element]].get(offer.attribute, "") for offer in offers]
-    labels = [offer.value in (value, *value.split()) for offer, value in zip(offers, values, strict=True)]
-    rows, priors = describe_offers(near, offers)
+    offerer = Offerer(plan, known.near.tree.symbols, usage.keys[1])
+    offers, labels = offerer.offers(known.near), []
+    for element, number in offers.rows[["element", "candidate"]].tolist():
+        attribute, value, _ = offers.candidates[number]
+        wanted = elements[known.numbers[known.brackets[element - 1]]].get(attribute, "")
+        labels.append(value in (wanted, *wanted.split()))
+    rows, priors = describe_offers(offerer, known.near, offers)
     return Events.of(rows, np.array(labels), priors=priors)
 
 

@@ -3,20 +3,31 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from treegraft.models.grammar.symbols import TEXT
+from treegraft.models.grammar.symbols import DOCUMENT, TEXT
 from treegraft.models.kernel import Array
 from treegraft.models.scoring.nodes.hints import Hints
 from treegraft.models.scoring.nodes.outline import Outline
 from treegraft.models.training.nodes.matching import NONE, Matching
 from treegraft.models.training.nodes.owners import with_empty_elements
 from treegraft.models.training.structure import Fact, Facts
-from treegraft.models.writing.nodes.growing import Bracket, elements
-from treegraft.models.writing.tree import Value
+from treegraft.models.writing.nodes.neighbourhood import Neighbourhood
+from treegraft.models.writing.nodes.tree import ITEM, Tree
+from treegraft.models.writing.tree import Node, Value
 
 LEAST_AFFINITY = 0.45
+
+
+@dataclass(slots=True, eq=False)
+class Bracket(Node):
+    """An element that covers the rows from `first` to before `stop`. If anchored, its `arc` is its row."""
+
+    first: int = NONE
+    stop: int = NONE
+    arc: int = NONE
 
 
 @dataclass(frozen=True)
@@ -37,14 +48,23 @@ class Cover:
 
 @dataclass(frozen=True)
 class Gold:
-    """`brackets` have each element before its children, and `numbers` their places in the XML.
-
-    An anchored one has its row as its arc.
-    """
+    """`brackets` have each element before its children, and `numbers` their places in the XML."""
 
     cover: Cover
     brackets: list[Bracket]
     numbers: dict[Bracket, int]
+
+    @cached_property
+    def near(self) -> Neighbourhood:
+        """Item n of its tree is bracket n - 1. The symbols are local names."""
+        brackets, items = self.brackets, np.zeros(len(self.brackets) + 1, ITEM)
+        ranks = {DOCUMENT: 0}
+        parents = {child: at for at, each in enumerate(brackets, 1) for child in each.items}
+        items[["symbol", "parent", "first", "stop", "arc"]][1:] = [
+            (ranks.setdefault(each.symbol, len(ranks)), parents.get(each, 0), each.first, each.stop, each.arc)
+            for each in brackets
+        ]
+        return Neighbourhood(self.cover.outline, Tree(items, len(items), list(ranks), np.zeros(0, np.uint32)))
 
 
 def cover_of(whole: Outline, matching: Matching, hints: Hints) -> Cover:
@@ -147,8 +167,7 @@ def _pairs(scores: list[list[float]]) -> Iterator[tuple[int, int]]:
 def _nested(
     outline: Outline, owned: list[int], opening: Mapping[int, list[tuple[int, Bracket]]]
 ) -> list[Bracket]:
-    top = Bracket("", [])
-    stack = [(len(owned) + 1, top)]
+    brackets, stack = [], [(len(owned) + 1, Bracket("", []))]
     for place, row in enumerate(owned):
         first = row
         for _, bracket in reversed(opening.get(place, [])):
@@ -156,9 +175,10 @@ def _nested(
         for high, bracket in opening.get(place, []):
             stack[-1][1].items.append(bracket)
             stack.append((high, bracket))
+            brackets.append(bracket)
         stack[-1][1].items += [Value(TEXT, row)] * bool(outline.is_text[row])
         stop = int(outline.stop[row])
         while stack[-1][0] == place + 1:
             bracket = stack.pop()[1]
             bracket.stop = stop = max(bracket.stop, stop)
-    return [each for each in elements(top) if isinstance(each, Bracket)][1:]
+    return brackets

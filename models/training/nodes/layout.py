@@ -71,7 +71,7 @@ def _alts(outline: Outline, matching: Matching) -> Iterator[Fact]:
     }
     for node, start in alts_of(outline.page)[["node", "start"]].tolist():
         owner = matching.owners[start, 0]
-        image = holders.get(outline.markup.attributes[node].get(SRC, "?").rpartition("/")[2])
+        image = holders.get(outline.markup.attributes_of(node).get(SRC, "?").rpartition("/")[2])
         if owner != NONE:
             yield (
                 "alts",

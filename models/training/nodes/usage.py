@@ -21,10 +21,9 @@ from treegraft.models.scoring.nodes.markup import HEADING
 from treegraft.models.scoring.nodes.usage import NodeUsage, furniture_keys
 from treegraft.models.scoring.nodes.vocabulary import Vocabulary
 from treegraft.models.training.examples import Example
-from treegraft.models.training.nodes.gold import Gold
+from treegraft.models.training.nodes.gold import Bracket, Gold
 from treegraft.models.training.nodes.lessons import Lesson, gold, matched
 from treegraft.models.training.structure import Fact, Facts
-from treegraft.models.writing.nodes.growing import Bracket
 
 
 def count_usage(lesson: Lesson, example: Example) -> Counter[Fact]:

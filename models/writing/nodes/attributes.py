@@ -1,27 +1,29 @@
 """Give a document's elements their attributes, so that each ID is unique and each reference leads to one."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from treegraft.models.grammar.symbols import attribute_symbol, local_name
+from treegraft.models.grammar.symbols import local_name
 from treegraft.models.kernel import Array
 from treegraft.models.maxent.weights import Weights, log_odds
 from treegraft.models.page import tags
 from treegraft.models.schema.declarations import Attribute
 from treegraft.models.writing.nodes.features import describe_offers
-from treegraft.models.writing.nodes.growing import Bracket
-from treegraft.models.writing.nodes.offers import FOLLOWS, Neighbourhood, Offer, find_offers
-from treegraft.models.writing.nodes.plan import AttributePlan
-from treegraft.models.writing.tree import Node, Value
+from treegraft.models.writing.nodes.neighbourhood import CONSTANT, FOLLOWS, OWN, Neighbourhood
+from treegraft.models.writing.nodes.offers import Offerer, Offers
 
 _NOT_IN_NAMES = re.compile(r"^(?=[\d.-]|$)|[^\w.-]", re.ASCII)
+_PLAIN_NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
 
 
 def as_name(text: str) -> str:
     """The text as an XML name, which an ID must be."""
+    if _PLAIN_NAME.fullmatch(text):
+        return text
     return _NOT_IN_NAMES.sub(lambda found: found[0] if found[0].isalpha() else "_", text)
 
 
@@ -31,76 +33,97 @@ class Attributes:
     `images` are the rows whose source some element took.
     """
 
-    plan: AttributePlan
+    offerer: Offerer
     near: Neighbourhood
     across_pages: bool
-    values: dict[Node, dict[str, str]] = field(default_factory=dict)
-    links: dict[Node, int] = field(default_factory=dict)
-    owners: dict[int, Node] = field(default_factory=dict)  # The element that took each node's ID.
+    values: defaultdict[int, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
+    links: dict[int, int] = field(default_factory=dict)
+    owners: dict[int, int] = field(default_factory=dict)  # The element that took each node's ID.
     images: list[int] = field(default_factory=list)
     _ids: set[str] = field(default_factory=set)
 
-    def choose(self, weights: Weights, seen: Array) -> None:
+    def declared(self, element: int) -> dict[str, Attribute]:
+        return self.offerer.declared[int(self.near.tree.items["symbol"].item(element))]
+
+    def choose(self, weights: Weights) -> None:
         """Take the best offers first. An HTML attribute is used once, and a required one at any odds."""
-        offers, outline = find_offers(self.near, self.plan, seen), self.near.outline
-        if not offers:
+        offers = self.offerer.offers(self.near)
+        if not len(offers.rows):
             return
-        features, priors = describe_offers(self.near, offers)
-        odds = priors + log_odds(features, weights.table, weights.rows)[:, 0]
-        used, lists, references = set(), list[Offer](), list[Offer]()
-        for number in np.argsort(-odds, kind="stable").tolist():
-            offer = offers[number]
-            element, source, own = offer.element, offer.source, self.values.setdefault(offer.element, {})
-            declared = self.plan.by_name[element.symbol][offer.attribute]
-            use = (offer.row, source.key, offer.value * (source.key == tags.ID)) if source else number
-            is_taken = offer.attribute in own and not (source and source.is_list)
-            if use in used or is_taken or not (odds[number] > 0 or self._is_needed(offer, declared)):
+        used, lists, references = set[object](), list[tuple[int, int, str, str]](), []
+        node_of = self.near.outline.node.item
+        for element, relation, row, number, is_wanted in self._ranked(offers, weights):
+            (name, value, source), own = offers.candidates[number], self.values[element]
+            key, is_list = (source.key, source.is_list) if source else (0, False)
+            use, declared = (row, key, value * (key == tags.ID)), self.declared(element)[name].type
+            if (source and use in used) or (name in own and not is_list):
                 continue
-            if declared.type.choices and offer.value not in declared.type.choices:
+            if not is_wanted and declared.kind == "id" and relation not in (OWN, CONSTANT):
+                continue
+            if declared.choices and value not in declared.choices:
                 continue
             used.add(use)
-            own[offer.attribute] = self._unique(offer.value) if declared.type.kind == "id" else offer.value
-            lists += [offer] * bool(source and source.is_list)
-            references += [offer] * (declared.type.kind == "idref")
-            if source and source.key == tags.ID:
-                self.owners[int(outline.node[offer.row])] = element
-            elif source and source.key == tags.HREF:
-                self.links[element] = offer.row
-            elif source and source.key == tags.SRC:
-                self.images.append(offer.row)
-        gathered: dict[tuple[Node, str], list[str]] = {}
-        for offer in sorted(lists, key=lambda offer: offer.row):
-            gathered.setdefault((offer.element, offer.attribute), []).append(offer.value)
-        for (holder, name), values in gathered.items():
-            self.values[holder][name] = " ".join(values)
-        for offer in references:
-            self._refer(offer)
+            own[name] = self._unique(value) if declared.kind == "id" else value
+            if is_list:
+                lists.append((row, element, name, value))
+            if declared.kind == "idref":
+                references.append((row, element, name, value))
+            if key == tags.ID:
+                self.owners[node_of(row)] = element
+            elif key == tags.HREF:
+                self.links[element] = row
+            elif key == tags.SRC:
+                self.images.append(row)
+        gathered = defaultdict[tuple[int, str], list[str]](list)
+        for _, element, name, value in sorted(lists, key=lambda offer: offer[0]):
+            gathered[element, name].append(value)
+        for (element, name), values in gathered.items():
+            self.values[element][name] = " ".join(values)
+        for reference in references:
+            self._refer(*reference)
 
-    def write(self, elements: list[Node]) -> None:
-        """Put the values in the tree, with those that the schema fixes and the IDs that it requires."""
-        for element in elements:
-            own = self.values.get(element, {})
-            for declared in self.plan.required[element.symbol]:
-                if declared.name not in own and (value := self._filled(element, declared)):
+    def fill_in(self) -> None:
+        """Add the values that the schema fixes, and the IDs that it requires."""
+        tree = self.near.tree
+        for element in tree.elements_among(self.offerer.has_required):
+            key, own = tree.key_of(element), self.values[element]
+            for declared in self.offerer.plan.required[key]:
+                if declared.name not in own and (value := self._filled(local_name(key), declared)):
                     own[declared.name] = value
-            if own:
-                arc = element.arc if isinstance(element, Bracket) else -1
-                element.items[:0] = [
-                    Value(attribute_symbol(element.symbol, name), arc, text=own[name]) for name in own
-                ]
 
-    def _is_needed(self, offer: Offer, declared: Attribute) -> bool:
-        """An element that is made of a link or an image is pointless without its address."""
-        is_address = bool(
-            offer.source and offer.source.key in (tags.HREF, tags.SRC) and offer.source.is_usual
+    def element_at(self, node: int) -> list[int]:
+        """The element that has a node's ID, or else those that hold its place, innermost first."""
+        if node in self.owners:
+            return [self.owners[node]]
+        near, outline = self.near, self.near.outline
+        rows, nodes = self._by_node
+        row = int(rows[min(int(nodes.searchsorted(node)), len(rows) - 1)])
+        holders = list(near.holders(row)) or near.elements[:1].tolist()
+        in_heading = outline.page.nodes["heading"][outline.node[row]] > 0
+        if not outline.n_contents[row] and not in_heading:
+            holders[:0] = filter(None, [near.around([row])[0][FOLLOWS]])
+        return holders[int(in_heading and len(holders) > 1) :]
+
+    def _ranked(self, offers: Offers, weights: Weights) -> list[list[int]]:
+        """Those that are wanted or required, best first. Each ends with whether it is wanted.
+
+        An empty element that is made of a link or an image is pointless without its address.
+        """
+        features, priors = describe_offers(self.offerer, self.near, offers)
+        odds, rows = priors + log_odds(features, weights.table, weights.rows)[:, 0], offers.rows
+        keys = offers.traits["key"] * offers.traits["is_usual"]
+        is_address = ((keys == tags.HREF) | (keys == tags.SRC))[rows["candidate"]] & (rows["relation"] == OWN)
+        is_wanted = (odds > 0) | (is_address & (self.near.tree.items["child"][rows["element"]] == 0))
+        order = np.argsort(-odds, kind="stable")
+        columns = np.column_stack(
+            [rows["element"], rows["relation"], rows["row"], rows["candidate"], is_wanted]
         )
-        is_bare = is_address and not offer.relation and not offer.element.items
-        return is_bare or (declared.required and (declared.type.kind != "id" or offer.relation in (0, 6)))
+        return list(columns[order[(is_wanted | (rows["is_required"] > 0))[order]]].tolist())
 
-    def _filled(self, element: Node, declared: Attribute) -> str | None:
+    def _filled(self, element: str, declared: Attribute) -> str | None:
         if declared.type.kind == "id":
-            return self._unique(local_name(element.symbol))
-        constants = self.plan.constants.get(local_name(element.symbol), ())
+            return self._unique(element)
+        constants = self.offerer.plan.constants.get(element, ())
         return declared.type.fixed or next(
             (value for name, value in constants if name == declared.name), None
         )
@@ -112,29 +135,16 @@ class Attributes:
         self._ids.add(name)
         return name
 
-    def _refer(self, offer: Offer) -> None:
+    def _refer(self, row: int, element: int, name: str, value: str) -> None:
         outline = self.near.outline
-        target = outline.markup.leads_to.get(int(outline.node[offer.row]))
-        wish = self.values[offer.element][offer.attribute] = offer.value.rpartition("#")[2]
+        target = outline.markup.leads_to.get(outline.node.item(row))
+        wish = self.values[element][name] = value.rpartition("#")[2]
         if (target is None and self.across_pages) or (target is not None and wish in self._ids):
             return
         if found := target is not None and self._identified(target, wish):
-            self.values[offer.element][offer.attribute] = found
+            self.values[element][name] = found
         else:
-            del self.values[offer.element][offer.attribute]
-
-    def element_at(self, node: int) -> list[Node]:
-        """The element that has a node's ID, or else those that hold its place, innermost first."""
-        if node in self.owners:
-            return [self.owners[node]]
-        outline = self.near.outline
-        rows, nodes = self._by_node
-        row = int(rows[min(int(nodes.searchsorted(node)), len(rows) - 1)])
-        holders = list(self.near.holders(row)) or list(self.near.brackets[:1])
-        if not outline.n_contents[row] and not outline.page.nodes["heading"][outline.node[row]]:
-            holders[:0] = [each for each, relation in self.near.around(row) if relation == FOLLOWS]
-        in_heading = outline.page.nodes["heading"][outline.node[row]] > 0 and len(holders) > 1
-        return list(holders[int(in_heading) :])
+            del self.values[element][name]
 
     @cached_property
     def _by_node(self) -> tuple[Array, Array]:
@@ -146,9 +156,9 @@ class Attributes:
     def _identified(self, node: int, wish: str) -> str | None:
         """The ID of the element at a node, which is given one if it has none."""
         for element in self.element_at(node):
-            for declared in self.plan.declared[element.symbol]:
+            for declared in self.declared(element).values():
                 if declared.type.kind == "id":
-                    own = self.values.setdefault(element, {})
+                    own = self.values[element]
                     if declared.name not in own:
                         own[declared.name] = self._unique(wish)
                     self.owners[node] = element

@@ -1,164 +1,224 @@
-"""The decoder's best annotation of a document as a tree, with the white space that the page shows."""
+"""The decoder's best annotation of a document as a tree, with the white space that the page shows.
 
-from dataclasses import dataclass
+Each piece goes in its element, and each gap outside the elements that begin or end at it. For that, an
+element amid text follows an empty text of its own, which takes the gap once that is known.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from treegraft.models.decoder.forest import OPEN, VALUE
 from treegraft.models.decoder.parsing import Parse
 from treegraft.models.errors import OverLimit
-from treegraft.models.grammar.grammar import Grammar
-from treegraft.models.grammar.symbols import DOCUMENT, TEXT, local_name
-from treegraft.models.page import tags
+from treegraft.models.kernel import Array, Record, kernel, tight
+from treegraft.models.page.characters import is_blank
 from treegraft.models.page.limits import MAX_XML_DEPTH
+from treegraft.models.page.tags import BR, IMG
 from treegraft.models.scoring.nodes.outline import Outline
-from treegraft.models.writing.tree import Node, Value
+from treegraft.models.writing.nodes.tree import ITEM, NONE, TEXT_ITEM, Tree
 
 MOST_BRIDGED = 16
 """Across more dropped pieces than this, the gap is a line break."""
+_SPACE, _NEWLINE = map(ord, " \n")
+_STATE = (
+    "size",  # the number of items
+    "n_chars",
+    "element",  # the innermost that is open
+    "latest",  # its last child so far, or 0
+    "last_row",  # that of the latest piece, or NONE
+    "opened",  # the outermost element that has no text yet, or 0
+    "n_images",
+    "is_broken",  # an element was made of a line break since the latest piece
+    "deepest",
+)
+STATE = np.dtype([(name, "i8") for name in _STATE])
 
 
-@dataclass(slots=True, eq=False)
-class Bracket(Node):
-    """An element that covers the rows from `first` to before `stop`. It has an `arc` if it is anchored."""
+class Source(NamedTuple):
+    """The parts of an outline and its page that a tree is made of."""
 
-    first: int = -1
-    stop: int = -1
-    arc: int = -1
-
-    @property
-    def name(self) -> str:
-        return local_name(self.symbol)
+    table: Array
+    pieces: Array
+    nodes: Array
+    chars: Array
+    n_chars: int
 
 
-def elements(node: Node) -> list[Node]:
-    """The element and all below it, each before its children."""
-    found, pending = [], [node]
-    while pending:
-        found.append(node := pending.pop())
-        for item in reversed(node.items):
-            if isinstance(item, Node):
-                pending.append(item)
-    return found
+class Growth(NamedTuple):
+    """`images` are the elements without text that wait for the next gap."""
+
+    items: Array
+    text: Array
+    images: Array
+    states: Array
 
 
-def grow_brackets(parse: Parse, grammar: Grammar, outline: Outline) -> Bracket:
-    """The document node, whose only child is the root."""
-    firsts, lasts, labels = (parse.arcs[name].tolist() for name in ("first", "last", "terminal"))
-    stops, texts, symbols = outline.stop.tolist(), _Texts(outline), grammar.nonterminals
-    node, outer, begun = Bracket(DOCUMENT, [], 0), list[Bracket](), list[Bracket]()
-    for move, subject in zip(*parse.moves[1:-1].T.tolist(), strict=True):
+def grow_tree(parse: Parse, symbols: tuple[str, ...], holds_text: Array, outline: Outline) -> Tree:
+    """`symbols` and `holds_text` are by rank."""
+    page = outline.page
+    source = Source(outline.table, outline.pieces, page.nodes, page.chars, page.n_chars)
+    items, text, _, (state,) = _grow(parse.moves, parse.arcs, holds_text, source)
+    if state["deepest"] >= MAX_XML_DEPTH:
+        raise OverLimit(f"the page's XML would nest deeper than {MAX_XML_DEPTH} elements")
+    return Tree(items, int(state["size"]), symbols, text[: state["n_chars"]])
+
+
+@kernel
+def _grow(moves: Array, arcs: Array, holds_text: Array, source: Source) -> Growth:
+    items: Array = np.zeros(len(moves), ITEM)
+    text, images = np.empty(_most_chars(source), np.uint32), np.empty(len(moves), np.int64)
+    growth = Growth(items, text, images, np.zeros(1, STATE))
+    state, depth, n_begun = growth.states[0], 0, 0
+    state.size, state.last_row, items[0].arc = 1, NONE, NONE
+    for number in range(1, len(moves) - 1):
+        move, subject, element = moves[number, 0], moves[number, 1], items[state.element]
         if move == OPEN:
-            outer.append(node)
-            node = Bracket(symbols[subject % len(symbols)], [])
-            outer[-1].items.append(node)
-            begun.append(node)
-            texts.opened = texts.opened or (outer[-1], node)
-            if len(outer) >= MAX_XML_DEPTH:
-                raise OverLimit(f"the page's XML would nest deeper than {MAX_XML_DEPTH} elements")
+            if state.latest and holds_text[element.symbol]:
+                _append(growth, TEXT_ITEM)
+            state.element, state.latest = _append(growth, subject % len(holds_text)), 0
+            state.opened, depth, n_begun = state.opened or state.element, depth + 1, n_begun + 1
+            state.deepest = max(state.deepest, depth)
         elif move == VALUE:
-            first = firsts[subject]
-            while begun:
-                begun.pop().first = first
-            node.stop = stops[first]
-            if not labels[subject]:
-                texts.add(node, first, subject)
+            arc, begun = arcs[subject], state.element
+            while n_begun:
+                items[begun].first, begun, n_begun = arc.first, items[begun].parent, n_begun - 1
+            element.stop = source.table[arc.first].stop
+            if arc.terminal:
+                element.arc = subject
+                _swallow(growth, source, arc.first, arc.last)
             else:
-                node.arc = subject
-                if lasts[subject] > first:
-                    texts.swallow(first, lasts[subject])
+                _add_piece(growth, source, arc.first, subject)
         else:
-            child, node = node, outer.pop()
-            if child.stop > node.stop:
-                node.stop = child.stop
-            if texts.opened and texts.opened[1] is child:
-                texts.close_empty()
-    texts.settle(grammar)
-    return node
+            items[element.parent].stop = max(items[element.parent].stop, element.stop)
+            if state.opened == state.element:
+                tag = source.table[element.stop - 1].tag
+                images[state.n_images], state.n_images = state.opened, state.n_images + (tag == IMG)
+                state.opened, state.is_broken = 0, state.is_broken | (tag == BR)
+            state.element, state.latest, depth = element.parent, state.element, depth - 1
+    return growth
 
 
-class _Texts:
-    """Puts each piece in its element, and each gap outside the elements that begin or end at it."""
+@tight
+def _most_chars(source: Source) -> int:
+    most = 0
+    for at in range(len(source.table)):
+        own = source.table[at]
+        if own.is_text:
+            earliest = max(own.piece - MOST_BRIDGED * own.in_listing, 0)
+            most += source.pieces[own.piece].end - _gap_start(source, earliest) + 2
+    return most
 
-    def __init__(self, outline: Outline) -> None:
-        self.outline, self.source = outline, outline.page.source
-        self.pieces, self.starts, self.ends = (
-            each.tolist() for each in (outline.rows["piece"], outline.pieces["start"], outline.pieces["end"])
-        )
-        self.in_listing = outline.in_listing.tolist()
-        self.notes = set(np.flatnonzero(outline.rows["is_note"]).tolist())
-        self.last_row = -1
-        self.opened: tuple[Bracket, Bracket] | None = None  # The outermost element that has no text yet.
-        self.spaces: list[tuple[Bracket, Bracket, str]] = []
-        self.images: list[tuple[Bracket, Bracket]] = []
-        self.is_broken = False
 
-    def close_empty(self) -> None:
-        assert self.opened
-        tag = self.outline.tag[self.opened[1].stop - 1]
-        self.images += [self.opened] * int(tag == tags.IMG)
-        self.opened, self.is_broken = None, self.is_broken or tag == tags.BR
+@tight
+def _append(growth: Growth, symbol: int) -> int:
+    state = growth.states[0]
+    item = growth.items[state.size]
+    item.symbol, item.parent, item.first, item.arc = symbol, state.element, NONE, NONE
+    if state.latest:
+        growth.items[state.latest].next = state.size
+    else:
+        growth.items[state.element].child = state.size
+    state.latest, state.size = state.size, state.size + 1
+    return int(state.latest)
 
-    def swallow(self, first: int, last: int) -> None:
-        rows = [row for row in range(first + 1, last + 1) if self.pieces[row] >= 0]
-        if rows and self.opened:
-            self.spaces.append((*self.opened, self._gap(rows[0])))
-            self.last_row = rows[-1]
 
-    def add(self, node: Bracket, row: int, arc: int) -> None:
-        gap, piece, last = self._gap(row), self.pieces[row], node.items[-1] if node.items else None
-        start, end = self.starts[piece], self.ends[piece]
-        text = self.source[start:end]
-        if self.in_listing[row] and not self._goes_on_in_listing(row):
-            gap, text = "\n" * bool(gap), gap.rpartition("\n")[2] * ("\n" in gap or self.last_row < 0) + text
-        while self.images:
-            self.spaces.append((*self.images.pop(), gap))
-        if self.opened:
-            if gap and self.opened[1].first not in self.notes:
-                self.spaces.append((*self.opened, gap))
-            gap = ""
-        if (
-            isinstance(last, Value)
-            and last.text is not None
-            and not self.source[last.end : start].strip()
-            and last.end <= start
-        ):
-            last.text, last.end = last.text + gap + text, end
-        else:
-            node.items.append(Value(TEXT, arc, start, end, False, gap + text))
-        self.last_row, self.opened, self.is_broken = row, None, False
+@tight
+def _swallow(growth: Growth, source: Source, first: int, last: int) -> None:
+    """The element stands for the text of these rows."""
+    state, row = growth.states[0], source.table[first].next_text
+    if row <= last and state.opened:
+        low = state.n_chars
+        state.n_chars = _write_gap(growth, source, row, low)
+        _put_gap(growth, state.opened, low, state.n_chars)
+        while not source.table[last].is_text:
+            last -= 1
+        state.last_row = last
 
-    def settle(self, grammar: Grammar) -> None:
-        """Insert the gaps before elements, where their parents hold text and something comes before them."""
-        gaps: dict[Bracket, dict[Node | Value, str]] = {}
-        for parent, child, gap in self.spaces:
-            if gap and TEXT in grammar.rules[parent.symbol].track_of and parent.items[0] is not child:
-                gaps.setdefault(parent, {})[child] = gap
-        for parent, own in gaps.items():
-            spaced = ([Value(TEXT, text=own[item]), item] if item in own else [item] for item in parent.items)
-            parent.items = [item for pair in spaced for item in pair]
 
-    def _goes_on_in_listing(self, row: int) -> bool:
-        if self.last_row < 0 or not self.in_listing[self.last_row]:
-            return False
-        nodes, of_row = self.outline.page.nodes, self.outline.node
-        one, other = nodes["block"][of_row[[self.last_row, row]]]
-        while nodes["preformatted"][nodes["parent"][other]]:
-            other = nodes["parent"][other]
-        return bool(one >= other)
+@tight
+def _add_piece(growth: Growth, source: Source, row: int, arc: int) -> None:
+    state, text, own = growth.states[0], growth.text, source.table[row]
+    piece, low = source.pieces[own.piece], state.n_chars
+    if own.in_listing and not _goes_on_in_listing(source, state.last_row, own):
+        gap_end, at = _write_margin(growth, source, row, low)
+    else:
+        gap_end = at = _write_gap(growth, source, row, low)
+    for image in range(state.n_images):
+        _put_gap(growth, growth.images[image], low, gap_end)
+    if state.opened and not source.table[growth.items[state.opened].first].is_note:
+        _put_gap(growth, state.opened, low, gap_end)
+    for offset in range(piece.end - piece.start):
+        text[np.uint64(at + offset)] = source.chars[np.uint64(piece.start + offset)]
+    item = growth.items[state.latest]
+    if item.symbol != TEXT_ITEM or not _adjoins(source.chars, item.end, piece.start):
+        item = growth.items[_append(growth, TEXT_ITEM)]
+        item.arc, item.low, item.start = arc, gap_end if state.opened else low, piece.start
+    item.end, item.high = piece.end, at + piece.end - piece.start
+    state.n_chars, state.last_row, state.opened, state.n_images, state.is_broken = item.high, row, 0, 0, 0
 
-    def _gap(self, row: int) -> str:
-        piece, earlier = self.pieces[row], self.pieces[self.last_row] if self.last_row >= 0 else -1
-        if self.starts[piece] > self.outline.page.n_chars:
-            return " "
-        gap = self.source[self.ends[piece - 1] if piece else 0 : self.starts[piece]]
-        if piece - earlier > MOST_BRIDGED:
-            gap = gap or "\n"
-        elif piece - earlier > 1:
-            bridged = range(earlier + 1, piece)
-            gap = (
-                "".join(self.source[self.ends[at - 1] if at else 0 : self.starts[at]] for at in bridged) + gap
-            )
-        if self.in_listing[row] or not gap:
-            return gap
-        return "\n" if "\n" in gap and not self.is_broken else " "
+
+@tight
+def _put_gap(growth: Growth, element: int, low: int, high: int) -> None:
+    before = growth.items[element - 1]
+    if high > low and before.symbol == TEXT_ITEM and before.arc == NONE:
+        before.low, before.high = low, high
+
+
+@tight
+def _adjoins(chars: Array, end: int, start: int) -> bool:
+    while end < start and is_blank(chars[end]):
+        end += 1
+    return end == start
+
+
+@tight
+def _goes_on_in_listing(source: Source, last_row: int, own: Record) -> bool:
+    if last_row == NONE or not source.table[last_row].in_listing:
+        return False
+    nodes = source.nodes
+    listing = nodes[own.node].block
+    while nodes[nodes[listing].parent].preformatted:
+        listing = nodes[listing].parent
+    return bool(nodes[source.table[last_row].node].block >= listing)
+
+
+@tight
+def _write_margin(growth: Growth, source: Source, row: int, low: int) -> tuple[int, int]:
+    """Before a listing, write a line break and the indentation of its first line. Returns where each ends."""
+    text = growth.text
+    margin = end = _write_gap(growth, source, row, low + 1)
+    if end == low + 1:
+        return low, low
+    while margin > low + 1 and text[margin - 1] != _NEWLINE:
+        margin -= 1
+    width = end - margin if margin > low + 1 or growth.states[0].last_row == NONE else 0
+    text[low] = _NEWLINE
+    for offset in range(width):
+        text[low + 1 + offset] = text[margin + offset]
+    return low + 1, low + 1 + width
+
+
+@tight
+def _write_gap(growth: Growth, source: Source, row: int, low: int) -> int:
+    """Write the white space since the latest piece, and return its end. Only a listing's is kept as it is."""
+    state, text, own, end = growth.states[0], growth.text, source.table[row], low
+    if source.pieces[own.piece].start > source.n_chars:  # It is an image's alternative text.
+        text[low] = _SPACE
+        return low + 1
+    distance = own.piece - (NONE if state.last_row == NONE else source.table[state.last_row].piece)
+    line_break = _SPACE if state.is_broken and not own.in_listing else _NEWLINE
+    for piece in range(own.piece - (distance - 1 if 1 < distance <= MOST_BRIDGED else 0), own.piece + 1):
+        for at in range(_gap_start(source, piece), source.pieces[piece].start):
+            if own.in_listing:
+                text[end], end = source.chars[at], end + 1
+            elif end == low or source.chars[at] == _NEWLINE:
+                text[low], end = line_break if source.chars[at] == _NEWLINE else _SPACE, low + 1
+    if end == low and distance > MOST_BRIDGED:
+        text[low], end = line_break, low + 1
+    return end
+
+
+@tight
+def _gap_start(source: Source, piece: int) -> int:
+    return int(source.pieces[piece - 1].end) if piece else 0

@@ -1,128 +1,186 @@
 """The values that a document's attributes could have."""
 
-from collections import defaultdict
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from treegraft.models.kernel import Array
+from treegraft.models.grammar.symbols import local_name
+from treegraft.models.kernel import Array, kernel
 from treegraft.models.page import tags
+from treegraft.models.schema.declarations import Attribute
 from treegraft.models.scoring.nodes.keys import place_in, text_key
 from treegraft.models.scoring.nodes.markup import NAME, plain_name
 from treegraft.models.scoring.nodes.outline import Outline
 from treegraft.models.values.rewriting import rewritten
-from treegraft.models.writing.nodes.growing import Bracket
+from treegraft.models.writing.nodes.neighbourhood import CONSTANT, NAMED, Neighbourhood
 from treegraft.models.writing.nodes.plan import AttributePlan, Source
+from treegraft.models.writing.nodes.tree import NONE
 
-OWN, HOLDS, FOLLOWS, CONSTANT, NAMED = 0, 1, 4, 6, 7
-"""How an element stands to the node whose attribute it takes. HOLDS and FOLLOWS count on, by distance."""
+OFFER = np.dtype([(name, "i8") for name in ("element", "relation", "row", "candidate", "is_required")])
+"""The node at `row` offers an element a candidate, for an attribute that the schema may require."""
+TRAITS = np.dtype([(name, "i8") for name in ("what", "key", "is_usual", "is_serial", "length", "slot")])
+"""What the features see of a candidate. `key` and `slot` are those of its HTML attribute."""
+_SERIAL = re.compile(r"\D{1,12}\d[\d.-]*")
 
 
-class Offer(NamedTuple):
-    """`row` is the node that offers it, and `source` is None for a constant."""
+class Candidate(NamedTuple):
+    """A value for an attribute. `source` is None for a constant."""
 
-    element: Bracket
     attribute: str
     value: str
-    row: int
-    relation: int
-    source: Source | None = None
+    source: Source | None
 
 
-class Neighbourhood:
-    """Finds the elements near a row. `brackets` have each element before its children."""
+@dataclass(frozen=True)
+class Offers:
+    """`rows` has an OFFER for each, and `traits` has the TRAITS of each of the `candidates`."""
 
-    def __init__(self, outline: Outline, brackets: Sequence[Bracket]) -> None:
-        self.outline, self.brackets = outline, brackets
-        self._next_text = outline.next_text.tolist()
+    rows: Array
+    candidates: list[Candidate]
+    traits: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Offerer:
+    """`symbols` are a tree's. `seen` has the keys of the examples' classes: a new one may name a value."""
+
+    plan: AttributePlan
+    symbols: Sequence[str]
+    seen: Array
+
+    def offers(self, near: Neighbourhood) -> Offers:
+        found = _Found()
+        if self.plan.sources:
+            self._offer_attributes(near, found)
+        if self.plan.with_constants:
+            self._offer_constants(near, found)
+        rows, traits = (np.array(each, np.int64) for each in (found.rows, found.traits))
+        return Offers(rows.view(OFFER), found.candidates, traits.view(TRAITS))
 
     @cached_property
-    def parents(self) -> dict[Bracket, Bracket]:
-        return {child: each for each in self.brackets for child in each.items if isinstance(child, Bracket)}
+    def declared(self) -> list[dict[str, Attribute]]:
+        """By rank and name."""
+        return [self.plan.by_name.get(key, {}) for key in self.symbols]
 
     @cached_property
-    def _holders(self) -> list[Bracket | None]:
-        holders: list[Bracket | None] = [None] * len(self.outline)
-        for each in self.brackets:
-            holders[each.first : each.stop] = [each] * (each.stop - each.first)
-        return holders
+    def names(self) -> Array:
+        """By rank, the key of an element's name."""
+        return np.array([text_key(local_name(key)) for key in self.symbols])
 
     @cached_property
-    def _opening(self) -> dict[int, list[Bracket]]:
-        opening = defaultdict(list)
-        for each in self.brackets:
-            opening[self._next_text[each.first]].append(each)
-        return opening
+    def has_required(self) -> Array:
+        return self.mask({key for key, own in self.plan.required.items() if own})
 
-    def holder(self, row: int) -> Bracket | None:
-        return self._holders[row]
+    @cached_property
+    def is_table(self) -> Array:
+        return self.mask(self.plan.tables)
 
-    def holders(self, row: int) -> Iterator[Bracket]:
-        """Innermost first."""
-        element = self._holders[row]
-        while element:
-            yield element
-            element = self.parents.get(element)
+    def mask(self, keys: set[str]) -> Array:
+        """For `Tree.elements_among`."""
+        return np.array([*(key in keys for key in self.symbols), False])
 
-    def around(self, row: int) -> list[tuple[Bracket, int]]:
-        """The three elements that hold a row and the two that follow it, each with its relation."""
-        found, element = list[tuple[Bracket, int]](), self._holders[row]
-        relation = OWN if element and element.first == row and element.arc >= 0 else HOLDS
-        while element and len(found) < 3:
-            found.append((element, relation + len(found)))
-            element = self.parents.get(element)
-        following = [each for each in self._opening.get(self._next_text[row], ()) if each.first > row]
-        return [*found, *zip(following, (FOLLOWS, FOLLOWS + 1), strict=False)]
+    @cached_property
+    def _has_constants(self) -> Array:
+        return self.mask(self.plan.with_constants)
 
+    @cached_property
+    def _keys(self) -> Array:
+        keys = {source.key for source in self.plan.sources}
+        return np.array(sorted(keys | {NAME} if tags.ID in keys else keys))
 
-def carried(outline: Outline, keys: set[int] | None = None) -> Iterator[tuple[int, int, int, str]]:
-    """The row, key, kind of link and value of HTML attributes. An anchor's name is an ID, and counts once."""
-    attributes, links, ids = outline.markup.attributes, outline.link.tolist(), set()
-    rows = np.flatnonzero(~outline.is_text)
-    for row, node in zip(rows.tolist(), outline.node[rows].tolist(), strict=True):
-        for key, value in attributes[node].items() if node in attributes else ():
-            if key == tags.ID or (key == NAME and outline.markup.targets.get(value) == node):
-                if value in ids:
-                    continue
-                key = tags.ID
-                ids.add(value)
-            if keys is None or key in keys:
-                yield row, key, links[row] if key == tags.HREF else 0, value
+    def _offer_attributes(self, near: Neighbourhood, found: "_Found") -> None:
+        given = [each for each in carried(near.outline, self._keys) if each[1:3] in self.plan.by_key]
+        rank_of, declared = near.tree.items["symbol"].item, self.declared
+        for (row, key, link, text, slot), around in zip(
+            given, near.around([each[0] for each in given]), strict=True
+        ):
+            for source in self.plan.by_key[key, link]:
+                if value := rewritten(text, source.program):
+                    number = found.add(Candidate(source.attribute, value, source), slot, text)
+                    for relation, element in enumerate(around):
+                        if element and (own := declared[rank_of(element)].get(source.attribute)):
+                            found.rows += element, relation, row, number, own.required
 
-
-def find_offers(near: Neighbourhood, plan: AttributePlan, seen: Array) -> list[Offer]:
-    """`seen` has the keys of the examples' classes. A new one may name a value of an enumeration."""
-    outline, offers = near.outline, list[Offer]()
-    for row, key, link, text in (
-        carried(outline, {source.key for source in plan.sources}) if plan.sources else ()
-    ):
-        around = near.around(row)
-        for source in plan.by_key.get((key, link), ()):
-            if value := rewritten(text, source.program):
-                offers += [
-                    Offer(element, source.attribute, value, row, relation, source)
-                    for element, relation in around
-                    if source.attribute in plan.by_name[element.symbol]
+    def _offer_constants(self, near: Neighbourhood, found: "_Found") -> None:
+        outline, items, known = near.outline, near.tree.items, dict[object, list[tuple[int, int, bool]]]()
+        elements = near.elements[self._has_constants[items["symbol"][near.elements]]]
+        own = items.take(elements)
+        kinds = np.where(own["arc"] == NONE, 0, outline.table["kind"][own["first"]])
+        columns = elements, own["symbol"], own["first"], kinds
+        for element, rank, row, kind in zip(*(column.tolist() for column in columns), strict=True):
+            if (rank, kind) not in known:
+                known[rank, kind] = [
+                    (relation, found.add(Candidate(*pair, None)), self.declared[rank][pair[0]].required)
+                    for pair, relation in self._constants(rank, outline, row if kind else None)
                 ]
-    for element in near.brackets:
-        if element.symbol in plan.with_constants:
-            offers += _constants(element, outline, plan, seen)
-    return offers
+            for relation, number, is_required in known[rank, kind]:
+                found.rows += element, relation, row, number, is_required
+
+    def _constants(self, rank: int, outline: Outline, row: int | None) -> list[tuple[tuple[str, str], int]]:
+        """Pairs of attribute and value, each with its relation. `row` is that of an anchored element."""
+        declared, element = self.declared[rank], local_name(self.symbols[rank])
+        named = [] if row is None else list(self.plan.by_tag.get(outline.tag.item(row), ()))
+        if row is not None and "type" in declared and (choices := declared["type"].type.choices):
+            words = [word for word in outline.words_of(row) if place_in(self.seen, text_key(word)) < 0]
+            named += [
+                ("type", each) for each in choices if words and plain_name(each) in words and each != element
+            ]
+        overruled = {name for name, _ in named}
+        constants = [pair for pair in self.plan.constants.get(element, ()) if pair[0] not in overruled]
+        pairs = dict.fromkeys(constants, CONSTANT) | dict.fromkeys(named, NAMED)
+        return [(pair, relation) for pair, relation in pairs.items() if pair[0] in declared]
 
 
-def _constants(element: Bracket, outline: Outline, plan: AttributePlan, seen: Array) -> list[Offer]:
-    declared, row = plan.by_name[element.symbol], element.first
-    named = list(plan.by_tag.get(outline.tag[row], ())) if element.arc >= 0 else []
-    if element.arc >= 0 and "type" in declared:
-        words = [word for word in outline.words_of(row) if place_in(seen, text_key(word)) < 0]
-        choices = declared["type"].type.choices
-        named += [("type", each) for each in choices if plain_name(each) in words and each != element.name]
-    pairs = dict.fromkeys(plan.constants.get(element.name, ()), CONSTANT) | dict.fromkeys(named, NAMED)
-    overruled = {name for name, _ in named}
-    return [
-        Offer(element, name, value, row, relation)
-        for (name, value), relation in pairs.items()
-        if name in declared and (relation == NAMED or name not in overruled)
-    ]
+@dataclass
+class _Found:
+    """`rows` and `traits` are flat."""
+
+    rows: list[int] = field(default_factory=list)
+    candidates: list[Candidate] = field(default_factory=list)
+    traits: list[int] = field(default_factory=list)
+
+    def add(self, candidate: Candidate, slot: int = NONE, text: str = "") -> int:
+        """`text` is what the HTML attribute in that slot says."""
+        attribute, value, source = candidate
+        key, is_usual = (source.key, source.is_usual) if source else (0, False)
+        is_serial = bool(_SERIAL.fullmatch(value)) + 2 * (key == tags.ID and text != value)
+        self.traits += text_key(f"{attribute} {key or value}"), key, is_usual, is_serial, len(value), slot
+        self.candidates.append(candidate)
+        return len(self.candidates) - 1
+
+
+def carried(outline: Outline, keys: Array) -> Iterator[tuple[int, int, int, str, int]]:
+    """The row, key, kind of link, value and slot of the HTML attributes with some sorted keys.
+
+    An anchor's name is an ID, and counts once.
+    """
+    markup, source, ids = outline.markup, outline.page.source, set()
+    for row, node, link, slot, key, start, end in _carried(
+        outline.table, markup.slots, markup.first_slots, keys
+    ).tolist():
+        value = source[start:end]
+        if key == tags.ID or (key == NAME and markup.targets.get(value) == node):
+            if value in ids:
+                continue
+            key = tags.ID
+            ids.add(value)
+        yield row, key, link if key == tags.HREF else 0, value, slot
+
+
+@kernel
+def _carried(table: Array, slots: Array, first_slots: Array, keys: Array) -> Array:
+    room = 0
+    for own in table:
+        room += 0 if own.is_text else first_slots[own.node + 1] - first_slots[own.node]
+    found, size = np.empty((room, 7), np.int64), 0
+    for row, own in enumerate(table):
+        for at in range(first_slots[own.node], 0 if own.is_text else first_slots[own.node + 1]):
+            if place_in(keys, slots[at].key) >= 0:
+                found[size, 0], found[size, 1], found[size, 2], found[size, 3] = row, own.node, own.link, at
+                found[size, 4], found[size, 5], found[size, 6] = slots[at].key, slots[at].start, slots[at].end
+                size += 1
+    return found[:size]

@@ -3,65 +3,74 @@
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.grammar.symbols import local_name
 from treegraft.models.writing.nodes.attributes import Attributes
-from treegraft.models.writing.nodes.growing import Bracket, elements
-from treegraft.models.writing.tree import Node
+from treegraft.models.writing.nodes.tree import NONE
 
 
-def lay_out_tables(tables: list[Node], attributes: Attributes, grammar: Grammar) -> None:
-    for table in tables:
-        sections = [_children(section) for section in _children(table) if _children(section)]
-        if sections and not any(map(_children, sections[0])):
-            sections = [_children(table)]  # Its rows stand in it directly.
-        most = 2 * sum(len(row.items) for rows in sections for row in rows)
-        n_columns = max((_lay_out_rows(rows, most, attributes) for rows in sections), default=1)
-        attributes.values.setdefault(table, {})["cols"] = str(max(n_columns, 1))
-        _list_columns(table, n_columns, attributes, grammar)
+def lay_out_tables(attributes: Attributes, grammar: Grammar) -> None:
+    tree = attributes.near.tree
+    for table in tree.elements_among(attributes.offerer.is_table):
+        sections = [
+            rows for section in tree.inner(table) if (rows := list(map(tree.inner, tree.inner(section))))
+        ]
+        if sections and not any(sections[0]):
+            sections = [list(map(tree.inner, tree.inner(table)))]  # Its rows stand in it directly.
+        cells = [cell for rows in sections for row in rows for cell in row]
+        sizes = _sizes(cells, attributes)
+        n_columns = max([1, *(_lay_out_rows(rows, sizes, 2 * len(cells), attributes) for rows in sections)])
+        attributes.values[table]["cols"] = str(n_columns)
+        has_names = any("namest" in attributes.values[cell] for cell in sizes)
+        _list_columns(table, n_columns, has_names, attributes, grammar)
 
 
-def _children(node: Node) -> list[Node]:
-    return [item for item in node.items if isinstance(item, Node)]
+def _sizes(cells: list[int], attributes: Attributes) -> dict[int, tuple[int, int]]:
+    """The width and height of those that span several columns or rows."""
+    outline, own = attributes.near.outline, attributes.near.tree.items.take(cells)
+    nodes = outline.node[own["first"]] * (own["arc"] != NONE)
+    widths, heights = (outline.page.nodes[name][nodes].tolist() for name in ("colspan", "rowspan"))
+    sized = zip(cells, widths, heights, strict=True)
+    return {cell: (width or 1, height or 1) for cell, width, height in sized if width > 1 or height > 1}
 
 
-def _lay_out_rows(rows: list[Node], most: int, attributes: Attributes) -> int:
+def _lay_out_rows(
+    rows: list[list[int]], sizes: dict[int, tuple[int, int]], most: int, attributes: Attributes
+) -> int:
     """Give each cell its spans, and return the number of columns. No span reaches past the `most`."""
-    outline, plan, free_from = attributes.near.outline, attributes.plan, dict[int, int]()
-    widths, heights = outline.page.nodes["colspan"], outline.page.nodes["rowspan"]
+    free_from, column_name = dict[int, int](), attributes.offerer.plan.column_name
     for number, row in enumerate(rows):
         column = 0
-        for cell in _children(row):
+        for cell in row:
             while free_from.get(column, 0) > number:
                 column += 1
-            width = height = 1
-            if isinstance(cell, Bracket) and cell.arc >= 0:
-                node = outline.node[cell.first]
-                width, height = int(widths[node]) or 1, min(int(heights[node]) or 1, len(rows) - number)
-            width = max(min(width, most - column), 1)
-            spans = {"morerows": str(height - 1)} if height > 1 else {}
-            if width > 1 and "morecols" in plan.by_name[cell.symbol]:
+            if cell not in sizes:
+                free_from[column], column = number + 1, column + 1
+                continue
+            width, height = (
+                max(min(sizes[cell][0], most - column), 1),
+                min(sizes[cell][1], len(rows) - number),
+            )
+            spans, declared = {"morerows": str(height - 1)} if height > 1 else {}, attributes.declared(cell)
+            if width > 1 and "morecols" in declared:
                 spans["morecols"] = str(width - 1)
             elif width > 1:
-                spans |= {
-                    "namest": f"{plan.column_name}{column + 1}",
-                    "nameend": f"{plan.column_name}{column + width}",
-                }
-            for name in spans:
-                if name in plan.by_name[cell.symbol]:
-                    attributes.values.setdefault(cell, {})[name] = spans[name]
-            for covered in range(column, column + width):
-                free_from[covered] = number + height
+                spans |= {"namest": f"{column_name}{column + 1}", "nameend": f"{column_name}{column + width}"}
+            attributes.values[cell] |= {name: span for name, span in spans.items() if name in declared}
+            free_from |= dict.fromkeys(range(column, column + width), number + height)
             column += width
     return len(free_from)
 
 
-def _list_columns(table: Node, n_columns: int, attributes: Attributes, grammar: Grammar) -> None:
-    plan = attributes.plan
-    symbol = next((key for key in grammar.rules[table.symbol].track_of if local_name(key) == "colspec"), None)
-    others = [item for item in table.items if item.symbol != symbol]
-    has_names = any("namest" in attributes.values.get(each, ()) for each in elements(table))
-    if symbol and (plan.lists_columns or has_names or len(others) < len(table.items)):
-        columns = [Node(symbol, []) for _ in range(max(n_columns, 1))]
-        table.items = [*columns, *others]
-        name = plan.by_name[symbol].get("colname")
+def _list_columns(
+    table: int, n_columns: int, has_names: bool, attributes: Attributes, grammar: Grammar
+) -> None:
+    plan, tree = attributes.offerer.plan, attributes.near.tree
+    allowed, children = grammar.rules[tree.key_of(table)].track_of, tree.children(table)
+    if not (key := next((key for key in allowed if local_name(key) == "colspec"), None)):
+        return
+    others = [each for each in children if tree.items[each]["symbol"] != grammar.ranks[key]]
+    if plan.lists_columns or has_names or len(others) < len(children):
+        columns = tree.add([grammar.ranks[key]] * n_columns)
+        tree.set_children(table, columns + others)
+        name = plan.by_name[key].get("colname")
         if name and (name.required or has_names or "colname" in plan.counted):
             for number, column in enumerate(columns, 1):
                 attributes.values[column] = {"colname": f"{plan.column_name}{number}"}

@@ -1,0 +1,84 @@
+"""Find the elements near a row of the outline."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from treegraft.models.kernel import Array, kernel
+from treegraft.models.scoring.nodes.outline import Outline
+from treegraft.models.writing.nodes.tree import NONE, Tree
+
+OWN, HOLDS, FOLLOWS, CONSTANT, NAMED = 0, 1, 4, 6, 7
+"""How an element stands to the node whose attribute it takes. HOLDS and FOLLOWS count on, by distance."""
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbourhood:
+    """It knows only the elements that the page shows."""
+
+    outline: Outline
+    tree: Tree
+
+    @cached_property
+    def _places(self) -> tuple[Array, Array, Array]:
+        return _places(self.tree.items[: self.tree.size], len(self.outline))
+
+    @property
+    def elements(self) -> Array:
+        """In the page's order."""
+        return self._places[0]
+
+    @property
+    def innermost(self) -> Array:
+        """For each row, the element that holds it, or 0."""
+        return self._places[1]
+
+    def holders(self, row: int) -> Iterator[int]:
+        """Innermost first."""
+        element, parent = self.innermost.item(row), self.tree.items["parent"].item
+        while element:
+            yield element
+            element = parent(element)
+
+    def around(self, rows: list[int]) -> list[list[int]]:
+        """For each row and each relation up to CONSTANT, the element that stands so to it, or 0."""
+        found = _around(np.array(rows, np.int64), self.tree.items, self.outline.table, *self._places)
+        return list(found.tolist())
+
+
+@kernel
+def _places(items: Array, n_rows: int) -> tuple[Array, Array, Array]:
+    """The elements, and for each row its innermost one and how many begin no later than it."""
+    elements, is_shown, size = np.empty(len(items), np.int64), np.zeros(len(items), np.bool_), 0
+    innermost, n_begun = np.zeros(n_rows, np.int64), np.zeros(n_rows, np.int64)
+    is_shown[0] = True
+    for at in range(1, len(items)):
+        item = items[at]
+        if item.first != NONE and not item.is_left_out and is_shown[item.parent]:
+            elements[size], is_shown[at], size = at, True, size + 1
+            n_begun[item.first] = size
+            for row in range(item.first, item.stop):
+                innermost[row] = at
+    for row in range(1, n_rows):
+        n_begun[row] = max(n_begun[row], n_begun[row - 1])
+    return elements[:size], innermost, n_begun
+
+
+@kernel
+def _around(
+    rows: Array, items: Array, table: Array, elements: Array, innermost: Array, n_begun: Array
+) -> Array:
+    """Three elements hold a row, and two may follow it before any text."""
+    found = np.zeros((len(rows), CONSTANT), np.int64)
+    for at, row in enumerate(rows):
+        element = innermost[row]
+        nearest = OWN if items[element].first == row and items[element].arc != NONE else HOLDS
+        for distance in range(FOLLOWS - HOLDS):
+            found[at, nearest + distance], element = element, items[element].parent
+        for distance in range(min(CONSTANT - FOLLOWS, len(elements) - n_begun[row])):
+            element = elements[n_begun[row] + distance]
+            if table[items[element].first].next_text == table[row].next_text:
+                found[at, FOLLOWS + distance] = element
+    return found
