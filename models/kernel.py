@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from numba.core.registry import CPUDispatcher
 from numpy.typing import NDArray
 
 from treegraft.models.compiling.cache import Cache
-from treegraft.models.compiling.linking import Linked
+from treegraft.models.compiling.target import Callee, Dispatcher
 
 Array = NDArray[Any]
 Record = Any
@@ -28,17 +27,17 @@ def tight(function: Function) -> Function:
 
 def _compiled(function: Function, counts_references: bool) -> Function:
     options = {"error_model": "numpy", "_nrt": counts_references, "forceinline": not counts_references}
-    return cast(Function, _Kernel(function, options | {"nopython": True, "no_cfunc_wrapper": True}))
+    return cast(Function, _Kernel(function, options))
 
 
-class _Kernel(CPUDispatcher):
-    """It becomes machine code, and is cached, only for calls from Python. Kernels see its `Linked` twin."""
+class _Kernel(Dispatcher):
+    """It becomes machine code, and is cached, only for calls from Python. Kernels see its `Callee` twin."""
 
     def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
-        self._linked = Linked(function, options)
-        super().__init__(function, targetoptions=options)
+        self._callee = Callee(function, options)
+        super().__init__(function, options)
         self._cache = Cache(function)
 
     @property
     def _numba_type_(self) -> Any:
-        return self._linked._numba_type_
+        return self._callee._numba_type_

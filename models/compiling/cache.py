@@ -12,6 +12,7 @@ from typing import Any
 import numba
 from numba.core import caching
 from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from treegraft.models.compiling.portable import for_any_cpu
@@ -50,7 +51,8 @@ class Cache(caching.FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
-            return super().load_overload(sig, target_context) or self._load_shipped(sig, target_context)
+            rtsys.initialize(target_context)  # numba would also import all that compiling needs.
+            return self._load_overload(sig, target_context) or self._load_shipped(sig, target_context)
         except Exception:  # A damaged pickle can raise anything.
             try:
                 self.flush()

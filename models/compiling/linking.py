@@ -1,37 +1,15 @@
-"""Compile a kernel that another one calls only as far as linking needs.
+"""Optimise a kernel and all that it calls once, together.
 
-numba would give each a wrapper for Python, optimise it and make machine code of it, only to do the last two
-again for every caller. It would also start afresh for each constant that is passed.
+numba would optimise each function by itself, twice more with its callees, and again in every caller.
 """
 
-from collections.abc import Callable
 from typing import Any
 
-from numba.core import codegen, compiler, types
-from numba.core.registry import CPUDispatcher
+from llvmlite import binding
+from numba.core import codegen
 
 
-class Linked(CPUDispatcher):
-    """It cannot be called from Python."""
-
-    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
-        super().__init__(
-            function, targetoptions=options | {"no_cpython_wrapper": True}, pipeline_class=_Compiler
-        )
-
-    def get_call_template(self, args: Any, kws: Any) -> Any:
-        constants = types.IntegerLiteral, types.BooleanLiteral
-        args = tuple(each.literal_type if isinstance(each, constants) else each for each in args)
-        return super().get_call_template(args, kws)
-
-
-class _Compiler(compiler.Compiler):
-    def compile_extra(self, func: Any) -> Any:
-        self.state.library = _Library(self.state.targetctx.codegen(), func.__qualname__)
-        return super().compile_extra(func)
-
-
-class _Library(codegen.JITCodeLibrary):
+class Library(codegen.JITCodeLibrary):
     """It stays LLVM's intermediate code, so it has no addresses."""
 
     @property
@@ -44,8 +22,46 @@ class _Library(codegen.JITCodeLibrary):
     def get_pointer_to_function(self, name: str) -> int:
         return 0
 
-    def _optimize_final_module(self) -> None:
-        pass
+    def add_llvm_module(self, ll_module: Any) -> None:
+        self._final_module.link_in(ll_module)
 
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
         self._finalized = True
+
+
+class Executable(codegen.JITCodeLibrary):
+    def __init__(self, generator: Any, name: str) -> None:
+        super().__init__(generator, name)
+        self.enable_object_caching()
+
+    def add_llvm_module(self, ll_module: Any) -> None:
+        self._final_module.link_in(ll_module)
+
+    def finalize(self) -> None:
+        self._linking_libraries = _callers_first(self)[1:]
+        super().finalize()
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if not function.is_declaration and not function.name.startswith("_ZN7cpython"):
+                function.linkage = binding.Linkage.internal
+        options = binding.create_pipeline_tuning_options(speed_level=2)
+        options.loop_unrolling = options.loop_interleaving = options.slp_vectorization = False
+        builder = binding.create_pass_builder(self._codegen._tm, options)
+        manager = builder.getModulePassManager()
+        manager.add_refprune_pass()
+        manager.run(self._final_module, builder)
+
+
+def _callers_first(library: Any) -> list[Any]:
+    """The linker leaves out what nothing has called so far."""
+    finished: dict[Any, None] = {}
+
+    def visit(each: Any) -> None:
+        if each not in finished:
+            for callee in each._linking_libraries:
+                visit(callee)
+            finished[each] = None
+
+    visit(library)
+    return list(reversed(finished))

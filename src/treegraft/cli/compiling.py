@@ -7,7 +7,7 @@ from typing import Any
 from numba.core import event
 from tqdm import tqdm
 
-_FORMAT = "Compiling, which takes about a minute after installation: {n} functions done"
+_FORMAT = "Compiling, which takes under a minute after installation: {n} functions done"
 
 
 def show_compiling() -> AbstractContextManager[object]:

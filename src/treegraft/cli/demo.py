@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(data)
     print(f"{folder}/ now holds a schema, example pages with their XML, and a crawl of other pages.")
-    print("After installation, the first run also compiles the numerical code, which takes about a minute.")
+    print("After installation, the first run also compiles the numerical code, which takes under a minute.")
     model = f"--model {folder}/nursery.model"
     for command in (
         f"train --schema {folder}/schema.dtd --examples {folder}/examples {model}",
