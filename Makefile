@@ -6,7 +6,7 @@ PEERS := .cache/venv-peers
 READERS := .cache/venv-readers
 FLINK := .cache/flink
 
-.PHONY: demo test lint accuracy prior bench-prior bench-released bench bench-pruning bench-pipeline table1 bench-confidence bench-review bench-records bench-documents test-made-up test-bounds test-install test-dataflow test-flink test-scale test-solvers
+.PHONY: demo test lint accuracy prior bench-prior bench-released bench bench-pruning bench-pipeline bench-first-run table1 bench-confidence bench-review bench-records bench-documents test-made-up test-bounds test-install test-dataflow test-flink test-scale test-solvers
 
 demo: .venv/.product
 	$(BIN)/treegraft demo
@@ -39,6 +39,9 @@ bench-pruning: .venv/.tools
 
 bench-pipeline: .venv/.tools
 	$(BIN)/python -m benchmarks.pipeline
+
+bench-first-run: .venv/.tools
+	$(BIN)/python -m benchmarks.first_run
 
 table1: .venv/.tools
 	$(BIN)/python -m benchmarks.table1

@@ -42,12 +42,16 @@ def main() -> None:
     print_table(("family", "field F1 then", "now", "held out, then", "now"), rows)
 
 
+def export(commit: str, folder: Path) -> None:
+    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, check=True, capture_output=True).stdout
+    folder.mkdir(parents=True)
+    subprocess.run(["tar", "x"], cwd=folder, input=archive, check=True)
+
+
 def released_models(tasks: Sequence[Path]) -> list[Model | None]:
     """None for a task that did not train."""
     if not SOURCE.exists():
-        archive = subprocess.run(["git", "archive", COMMIT], cwd=ROOT, check=True, capture_output=True).stdout
-        SOURCE.mkdir(parents=True)
-        subprocess.run(["tar", "x"], cwd=SOURCE, input=archive, check=True)
+        export(COMMIT, SOURCE)
     if missing := [task for task in tasks if not (RESULTS / task.name).exists()]:
         environment = os.environ | {"PYTHONPATH": str(SOURCE / "src")}
         subprocess.run([sys.executable, "-P", __file__, *missing], env=environment, check=True)

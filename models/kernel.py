@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from numpy import ndarray
 from numpy.typing import NDArray
 
 from treegraft.models.compiling.cache import Cache
@@ -41,3 +42,23 @@ class _Kernel(Dispatcher):
     @property
     def _numba_type_(self) -> Any:
         return self._callee._numba_type_
+
+    def _compile_for_args(self, *arguments: Any) -> Any:
+        """A column of one row, or of none, counts as contiguous. It needs no code of its own."""
+        kinds = list(map(self.typeof_pyval, arguments))
+        usual = [
+            kind.copy(layout="A") if _is_column(each) else kind
+            for each, kind in zip(arguments, kinds, strict=True)
+        ]
+        code = self.compile(tuple(usual))
+        if usual != kinds:
+            self._insert([kind._code for kind in kinds], code, False)
+        return code
+
+
+def _is_column(argument: Any) -> bool:
+    return (
+        isinstance(argument, ndarray)
+        and argument.ndim == 1
+        and argument.strides[0] not in (0, argument.itemsize)
+    )

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from functools import cache, cached_property, partial
-from importlib import import_module
 from typing import Any
 
 from numba.core import compiler, cpu, dispatcher, registry, target_extension, types
 from numba.core.base import _wrap_impl
-from numba.extending import overload
 
-from treegraft.models.compiling import arrays, calls
+from treegraft.models.compiling import arrays, calls, plainer
 from treegraft.models.compiling.inference import TypingContext, own_code
 from treegraft.models.compiling.passes import TARGET, Compiler
 
@@ -26,9 +24,7 @@ class _Context(cpu.CPUContext):
     def load_additional_registries(self) -> None:
         if not self._registries:
             super().load_additional_registries()
-            overload(import_module("numba.np.arrayobj").raise_with_shape_context, target=TARGET)(
-                _refuse_shapes
-            )
+            plainer.register(TARGET)
         self.install_registry(next(iter(self._registries)))  # Intrinsics go there as they are typed.
 
     def get_function(self, fn: Any, sig: Any, _firstcall: bool = True) -> Any:
@@ -52,15 +48,6 @@ class _Context(cpu.CPUContext):
         result = Compiler(*arguments).compile_extra(impl)
         self.active_code_library.add_linking_library(result.library)
         return result
-
-
-def _refuse_shapes(src_shapes: Any, index_shape: Any) -> Any:
-    """numba's own message has the shapes in it, and takes seconds to compile."""
-
-    def refuse(src_shapes: Any, index_shape: Any) -> None:
-        raise ValueError("an array is assigned to a slice of another shape")
-
-    return refuse
 
 
 class _TypingContext(TypingContext):

@@ -71,4 +71,7 @@ def _columns(arcs: Array, n_observations: int) -> tuple[Array, Array]:
         first = arcs[number].first if number < len(arcs) else n_observations
         if size == 0 or first != columns[size - 1].observation:
             columns[size].observation, columns[size].first_arc, size = first, number, size + 1
-    return columns[:size], np.searchsorted(columns["observation"][:size], arcs["last"], side="right")
+    ends = np.empty(len(arcs), np.intp)
+    for number, arc in enumerate(arcs):
+        ends[number] = np.searchsorted(columns["observation"][:size], arc.last + 1)
+    return columns[:size], ends

@@ -11,9 +11,10 @@ import numpy as np
 from treegraft.models.decoder.chart import NONE
 from treegraft.models.decoder.forest import OPEN, VALUE, inside_scores
 from treegraft.models.decoder.parsing import Parse
-from treegraft.models.kernel import Array, kernel
+from treegraft.models.kernel import Array, kernel, tight
 
 NEGLIGIBLE = 1e-4
+_CHAIN = np.dtype([(name, "i4") for name in ("element", "outer", "first_inner", "next")])
 
 
 def shares(parse: Parse) -> Array:
@@ -31,7 +32,7 @@ def _shares(items: Array, edges: Array, goal: int, moves: Array, n_arcs: int) ->
     """
     edges = _leading_to(goal, edges, len(items))
     inside = inside_scores(edges, len(items))
-    inner, chain_of = _chains(moves, n_arcs)
+    tree, chain_of = _chains(moves, n_arcs)
     result, latest = np.zeros(n_arcs), np.full(len(items), NONE)
     chains, amounts, earlier = [0], [1.0], [NONE]
     latest[goal] = 0
@@ -56,8 +57,9 @@ def _shares(items: Array, edges: Array, goal: int, moves: Array, n_arcs: int) ->
             if amount > NEGLIGIBLE**2:
                 if edge.left != NONE:
                     pour(edge.left, chain, amount)
-                if edge.right != NONE and (chain, items[edge.right].element) in inner:
-                    pour(edge.right, inner[chain, items[edge.right].element], amount)
+                inner = NONE if edge.right == NONE else _inner(tree, chain, items[edge.right].element)
+                if inner != NONE:
+                    pour(edge.right, inner, amount)
                 if edge.arc != NONE and chain_of[edge.arc] == chain:
                     result[edge.arc] += amount
             flow = earlier[flow]
@@ -67,7 +69,7 @@ def _shares(items: Array, edges: Array, goal: int, moves: Array, n_arcs: int) ->
 @kernel
 def _leading_to(goal: int, edges: Array, n_items: int) -> Array:
     """Most edges lead only to items that were pruned."""
-    leads, kept, size = np.zeros(n_items + 1, np.bool_), np.empty_like(edges), len(edges)
+    leads, kept, size = np.zeros(n_items + 1, np.bool_), np.empty(len(edges), edges.dtype), len(edges)
     leads[goal] = True
     for edge in edges[::-1]:
         if leads[edge.item]:
@@ -78,14 +80,29 @@ def _leading_to(goal: int, edges: Array, n_items: int) -> Array:
 
 
 @kernel
-def _chains(moves: Array, n_arcs: int) -> tuple[dict[tuple[int, int], int], Array]:
-    """Number the best annotation's chains, by outer chain and last element. Also gives each arc's chain."""
-    inner, chain_of, open_chains = {(NONE, 0): 0}, np.full(n_arcs, NONE), [NONE]
-    for move, subject in moves:
+def _chains(moves: Array, n_arcs: int) -> tuple[Array, Array]:
+    """The tree of the best annotation's chains, and each arc's chain. The last row is around the root."""
+    tree, chain_of, chain, size = np.empty(len(moves) + 2, _CHAIN), np.full(n_arcs, NONE), NONE, 0
+    tree[NONE].first_inner = NONE
+    for at in range(len(moves)):
+        move, subject = moves[at, 0], moves[at, 1]
         if move == OPEN:
-            open_chains.append(inner.setdefault((open_chains[-1], subject), len(inner)))
+            if _inner(tree, chain, subject) == NONE:
+                new, outer = tree[size], tree[chain]
+                new.element, new.outer, new.first_inner, new.next = subject, chain, NONE, outer.first_inner
+                outer.first_inner, size = size, size + 1
+            chain = _inner(tree, chain, subject)
         elif move == VALUE:
-            chain_of[subject] = open_chains[-1]
+            chain_of[subject] = chain
         else:
-            open_chains.pop()
-    return inner, chain_of
+            chain = tree[chain].outer
+    return tree, chain_of
+
+
+@tight
+def _inner(tree: Array, chain: int, element: int) -> int:
+    """The chain that goes on from another into an element, or NONE."""
+    inner = tree[chain].first_inner
+    while inner != NONE and tree[inner].element != element:
+        inner = tree[inner].next
+    return int(inner)

@@ -162,7 +162,6 @@ def _add_best(scores: Array, first: int, last: int, arcs: Array, size: int) -> i
     return size
 
 
-@kernel
 def with_filled_nodes(
     arcs: Array, chain: Chain, nodes: Array, observations: Array, template: Array, familiar: Array
 ) -> Array:
@@ -170,9 +169,22 @@ def with_filled_nodes(
 
     It is enough that an arc of that terminal begins in it, or that its score is not twice the weakest.
     """
-    leaves = np.array([observations[link.observation].leaf for link in chain.links[:-1]])
-    leaves, firsts = leaves[: np.count_nonzero(observations["kind"] == TEXT)], arcs["first"].copy()
-    added, found = [(0.0, 0, 0, 0)][:0], np.zeros(chain.totals.shape[1], np.int8)
+    added = _filled_nodes(arcs, chain, nodes, observations, template, familiar)
+    if not added:
+        return arcs
+    every = np.concatenate((arcs, np.array(added, ARC)), dtype=ARC)
+    return every[np.argsort(every["first"], kind="stable")]
+
+
+@kernel
+def _filled_nodes(
+    arcs: Array, chain: Chain, nodes: Array, observations: Array, template: Array, familiar: Array
+) -> list[tuple[float, int, int, int]]:
+    leaves, n_texts = np.empty(len(observations), np.int64), 0
+    for piece in observations:
+        leaves[n_texts], n_texts = piece.leaf, n_texts + (piece.kind == TEXT)
+    leaves, firsts = leaves[:n_texts], arcs["first"]
+    added, found = [(0.0, 0, 0, 0) for _ in range(0)], np.zeros(chain.totals.shape[1], np.int8)
     for number, node in enumerate(nodes):
         detail = extent_detail(nodes, number, mix(FILLED, 0))
         if is_familiar(template, Trait.EXTENT, ANY, detail) and outermost(nodes, number) == number:
@@ -188,9 +200,4 @@ def with_filled_nodes(
                 is_wanted = found[terminal] == 1 or (not found[terminal] and score > 2 * WEAKEST)
                 if is_wanted and is_familiar(familiar, Trait.EXTENT, terminal, detail):
                     added.append((score, first, last, terminal))
-    every = np.concatenate((arcs, np.empty(len(added), ARC)))
-    for at, row in enumerate(added):
-        arc = every[len(arcs) + at]
-        arc.score, arc.first, arc.last, arc.terminal = row
-    ordered: Array = every[np.argsort(every["first"].copy(), kind="mergesort")] if added else every
-    return ordered
+    return added

@@ -41,7 +41,10 @@ def possible_cuts(tokens: Tokens, runs_on: Array) -> Array:
 @kernel
 def observe(tokens: Tokens, cuts: Array) -> Array:
     """The observations in page order. An empty element is one observation with no tokens."""
-    observations, size = np.empty(len(tokens.slots) + np.count_nonzero(cuts), OBSERVATION), 0
+    most = len(tokens.slots)
+    for is_cut in cuts:
+        most += is_cut
+    observations, size = np.empty(most, OBSERVATION), 0
     for number, slot in enumerate(tokens.slots):
         first, end = tokens.bounds[number], tokens.bounds[number + 1]
         at = first

@@ -39,7 +39,8 @@ def is_promising(arcs: Array, margin: float, least: float) -> Array:
 
 @kernel
 def _ahead(arcs: Array, least: float) -> tuple[Array, Array]:
-    ahead, after = np.zeros(len(arcs) + 1), np.searchsorted(arcs["first"], arcs["last"] + 1)
+    ahead, after = np.zeros(len(arcs) + 1), np.empty(len(arcs), np.intp)
     for at in range(len(arcs) - 1, -1, -1):
+        after[at] = np.searchsorted(arcs["first"], arcs[at].last + 1)
         ahead[at] = max(ahead[at + 1], arcs[at].score - least + ahead[after[at]])
     return ahead, after

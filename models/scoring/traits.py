@@ -149,30 +149,38 @@ def is_familiar(table: Array, kind: Trait, terminal: int, detail: int) -> bool:
     return find(table, trait_key(kind.value, terminal, detail)) >= 0
 
 
-@kernel
 def trait_keys(context: Context, observations: Array, bounds: Array, values: Array) -> Array:
     """(n_values, n_traits), for rows of first observation, last observation and terminal."""
-    keys, details = np.zeros((len(values), len(KINDS)), np.int64), np.zeros(N_DETAILS, np.int64)
     features = labels.label_features(context, observations[values[:, 0]], bounds)
-    for number in range(len(values)):
-        first, last, terminal = values[number]
-        describe(details, context, observations, bounds, first, last)
-        for column in range(len(KINDS)):
-            keys[number, column] = key_in(column, terminal, features[number], details)
-    return keys
+    return _keys(values, features, _details(context, observations, bounds, values))
 
 
 @kernel
-def keys_for_any(context: Context, observations: Array, bounds: Array, values: Array) -> list[int]:
-    """Where any value is cut and what it fills: only there need a new page be cut, or a node be offered."""
-    keys, details = [0][:0], np.zeros(N_DETAILS, np.int64)
-    for first, last, _ in values:
-        describe(details, context, observations, bounds, first, last)
-        for kind in (Trait.BEFORE_CUT, Trait.AFTER_CUT, Trait.EXTENT):
-            keys.append(trait_key(kind.value, ANY, details[kind.value]))
-        form = details[Trait.FORM.value]
-        keys.append(trait_key(Trait.FORM.value, ANY, Form.AMOUNT.value if form == Form.SIGN else form))
+def _details(context: Context, observations: Array, bounds: Array, values: Array) -> Array:
+    details = np.zeros((len(values), N_DETAILS), np.int64)
+    for number in range(len(values)):
+        describe(details[number], context, observations, bounds, values[number, 0], values[number, 1])
+    return details
+
+
+@kernel
+def _keys(values: Array, features: Array, details: Array) -> Array:
+    keys = np.zeros((len(values), len(KINDS)), np.int64)
+    for number in range(len(values)):
+        for column in range(len(KINDS)):
+            keys[number, column] = key_in(column, values[number, 2], features[number], details[number])
     return keys
+
+
+def keys_for_any(context: Context, observations: Array, bounds: Array, values: Array) -> set[int]:
+    """Where any value is cut and what it fills: only there need a new page be cut, or a node be offered."""
+    details = _details(context, observations, bounds, values)
+    details[details[:, Trait.FORM] == Form.SIGN, Trait.FORM] = Form.AMOUNT
+    return {
+        trait_key(kind.value, ANY, detail)
+        for kind in (Trait.BEFORE_CUT, Trait.AFTER_CUT, Trait.EXTENT, Trait.FORM)
+        for detail in set(details[:, kind].tolist())
+    }
 
 
 @tight

@@ -23,20 +23,13 @@ def resolve_overlaps(matches: Matches, precision: Array) -> tuple[Array, Array, 
     """
     keyword = np.zeros(len(matches.end), np.bool_) if matches.keyword is None else matches.keyword
     columns = np.array([matches.attribute, matches.start, matches.end], np.int64)
-    return _resolve(columns[0], columns[1], columns[2], keyword, precision)
-
-
-@kernel
-def _resolve(
-    attribute: Array, start: Array, end: Array, keyword: Array, precision: Array
-) -> tuple[Array, Array, int]:
-    order = np.argsort(end, kind="mergesort")
-    attribute, start, end, keyword = attribute[order], start[order], end[order], keyword[order]
+    order = np.argsort(columns[2], kind="stable")
+    (attribute, start, end), keyword = columns.take(order, axis=1), keyword[order]
     preference = precision[attribute] + _beside_keyword(attribute, start, end, keyword, len(precision))
     length = end - start
-    kept = _best_cover(length * (1 + _TIE * preference), np.searchsorted(end, start, side="right"))
+    kept = _best_cover(length * (1 + _TIE * preference), end.searchsorted(start, side="right"))
     values = kept & ~keyword
-    return attribute[values], start[values], length[kept].sum()
+    return attribute[values], start[values], int(length @ kept)
 
 
 @kernel

@@ -27,7 +27,9 @@ def familiarity(familiar: Array, terminals: Array, rates: Array, weights: Array)
             hits[terminal, column] += familiar[value] >> column & 1
     n_groups, total = GROUP_OF[-1] + 1, 1e-9
     logs, worst, its_weight = np.zeros(n_groups), np.zeros(n_groups), np.zeros(n_groups)
-    for terminal in np.flatnonzero(counts):
+    for terminal in range(len(counts)):
+        if not counts[terminal]:
+            continue
         found, expected, weight = np.full(n_groups, FLOOR), np.full(n_groups, FLOOR), weights[terminal]
         for column, group in enumerate(GROUP_OF):
             found[group] += rates[terminal, column] * hits[terminal, column] / counts[terminal]

@@ -22,11 +22,10 @@ def implied_records(counts: Array, frequency: Array, precision: Array) -> Array:
     return implied
 
 
-@kernel
 def typical_records(implied: Array, weight: Array) -> int:
     """The weighted median of the estimates, which one wild attribute cannot move. At least 1."""
-    order = implied.argsort()
-    middle = min(int(np.searchsorted(weight[order].cumsum(), 0.5, side="right")), len(order) - 1)
+    order = implied.argsort(kind="stable")
+    middle = min(int(weight[order].cumsum().searchsorted(0.5, side="right")), len(order) - 1)
     return max(1, round(float(implied[order[middle]])))
 
 
@@ -35,18 +34,10 @@ def estimate_records(counts: Array, expectations: Expectations) -> int:
 
     Otherwise a page without a single false match would be discounted by the precision all the same.
     """
-    return _estimate(
-        counts, expectations.frequency, expectations.precision, expectations.present, expectations.weight
-    )
-
-
-@kernel
-def _estimate(counts: Array, frequency: Array, precision: Array, present: Array, weight: Array) -> int:
-    typical, usual = (
-        typical_records(implied_records(counts, frequency, precision), weight),
-        present >= IDENTIFYING[0],
-    )
-    return max(typical, round(float((counts[usual] / frequency[usual]).min()))) if usual.any() else typical
+    frequency, precision = expectations.frequency, expectations.precision
+    typical = typical_records(implied_records(counts, frequency, precision), expectations.weight)
+    usual = expectations.present >= IDENTIFYING[0]
+    return max(typical, round(min((counts[usual] / frequency[usual]).tolist(), default=0.0)))
 
 
 @kernel

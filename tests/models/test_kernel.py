@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from numba.core import event
 
@@ -71,3 +72,14 @@ def test_a_callee_is_compiled_once_whatever_its_constants_and_can_still_be_calle
     compiled = [each.data["dispatcher"].__name__ for _, each in recorder.buffer if each.is_start]
     assert compiled == ["mixed", "scaled"] and not scaled.signatures
     assert scaled(6, 7) == 42
+
+
+@kernel
+def last(numbers):
+    return numbers[-1] if len(numbers) else 0
+
+
+def test_a_column_is_compiled_for_once_however_short():
+    table = np.arange(6).reshape(3, 2)
+    assert [last(table[:size, 1]) for size in (1, 0, 3, 1)] == [1, 0, 5, 1]
+    assert len(last.signatures) == 1

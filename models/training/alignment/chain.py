@@ -13,7 +13,7 @@ def best_chain(options: list[Array], places: Array, scores: Array) -> list[int]:
     before = np.searchsorted(ends, places["low"][flat], "right")
     own = np.searchsorted(ends, places["high"][flat], "right")
     chosen = np.full(len(options), -1)
-    taken = _longest_path(bounds, before, own, scores[flat], len(ends))
+    taken = np.flatnonzero(_longest_path(bounds, before, own, scores[flat], len(ends)))
     chosen[np.searchsorted(bounds, taken, "right") - 1] = flat[taken]
     return list(chosen.tolist())
 
@@ -44,4 +44,4 @@ def _longest_path(bounds: Array, before: Array, own: Array, scores: Array, n_end
     taken = np.zeros(len(scores), np.bool_)
     while best >= 0:
         taken[best], best = True, previous[best]
-    return np.flatnonzero(taken)
+    return taken

@@ -7,6 +7,7 @@ refuse. Heavy imports go inside `run`, so that `--help` is instant.
 """
 
 import argparse
+import atexit
 import gc
 import logging
 import sys
@@ -38,6 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             return _complain(f"error: {flag}: no such flag. Did you mean {flag.replace('_', '-')}?", MISTAKE)
     args.beam_flags = unknown
     gc.set_threshold(50_000)  # Or else collecting garbage takes a fifth of the time to import Beam.
+    atexit.register(gc.freeze)  # A last collection would take a tenth of a short command's time.
     logging.basicConfig(level=logging.ERROR)  # Beam warns of every optional library that it lacks.
     logging.captureWarnings(True)  # Some of those that it has warn on import, and cron would mail that.
     try:
