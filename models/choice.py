@@ -37,9 +37,11 @@ def annotate_best(
         accepts = examination.suitability >= model.threshold(min_suitability)
         return fits(model, examination), accepts, examination.suitability, model.fingerprint
 
-    paths = {model.annotator.plan.data for model in models}
+    wanted, paths = (
+        (models[0].annotator.plan.reveals, models[0].annotator.plan.data) if len(models) == 1 else (0, ())
+    )
     try:
-        page = read_page(html, url, content_type, paths.pop() if len(paths) == 1 else (), truncated=truncated)
+        page = read_page(html, url, content_type, paths, truncated=truncated, wanted=wanted)
     except (OverLimit, Unreadable) as error:
         return models[0].refusal(error)
     view = cache(partial(revealed, page))

@@ -82,7 +82,7 @@ class Model:
     ) -> Result:
         """Convert a page. `min_suitability` replaces the learned threshold, and 0 turns the gate off."""
         try:
-            page = read_page(html, url, content_type, self.annotator.plan.data)
+            page = self._read(html, url, content_type)
             if self.is_foreign(page, min_suitability):
                 return self.dismissal(page)
             return self.conclude(self.examine(page, min_suitability), min_suitability)
@@ -93,7 +93,7 @@ class Model:
     def score(self, html: bytes | str, *, url: str | None = None, content_type: str | None = None) -> Result:
         """Say how well a page suits the model, without its XML."""
         try:
-            page = read_page(html, url, content_type, self.annotator.plan.data)
+            page = self._read(html, url, content_type)
             if self.is_foreign(page):
                 return replace(self.dismissal(page), status="scored", records=0)
             examination = self.examine(page)
@@ -154,6 +154,10 @@ class Model:
         return Result(
             "over_limit" if isinstance(error, OverLimit) else "unreadable", str(error), model=self.fingerprint
         )
+
+    def _read(self, html: bytes | str, url: str | None, content_type: str | None) -> Page:
+        plan = self.annotator.plan
+        return read_page(html, url, content_type, plan.data, wanted=plan.reveals)
 
     def _measured(self, examination: Examination, threshold: float) -> Result:
         page = examination.scored.page

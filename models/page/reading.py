@@ -3,7 +3,7 @@
 from codecs import BOM_UTF8
 
 import numpy as np
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_encoding, html_to_unicode
 
 from treegraft.models.errors import OverLimit, Unreadable
 from treegraft.models.kernel import Array, tight
@@ -28,8 +28,12 @@ def read_page(
     paths: tuple[int, ...] = (),
     *,
     truncated: bool = False,
+    wanted: int = 0,
 ) -> Page:
-    """Parse a page as a browser would, with its data at some paths. Raises `OverLimit` or `Unreadable`."""
+    """Parse a page as a browser would, with its data at some paths and the wanted `marks.UNSEEN`.
+
+    Raises `OverLimit` or `Unreadable`.
+    """
     if len(html) > MAX_BYTES:
         raise OverLimit(f"the page is larger than {MAX_BYTES:,} bytes")
     data = _in_utf8(html, url, content_type)
@@ -41,13 +45,13 @@ def read_page(
     if len(data) > 2 * MAX_NODES and data.count(b"<") > 2 * MAX_NODES:
         raise OverLimit(f"the page has more than {MAX_NODES:,} elements")
     data, stops_short = plain_html(data, content_type)
-    return _parsed(data, url, paths, truncated or stops_short)
+    return _parsed(data, wanted, url, paths, truncated or stops_short)
 
 
 def revealed(page: Page, wanted: int, paths: tuple[int, ...] | None = None) -> Page:
     """The page with the wanted `marks.UNSEEN`, and the data at some paths. Raises `OverLimit`."""
     if paths is not None and paths != page.data:
-        page = _parsed(page.html, page.url, paths, page.truncated)
+        return _parsed(page.html, wanted, page.url, paths, page.truncated)
     if not page.left_out & wanted:
         return page
     return _tabulate(page.markup, wanted, page.html, page.url, page.data, page.truncated)
@@ -56,19 +60,30 @@ def revealed(page: Page, wanted: int, paths: tuple[int, ...] | None = None) -> P
 def _in_utf8(html: bytes | str, url: str | None, content_type: str | None) -> bytes:
     if isinstance(html, str):
         return html.encode(errors="replace")
-    encoding, text = html_to_unicode(content_type, html, url=url)
-    if encoding == "utf-8" and "\ufffd" not in text:
+    if html_encoding(content_type, html, url=url) == "utf-8" and _is_utf8(html):
         return bytes(html).removeprefix(BOM_UTF8)
-    return text.encode(errors="replace")
+    return html_to_unicode(content_type, html, url=url)[1].encode(errors="replace")
 
 
-def _parsed(html: bytes, url: str | None, paths: tuple[int, ...], truncated: bool) -> Page:
+def _is_utf8(data: bytes) -> bool:
+    """Most of a page is ASCII, so only the words that are not, and the one after each, are decoded."""
+    words = np.frombuffer(data, np.uint64, len(data) // 8)
+    is_odd = (words & 0x8080808080808080) != 0
+    is_odd[1:] |= is_odd[:-1]
+    try:
+        (words.compress(is_odd).tobytes() + data[words.nbytes :]).decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _parsed(html: bytes, wanted: int, url: str | None, paths: tuple[int, ...], truncated: bool) -> Page:
     tree = parse(html)
     if paths:
         embed(tree, url, paths)
     markup = flatten(tree)
     del tree
-    return _tabulate(markup, 0, html, url, paths, truncated)
+    return _tabulate(markup, wanted, html, url, paths, truncated)
 
 
 def _tabulate(

@@ -105,7 +105,8 @@ class Page:
     def data_slots(self) -> dict[int, list[tuple[int, int]]]:
         """By key, the range of the source of each value of the embedded data."""
         ranges: dict[int, list[tuple[int, int]]] = {}
-        slots = self.slots.compress(np.isin(self.slots["key"], self.data))
+        paths, keys = np.sort(self.data or [-1]), self.slots["key"]
+        slots = self.slots.compress(paths.take(paths.searchsorted(keys), mode="clip") == keys)
         for key, start, end in slots[["key", "start", "end"]].tolist():
             ranges.setdefault(key, []).append((start, end))
         return ranges

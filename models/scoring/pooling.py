@@ -13,10 +13,9 @@ import numpy as np
 
 from treegraft.models.constants import HOPELESS, MISSING, NEVER, POOLED, WHOLE_GAIN, WHOLE_SHIFTS
 from treegraft.models.grammar.grammar import Grammar
-from treegraft.models.kernel import Array
+from treegraft.models.kernel import Array, kernel
 from treegraft.models.page.tables import TEXT
-from treegraft.models.scoring.company import numbered
-from treegraft.models.scoring.groups import extents_of, greatest, holders_of, total
+from treegraft.models.scoring.groups import cuts_of, greatest, holders_of, paired, total
 from treegraft.models.scoring.observer import Observed
 from treegraft.models.values.plan import ValuePlan
 from treegraft.models.values.readings import gist
@@ -36,21 +35,38 @@ def pooled_scores(
     if not len(arcs):
         return odds
     nodes, pieces, own = observed.page.nodes, observed.observations, arcs["terminal"].astype(np.int64)
-    holders, is_text = holders_of(nodes, pieces, arcs)[1], pieces["kind"][arcs["first"]] == TEXT
-    looks = nodes["class_path"][holders] + extents_of(nodes, pieces, arcs, holders)
-    groups = numbered(looks * len(importance) + own)
-    best = greatest(numbered(groups * len(nodes) + holders), odds)
+    holders, looks = _looks(nodes, pieces, arcs)
+    groups, sources = (
+        paired(looks, own),
+        paired(own, (pieces["kind"].take(arcs["first"]) == TEXT).astype(np.int64)),
+    )
+    best = greatest(paired(groups, holders), odds)
     sizes = total(groups, odds == best)
     means = total(groups, odds * (odds == best)) / sizes
     merits = means - MISSING * (sizes < SEVERAL)
-    leading = greatest(own, merits)
+    leading = greatest(paired(own, own), merits)
     lifts = (1 - leading).clip(0, -HOPELESS) * importance[own]
-    pooled = odds + POOLED * (means - best) + lifts + NEVER * (greatest(2 * own + is_text, merits) < leading)
+    pooled = odds + POOLED * (means - best) + lifts + NEVER * (greatest(sources, merits) < leading)
     is_scarce = np.array([plan.is_scarce for plan in plans])[own]
     may_repeat = np.array([symbol not in grammar.single for symbol in grammar.terminals])
     alone = odds + NEVER * _is_echo(arcs, odds, is_scarce & (odds > HOPELESS) & may_repeat[own], observed)
     scores: Array = WHOLE_GAIN * np.where(is_scarce, alone, pooled) + np.take(WHOLE_SHIFTS, is_scarce)
     return scores
+
+
+@kernel
+def _looks(nodes: Array, observations: Array, arcs: Array) -> tuple[Array, Array]:
+    """Each arc's highest holder, and a key for that node's markup and for how far the arc fills it."""
+    holders, looks = np.empty(len(arcs), np.int64), np.empty(len(arcs), np.int64)
+    for number, arc in enumerate(arcs):
+        holders[number] = holders_of(nodes, observations, arc)[1]
+        node = nodes[holders[number]]
+        opens, closes = (
+            node.first_leaf == observations[arc.first].leaf,
+            node.end_leaf == observations[arc.last].leaf + 1,
+        )
+        looks[number] = node.class_path + cuts_of(observations, arc) + 4 * opens + 8 * closes
+    return holders, looks
 
 
 def _is_echo(arcs: Array, odds: Array, chosen: Array, observed: Observed) -> Array:

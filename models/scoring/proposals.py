@@ -14,9 +14,9 @@ from treegraft.models.constants import WEAKEST
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.page import Page
-from treegraft.models.page.characters import BLANK, CLASSES, FOLDED, MARK
 from treegraft.models.scoring.arcs import ARC, Chain, first_score
 from treegraft.models.scoring.claims import Claim
+from treegraft.models.scoring.letters import letters_of
 from treegraft.models.scoring.observer import Observed
 from treegraft.models.scoring.properties import property_of
 from treegraft.models.scoring.spotters import NUMBER, SPOTTERS
@@ -112,10 +112,7 @@ def _repeated(page: Page, claims: list[Claim]) -> dict[tuple[int, str], list[Pro
     found: dict[tuple[int, str], list[Proposal]] = defaultdict(list)
     if not claims:
         return found
-    chars = np.minimum(page.chars[: page.n_chars], len(CLASSES) - 1)
-    classes = CLASSES.take(chars)
-    origins = np.flatnonzero((classes > BLANK) & (classes < MARK))
-    letters = FOLDED.take(chars.take(origins)).astype("<u4").tobytes().decode("utf-32-le")
+    letters, origins, _ = letters_of(page.text)
     starts, ends = page.leaf_bounds
     for terminal, wanted in {(each.terminal, each.gist) for each in claims if len(each.gist) > 1}:
         at = -1

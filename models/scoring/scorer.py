@@ -18,7 +18,6 @@ from treegraft.models.scoring.badges import WORDING, in_badged_item
 from treegraft.models.scoring.company import add_company
 from treegraft.models.scoring.evidence import NAMES, Evidence, Input, Knowledge, own_evidence
 from treegraft.models.scoring.features.anywhere import anywhere_features
-from treegraft.models.scoring.features.anywhere.offer import Offer
 from treegraft.models.scoring.features.wholes import whole_features
 from treegraft.models.scoring.observer import Observed
 from treegraft.models.scoring.odds import score_observations
@@ -149,9 +148,7 @@ class Scorer:
         likely = is_likely(arcs, -MISSING)
         features = whole_features(observed.context, observed.observations, arcs, likely, len(self.plans))
         if self.is_of_many_sites and len(arcs):
-            return np.hstack(
-                [features, anywhere_features(Offer(observed, arcs, likely, self.grammar, self.plans))]
-            )
+            return np.hstack([features, anywhere_features(observed, arcs, likely, self.grammar, self.plans)])
         return features
 
     @cached_property

@@ -16,7 +16,7 @@ from treegraft.models.hashing import GOLDEN
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.maxent.events import Events
 from treegraft.models.maxent.weights import find
-from treegraft.models.scoring.features.anywhere.offer import Anywhere
+from treegraft.models.scoring.features.anywhere.rows import Anywhere
 from treegraft.models.scoring.features.cuts import Cut
 from treegraft.models.scoring.features.joins import Join
 from treegraft.models.scoring.features.keys import KIND_MASK

@@ -24,7 +24,8 @@ Piece = tuple[str, str | None]
 
 key_hash = lru_cache(maxsize=1 << 14)(name_hash)
 _ODD = re.compile(r"[^\w:@-]+")
-_IDENTIFIER = re.compile(r"\d{3}|^\d+$|^.{61}")
+_TOO_LONG = 61
+_IDENTIFIER = re.compile(rf"\d{{3}}|^\d+$|^.{{{_TOO_LONG}}}", re.DOTALL)
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>")
 
 
@@ -62,28 +63,31 @@ def _found(
     room = MAX_DATA_VALUES
     for kind in filter(is_wanted, SOURCES):
         for found in SOURCES[kind](tree, url, partial(_is_read, is_wanted, kind)):
-            pieces = list(islice(_pieces(_path(kind, found.name), found.data, is_wanted, 0), room + 1))
-            if len(pieces) <= room:
-                room -= len(pieces)
-                yield found.node, pieces
+            if is_wanted(path := _path(kind, found.name[:_TOO_LONG])):
+                pieces = list(islice(_pieces(path, found.data, is_wanted, 0), room + 1))
+                if len(pieces) <= room:
+                    room -= len(pieces)
+                    yield found.node, pieces
 
 
 def _is_read(is_wanted: Wanted, kind: str, name: str) -> bool:
-    return is_wanted(_path(kind, name))
+    return is_wanted(_path(kind, name[:_TOO_LONG]))
 
 
+@lru_cache(maxsize=1 << 14)
 def _path(parent: str, name: str) -> str:
     """Keys that are the identifiers of records are all alike."""
     return f"{parent}.{'_' if _IDENTIFIER.search(name) else _ODD.sub('_', name.lower())}"
 
 
 def _pieces(path: str, data: Any, is_wanted: Wanted, depth: int) -> Iterator[Piece]:
-    if depth > MAX_DATA_DEPTH or data is None or not is_wanted(path):
+    if depth > MAX_DATA_DEPTH or data is None:
         return
     if isinstance(data, dict):
         yield path, None
         for name, inner in data.items():
-            yield from _pieces(_path(path, name), inner, is_wanted, depth + 1)
+            if is_wanted(own := _path(path, name[:_TOO_LONG])):
+                yield from _pieces(own, inner, is_wanted, depth + 1)
         yield "", None
     elif isinstance(data, list):
         for inner in data:

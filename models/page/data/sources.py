@@ -14,6 +14,7 @@ from treegraft.models.page.limits import MAX_DATA_CHARS, MAX_DATA_DEPTH, MAX_DAT
 
 IsRead = Callable[[str], bool]
 _AS_WRITTEN: dict[str, Any] = {"parse_float": str, "parse_int": str, "strict": False}
+_JSON = json.JSONDecoder(**_AS_WRITTEN)
 _ASSIGNMENT = re.compile(
     r"""(?<![\w$])([\w$]{1,60})["']?\]?(?:\s{0,9}=\s{0,9}|\.push\(\s{0,9})(JSON\.parse\(\s{0,9}(?=["'])|(?=[{\[]))"""
 )
@@ -32,15 +33,23 @@ def _parsed(text: str) -> Any:
     """JSON, or else JavaScript's looser form of it, with numbers as they are written."""
     if len(text) <= MAX_DATA_CHARS:
         with suppress(ValueError, RecursionError):
-            return json.JSONDecoder(**_AS_WRITTEN).raw_decode(text.lstrip())[0]
+            return _JSON.raw_decode(text.lstrip())[0]
         with suppress(ValueError, RecursionError):
             return chompjs.parse_js_object(text, loader_kwargs=_AS_WRITTEN)
     return None
 
 
+def _scripts(tree: LexborHTMLParser, language: str) -> Iterator[LexborNode]:
+    """Those of "ld+json", of other "json", or of neither. A selector would search the tree more slowly."""
+    for script in tree.tags("script"):
+        written = (script.attrs.get("type") or "").lower()
+        if language == ("ld+json" if "ld+json" in written else "json" if "json" in written else ""):
+            yield script
+
+
 def _schema(tree: LexborHTMLParser, url: str | None, is_read: IsRead) -> Iterator[Found]:
     """JSON-LD and microdata, which share schema.org's types and properties."""
-    for script in tree.css('script[type*="ld+json" i]'):
+    for script in _scripts(tree, "ld+json"):
         yield from (
             Found(script, _type(thing.get("@type")), thing) for thing in _things(_parsed(script.text()))
         )
@@ -95,20 +104,21 @@ def _owner(node: LexborNode) -> int | None:
 
 def _meta(tree: LexborHTMLParser, url: str | None, is_read: IsRead) -> Iterator[Found]:
     """OpenGraph and its like."""
-    for node in tree.css("meta[content]"):
-        if name := node.attrs.get("property") or node.attrs.get("name"):
-            yield Found(node, name, node.attrs.get("content"))
+    for node in tree.tags("meta"):
+        attributes = node.attrs
+        if (name := attributes.get("property") or attributes.get("name")) and is_read(name):
+            yield Found(node, name, attributes.get("content"))
 
 
 def _json(tree: LexborHTMLParser, url: str | None, is_read: IsRead) -> Iterator[Found]:
-    for script in tree.css('script[type*="json" i]:not([type*="ld+json" i])'):
+    for script in _scripts(tree, "json"):
         if is_read(name := script.attrs.get("id") or "script"):
             yield Found(script, name, _parsed(script.text()))
 
 
 def _literals(tree: LexborHTMLParser, url: str | None, is_read: IsRead) -> Iterator[Found]:
     """Objects and arrays that a script assigns to a name or pushes onto one."""
-    scripts = ((node, node.text()) for node in tree.css('script:not([type*="json" i])'))
+    scripts = ((node, node.text()) for node in _scripts(tree, ""))
     matches = (
         (node, each) for node, text in scripts for each in _ASSIGNMENT.finditer(text) if is_read(each[1])
     )

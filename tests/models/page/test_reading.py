@@ -1,4 +1,5 @@
 import csv
+import random
 
 import pytest
 
@@ -124,3 +125,11 @@ def test_a_page_without_text_has_no_leaves():
 
 def test_a_page_that_declares_no_encoding_is_read_in_that_of_its_domain():
     assert read_page("<p>ş".encode("cp1254"), "http://shop.tr/").text == "ş"
+
+
+def test_broken_utf8_is_replaced_wherever_it_stands():
+    rng = random.Random(0)
+    pieces = [b"a", b"a" * 8, b"a" * 16, "é".encode(), "€".encode(), b"\xc3", b"\xa9", b"\xe2\x82"]
+    for _ in range(2000):
+        text = b"".join(rng.choices(pieces, [4, 4, 2, 2, 2, 1, 1, 1], k=rng.randint(1, 6)))
+        assert read_page(text, content_type="text/html; charset=utf-8").text == text.decode(errors="replace")

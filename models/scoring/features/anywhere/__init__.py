@@ -4,34 +4,23 @@ They say whether the page's data agrees with it, whether the page calls it by it
 stands in the main content or in boilerplate, how it repeats among records, and what its text looks like.
 """
 
-import numpy as np
+from collections.abc import Sequence
 
-from treegraft.models.hashing import mix
-from treegraft.models.kernel import Array, kernel
+from treegraft.models.grammar.grammar import Grammar
+from treegraft.models.kernel import Array
 from treegraft.models.scoring.features.anywhere import agreement, content, forms, names, records, standing
-from treegraft.models.scoring.features.anywhere.offer import Offer
+from treegraft.models.scoring.features.anywhere.offer import offer_of
+from treegraft.models.scoring.features.anywhere.rows import empty_rows, keys_in
+from treegraft.models.scoring.observer import Observed
+from treegraft.models.values.plan import ValuePlan
 
 
-def anywhere_features(offer: Offer) -> Array:
-    """One row per arc. Each feature is there twice: for the arc's terminal, and for all terminals like it."""
-    columns = [
-        each for part in (agreement, names, standing, content, records, forms) for each in part.columns(offer)
-    ]
-    kinds = np.array([kind for kind, _ in columns], np.int64)
-    table = np.array([column for _, column in columns], np.int64).T.copy()
-    features: Array = _keys(kinds, table, offer.terminals, offer.is_scarce)
-    return features
-
-
-@kernel
-def _keys(kinds: Array, table: Array, terminals: Array, is_scarce: Array) -> Array:
-    """A feature is told from others of its kind by its place among them, so new ones go last."""
-    keys = np.zeros((len(table), 2 * len(kinds)), np.int64)
-    places = np.array([(kinds[:column] == kinds[column]).sum() for column in range(len(kinds))])
-    for row, terminal in enumerate(terminals):
-        for column, kind in enumerate(kinds):
-            if table[row, column]:
-                value = mix(mix(kind, places[column]), table[row, column])
-                keys[row, 2 * column] = mix(value, terminal) << 8 | kind
-                keys[row, 2 * column + 1] = mix(value, -1 - is_scarce[terminal]) << 8 | kind
-    return keys
+def anywhere_features(
+    observed: Observed, arcs: Array, likely: Array, grammar: Grammar, plans: Sequence[ValuePlan]
+) -> Array:
+    """One row per arc. `likely` marks some that do not overlap."""
+    offer, texts = offer_of(observed, arcs, likely, grammar, plans)
+    rows = empty_rows(offer.terminals, [plan.is_scarce for plan in plans])
+    for part in (agreement, names, standing, content, records, forms):
+        part.describe(rows, offer, texts)
+    return keys_in(rows)

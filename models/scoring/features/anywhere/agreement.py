@@ -1,56 +1,101 @@
 """Whether the page's embedded data says what an arc does."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Sequence
 
 import numpy as np
 
-from treegraft.models.kernel import Array
-from treegraft.models.page.tables import TEXT
-from treegraft.models.scoring.features.anywhere.offer import Anywhere, Column, Offer, steps
+from treegraft.models.kernel import Array, kernel
+from treegraft.models.scoring.claims import Claim
+from treegraft.models.scoring.features.anywhere.offer import Offer, Texts, by
+from treegraft.models.scoring.features.anywhere.rows import Anywhere, note, steps
 from treegraft.models.scoring.groups import n_distinct, total
+from treegraft.models.scoring.typing import values_of
 
 SHORT, LONG = 3, 40
+SAID = np.dtype([(name, "i8") for name in ("n_agreeing", "is_first", "key", "is_within", "holds", "differs")])
+"""Of one value: the claims that agree with it or, if none do, whether it is part of one or holds one."""
+_UNSAID = np.zeros(1, SAID).item()
 
 
-def columns(offer: Offer) -> Iterator[Column]:
-    by_gist, by_terminal = defaultdict(list), defaultdict[int, list[str]](list)
-    for claim in offer.claims:
-        by_gist[claim.terminal, claim.gist].append(claim)
-        by_terminal[claim.terminal].append(claim.gist)
-    joined = {terminal: "\n".join(own) for terminal, own in by_terminal.items()}
-    telling = {terminal: {each for each in own if len(each) > SHORT} for terminal, own in by_terminal.items()}
+def describe(rows: Array, offer: Offer, texts: Texts) -> None:
+    claims: list[dict[str, list[Claim]]] = [defaultdict(list) for _ in range(offer.n_terminals)]
+    for claim in texts.observed.claims:
+        claims[claim.terminal][claim.gist].append(claim)
+    said = _said(claims, texts.distinct).take(offer.same_value)
+    agrees, is_exact = said["n_agreeing"] > 0, np.zeros(len(said), bool)
+    values = values_of(offer.arcs.compress(agrees), texts.observed, texts.plans)
+    agreed = map(texts.distinct.__getitem__, offer.same_value.compress(agrees).tolist())
+    is_exact[agrees] = [
+        _is_exact(value, claims[own][gist]) for value, (own, gist) in zip(values, agreed, strict=True)
+    ]
+    is_shown, n_claims = agrees & offer.is_text, np.array([max(len(own), 3) for own in claims])
+    paths = by(offer, texts.observed.page.nodes["path"].take(offer.blocks))
+    edges = by(offer, offer.arcs["first"]), by(offer, offer.arcs["last"])
+    _describe(rows, offer, said, is_exact, is_shown, n_claims, paths, edges)
+
+
+def _is_exact(value: str, claims: list[Claim]) -> bool:
+    return value == claims[0].value or "".join(value.split()) in [
+        each.value.replace(" ", "") for each in claims
+    ]
+
+
+def _said(claims: Sequence[dict[str, list[Claim]]], values: list[tuple[int, str]]) -> Array:
+    joined = ["\n".join(own) for own in claims]
+    telling = [sorted((each for each in own if len(each) > SHORT), key=len) for own in claims]
     rows = []
-    for terminal, value, gist in zip(offer.terminals.tolist(), offer.values, offer.gists, strict=True):
-        if agreeing := by_gist.get((terminal, gist)):
-            is_exact = any(each.value.replace(" ", "") == "".join(value.split()) for each in agreeing)
-            is_first = any(not each.ordinal for each in agreeing)
-            rows.append((len(agreeing), is_exact, is_first, agreeing[0].key, 0, False, 0))
-        elif terminal in joined:
-            is_within = len(gist) > SHORT and gist in joined[terminal]
-            holds = not is_within and any(map(gist.__contains__, telling[terminal]))
-            rows.append((0, False, False, 0, is_within * (1 + (len(gist) > LONG)), holds, 1 + is_within))
+    for terminal, gist in values:
+        if not claims[terminal]:
+            rows.append(_UNSAID)
+        elif agreeing := claims[terminal].get(gist):
+            rows.append((len(agreeing), any(not each.ordinal for each in agreeing), agreeing[0].key, 0, 0, 0))
+        elif len(gist) > SHORT and gist in joined[terminal]:
+            rows.append((0, 0, 0, 1 + (len(gist) > LONG), 0, 2))
         else:
-            rows.append((0, False, False, 0, 0, False, 0))
-    yield from _columns(offer, np.array(rows, np.int64), by_terminal)
+            rows.append((0, 0, 0, 0, _holds_any(gist, telling[terminal]), 1))
+    return np.array(rows, SAID)
 
 
-def _columns(offer: Offer, rows: Array, by_terminal: Mapping[int, list[str]]) -> Iterator[Column]:
-    n_agreeing, is_exact, is_first, key, is_within, holds, differs = rows.T
-    is_text, agrees = offer.first["kind"] == TEXT, n_agreeing.astype(bool)
-    is_shown: Array = agrees & is_text
-    yield Anywhere.IS_DATA, ~is_text
-    yield from ((Anywhere.AGREES, each) for each in (agrees, n_agreeing > 1, is_exact, is_first))
+def _holds_any(gist: str, shortest_first: list[str]) -> bool:
+    size = len(gist)
+    for part in shortest_first:
+        if len(part) > size or part in gist:
+            return len(part) <= size
+    return False
+
+
+@kernel
+def _describe(
+    rows: Array,
+    offer: Offer,
+    said: Array,
+    is_exact: Array,
+    is_shown: Array,
+    n_claims: Array,
+    paths: Array,
+    edges: tuple[Array, Array],
+) -> None:
+    """`paths` numbers the arcs by their block's path, and `edges` by their first and last observation."""
     n_places = n_distinct(offer.same_value, offer.blocks, is_shown)
-    yield Anywhere.AGREES, is_shown & (n_places == 1)
-    n_claims = np.array([len(set(by_terminal[terminal])) for terminal in range(len(offer.properties))])
-    for numbers in (offer.groups, offer.by(offer.page.nodes["path"][offer.blocks])):
-        covered = n_distinct(numbers, offer.same_value, is_shown) / np.maximum(n_claims[offer.terminals], 3)
-        yield from steps(Anywhere.AGREES, covered * agrees, 0.4, 0.75)
-        yield from steps(Anywhere.WITHIN_DATA, covered * ~agrees, 0.4)
-    yield Anywhere.AGREES_WITH_KEY, key
-    yield from ((Anywhere.WITHIN_DATA, each) for each in (is_within, holds))
-    yield Anywhere.CONTRADICTED, differs
-    yield Anywhere.CONTRADICTED, differs * (total(offer.terminals, is_shown) > 0)
-    for edge in ("first", "last"):
-        yield Anywhere.CONTRADICTED, differs * (total(offer.by(offer.arcs[edge]), is_shown) > 0)
+    n_covered = (
+        n_distinct(offer.groups, offer.same_value, is_shown),
+        n_distinct(paths, offer.same_value, is_shown),
+    )
+    n_rivals = total(offer.fields, is_shown), total(edges[0], is_shown), total(edges[1], is_shown)
+    for number, own in enumerate(said):
+        row, agrees = rows[number], own.n_agreeing > 0
+        note(row, Anywhere.IS_DATA, not offer.is_text[number])
+        for sign in (agrees, own.n_agreeing > 1, is_exact[number], own.is_first > 0):
+            note(row, Anywhere.AGREES, sign)
+        note(row, Anywhere.AGREES, is_shown[number] and n_places[number] == 1)
+        for counts in n_covered:
+            covered = counts[number] / n_claims[offer.terminals[number]]
+            steps(row, Anywhere.AGREES, covered * agrees, (0.4, 0.75))
+            note(row, Anywhere.WITHIN_DATA, covered > 0.4 and not agrees)
+        note(row, Anywhere.AGREES_WITH_KEY, own.key)
+        note(row, Anywhere.WITHIN_DATA, own.is_within)
+        note(row, Anywhere.WITHIN_DATA, own.holds)
+        note(row, Anywhere.CONTRADICTED, own.differs)
+        for counts in n_rivals:
+            note(row, Anywhere.CONTRADICTED, own.differs * (counts[number] > 0))

@@ -1,14 +1,13 @@
 """The main content against boilerplate: the element whose children have most prose and likely values."""
 
-from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
 
-from treegraft.models.kernel import Array, kernel
-from treegraft.models.scoring.company import numbered
-from treegraft.models.scoring.features.anywhere.offer import Anywhere, Column, Offer, steps, sums_above
-from treegraft.models.scoring.groups import total
+from treegraft.models.kernel import Array, Record, kernel, tight
+from treegraft.models.scoring.features.anywhere.offer import Offer, Texts
+from treegraft.models.scoring.features.anywhere.rows import Anywhere, n_below, note, steps
+from treegraft.models.scoring.groups import numbered, total
 from treegraft.models.scoring.lexicon import Lexicon
 
 LEAST_PROSE = 50
@@ -27,53 +26,13 @@ _BOILERPLATE = (
 )
 _MARGINS = ("nav", "aside", "footer", "header", "form button label select")
 _OTHERS = ("figure", "article", "main", "blockquote", "table", "ul ol")
+_N_BY_CLASS, _N_KINDS = len(_BOILERPLATE), len(_BOILERPLATE + _MARGINS + _OTHERS)
+_ANY_BOILERPLATE = (1 << len(_BOILERPLATE + _MARGINS)) - 1
 
 
-def columns(offer: Offer) -> Iterator[Column]:
-    nodes, leaves, wider = offer.page.nodes, offer.page.leaves, _wider(offer.page.nodes)
-    blocks, lengths = nodes["block"][leaves["node"]], offer.last["end"] - offer.first["start"]
-    unlinked = (leaves["end"] - leaves["start"]) * ~nodes["in_link"][leaves["node"]]
-    prose = np.bincount(blocks, unlinked, len(nodes))
-    prose *= prose >= LEAST_PROSE
-    own = 0.3 * prose + np.bincount(offer.blocks[offer.likely], lengths[offer.likely], len(nodes))
-    of_children = np.bincount(wider, own, len(nodes))
-    main = nodes[(0.9 * own + of_children + 0.5 * np.bincount(wider, of_children, len(nodes))).argmax()]
-    holds_main = (nodes["first_leaf"] <= main["first_leaf"]) & (nodes["end_leaf"] >= main["end_leaf"])
-    above = [offer.blocks, wider[offer.blocks], wider[wider[offer.blocks]]]
-    yield from _boilerplate(offer, holds_main)
-
-    side = 2 + (offer.first["leaf"] >= main["end_leaf"]) - (offer.last["leaf"] < main["first_leaf"])
-    depth = 1 + sum(~holds_main[each] for each in above) + 4 * (side != 2)
-    fills = lengths >= _within(nodes.take(offer.blocks), offer.observed.context.totals["length"])
-    yield from ((Anywhere.MAIN_CONTENT, each) for each in (side, depth))
-    yield Anywhere.MAIN_CONTENT, 8 * side + np.searchsorted((15, 40, 80, 160), lengths) + 100 * fills
-    yield from ((Anywhere.MARKUP, nodes["tag"][offer.blocks] + each) for each in (side, depth))
-
-    prose_before = np.append(0, np.cumsum(unlinked * (prose[blocks] > 0)))
-    with_prose = np.flatnonzero(prose)
-    both = np.append(offer.blocks, with_prose), np.append(np.zeros(len(lengths)), prose[with_prose])
-    alike = [
-        total(numbered(nodes[look][both[0]]), both[1])[: len(lengths)] for look in ("class_path", "path")
-    ]
-    for amounts in (*alike, *(_within(nodes.take(each), prose_before) for each in above[1:])):
-        yield from steps(Anywhere.PROSE, amounts / max(prose_before[-1], 1), 0.02, 0.1, 0.3, 0.6)
-    totals, block = offer.observed.context.totals, nodes.take(offer.blocks)
-    yield from steps(
-        Anywhere.LINKS,
-        _within(block, totals["linked"]) / _within(block, totals["length"]).clip(1),
-        0.1,
-        0.5,
-        0.9,
-    )
-
-
-def _boilerplate(offer: Offer, holds_main: Array) -> Iterator[Column]:
-    """What holds the main content is no boilerplate, whatever it is called."""
-    page, (classes, tags) = offer.page, _lexicons()
-    marked = np.hstack([classes.in_classes(page), tags.in_tags(page)])
-    inside = sums_above(page.nodes["parent"], marked & ~holds_main[:, None])[offer.holders] > 0
-    yield from ((Anywhere.BOILERPLATE, column) for column in inside.T)
-    yield Anywhere.BOILERPLATE, inside[:, : -len(_OTHERS)].sum(axis=1) > 0
+def describe(rows: Array, offer: Offer, texts: Texts) -> None:
+    page, (classes, tags) = texts.observed.page, _lexicons()
+    _describe(rows, offer, classes.in_classes(page), tags.in_tags(page))
 
 
 @cache
@@ -81,10 +40,105 @@ def _lexicons() -> list[Lexicon]:
     return [Lexicon([words.split() for words in lists]) for lists in (_BOILERPLATE, _MARGINS + _OTHERS)]
 
 
-def _within(nodes: Array, before: Array) -> Array:
-    """Of a running total by leaf, what lies in each node."""
-    sums: Array = before[nodes["end_leaf"]] - before[nodes["first_leaf"]]
-    return sums
+@kernel
+def _describe(rows: Array, offer: Offer, in_classes: Array, in_tags: Array) -> None:
+    nodes, totals = offer.context.nodes, offer.context.totals
+    wider, (prose, prose_before) = _wider(nodes), _prose(nodes, offer.context.leaves)
+    main = nodes[_main(offer, wider, prose)]
+    boilerplate, alike = _boilerplate(nodes, main, in_classes, in_tags), _prose_alike(offer, prose)
+    for number, block in enumerate(offer.blocks):
+        row, first, last, node = rows[number], offer.first[number], offer.last[number], nodes[block]
+        for kind in range(_N_KINDS):
+            note(row, Anywhere.BOILERPLATE, boilerplate[offer.holders[number]] >> kind & 1)
+        note(row, Anywhere.BOILERPLATE, boilerplate[offer.holders[number]] & _ANY_BOILERPLATE > 0)
+
+        outer, outermost = nodes[wider[block]], nodes[wider[wider[block]]]
+        side = 2 + (first.leaf >= main.end_leaf) - (last.leaf < main.first_leaf)
+        depth = 4 - _holds(node, main) - _holds(outer, main) - _holds(outermost, main) + 4 * (side != 2)
+        length, whole = last.end - first.start, totals[node.end_leaf].length - totals[node.first_leaf].length
+        note(row, Anywhere.MAIN_CONTENT, side)
+        note(row, Anywhere.MAIN_CONTENT, depth)
+        note(
+            row,
+            Anywhere.MAIN_CONTENT,
+            8 * side + n_below(length, (15, 40, 80, 160)) + 100 * (length >= whole),
+        )
+        note(row, Anywhere.MARKUP, node.tag + side)
+        note(row, Anywhere.MARKUP, node.tag + depth)
+
+        around = _within(outer, prose_before), _within(outermost, prose_before)
+        for amount in (alike[0][number], alike[1][number], *around):
+            steps(row, Anywhere.PROSE, amount / max(prose_before[-1], 1), (0.02, 0.1, 0.3, 0.6))
+        linked = totals[node.end_leaf].linked - totals[node.first_leaf].linked
+        steps(row, Anywhere.LINKS, linked / max(whole, 1), (0.1, 0.5, 0.9))
+
+
+@kernel
+def _prose(nodes: Array, leaves: Array) -> tuple[Array, Array]:
+    """The characters of prose in each block, and before each leaf."""
+    by_block, before = np.zeros(len(nodes)), np.zeros(len(leaves))
+    for leaf in leaves[:-1]:
+        by_block[nodes[leaf.node].block] += leaf.length * (not nodes[leaf.node].in_link)
+    for number in range(len(nodes)):
+        by_block[number] *= by_block[number] >= LEAST_PROSE
+    for number, leaf in enumerate(leaves[:-1]):
+        is_prose = by_block[nodes[leaf.node].block] > 0 and not nodes[leaf.node].in_link
+        before[number + 1] = before[number] + leaf.length * is_prose
+    return by_block, before
+
+
+@kernel
+def _main(offer: Offer, wider: Array, prose: Array) -> int:
+    """A node counts nearly all that it holds itself, all of its children's, and half of theirs."""
+    own, merits, best = np.zeros(len(prose)), np.zeros(len(prose)), 0
+    for number, block in enumerate(offer.blocks):
+        own[block] += (offer.last[number].end - offer.first[number].start) * offer.likely[number]
+    for number in range(len(prose)):
+        amount = own[number] + 0.3 * prose[number]
+        merits[number] += 0.9 * amount
+        merits[wider[number]] += amount
+        merits[wider[wider[number]]] += 0.5 * amount
+    for number in range(len(prose)):
+        best = number if merits[number] > merits[best] else best
+    return best
+
+
+@kernel
+def _prose_alike(offer: Offer, prose: Array) -> tuple[Array, Array]:
+    """For each arc, the prose in the blocks with the class path of its own, and in those with its path."""
+    nodes, size = offer.context.nodes, len(offer.blocks)
+    looks, amounts = np.empty((2, size + len(nodes)), np.int64), np.zeros(size + len(nodes))
+    for number, block in enumerate(offer.blocks):
+        looks[0, number], looks[1, number] = nodes[block].class_path, nodes[block].path
+    for number, node in enumerate(nodes):
+        looks[0, size], looks[1, size], amounts[size] = node.class_path, node.path, prose[number]
+        size += prose[number] > 0
+    return total(numbered(looks[0, :size]), amounts), total(numbered(looks[1, :size]), amounts)
+
+
+@kernel
+def _boilerplate(nodes: Array, main: Record, in_classes: Array, in_tags: Array) -> Array:
+    """A bit for each kind that a node is in. What holds the main content is none, whatever it is called."""
+    kinds = np.zeros(len(nodes), np.int64)
+    for number, node in enumerate(nodes):
+        own = 0
+        for column in range(_N_BY_CLASS):
+            own |= in_classes[number, column] << column
+        for column in range(_N_KINDS - _N_BY_CLASS):
+            own |= in_tags[number, column] << (_N_BY_CLASS + column)
+        kinds[number] = kinds[node.parent] | own * (not _holds(node, main))
+    return kinds
+
+
+@tight
+def _holds(outer: Record, inner: Record) -> bool:
+    return bool(outer.first_leaf <= inner.first_leaf and outer.end_leaf >= inner.end_leaf)
+
+
+@tight
+def _within(node: Record, before: Array) -> float:
+    """Of a running total by leaf, what lies in a node."""
+    return float(before[node.end_leaf] - before[node.first_leaf])
 
 
 @kernel

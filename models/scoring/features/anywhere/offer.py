@@ -1,99 +1,101 @@
-"""A page's arcs with what several features need of them, and the kinds of feature."""
+"""A page's arcs with what several features need of them."""
 
-from collections.abc import Iterator, Sequence
-from enum import IntEnum, unique
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.kernel import Array, kernel
-from treegraft.models.scoring.company import numbered
-from treegraft.models.scoring.groups import cuts_of, greatest, holders_of
+from treegraft.models.page.tables import TEXT
+from treegraft.models.scoring.context import Context
+from treegraft.models.scoring.groups import cuts_of, holders_of, paired
+from treegraft.models.scoring.letters import letters_of
 from treegraft.models.scoring.observer import Observed
-from treegraft.models.scoring.properties import property_of
+from treegraft.models.scoring.properties import Property, property_of
 from treegraft.models.scoring.typing import values_of
 from treegraft.models.values.plan import ValuePlan
 from treegraft.models.values.readings import gist
 
 
-@unique
-class Anywhere(IntEnum):
-    """The numbers go on from those of `Whole`."""
+class Offer(NamedTuple):
+    """From `arcs` on, the arrays are by arc.
 
-    AGREES = 40
-    AGREES_WITH_KEY = 41
-    WITHIN_DATA = 42
-    CONTRADICTED = 43
-    IS_DATA = 44
-    NAMED_BY_CLASS = 45
-    NAMED_BY_CAPTION = 46
-    RIVAL = 47
-    STRUCK = 48
-    FROM_TOP_HEADING = 49
-    ORDINAL = 50
-    SAME_VALUE = 51
-    IN_TITLE = 52
-    BOILERPLATE = 53
-    MAIN_CONTENT = 54
-    PROSE = 55
-    LINKS = 56
-    GROUP = 59
-    FIRST_SCORE = 60
-    MARKUP = 61
-    IN_LINK = 62
-    FORM = 64
-    IN_RECORD = 65
-    IN_TABLE = 66
-    NAMED_BY_LINK = 67
-    VARIETY = 69
-    OWN_WORDING = 70
+    `first` and `last` are its observations, and `holders` the lowest node that holds it. `groups`, `fields`
+    and `same_value` are numbers as in `scoring.groups`, which the arcs of one terminal may share.
+    """
+
+    context: Context
+    observations: Array
+    n_terminals: int
+    arcs: Array
+    likely: Array
+    terminals: Array
+    scores: Array
+    first: Array
+    last: Array
+    is_text: Array
+    holders: Array
+    blocks: Array
+    groups: Array
+    fields: Array
+    same_value: Array
 
 
-Column = tuple[Anywhere, Array]
-"""A value for each arc, where 0 is no feature."""
+class Texts(NamedTuple):
+    """What kernels cannot read. `distinct` has the terminal and the gist for each number of `same_value`."""
+
+    observed: Observed
+    plans: Sequence[ValuePlan]
+    properties: list[Property]
+    distinct: list[tuple[int, str]]
 
 
-class Offer:
-    """All arrays are by arc. `holders` are the lowest nodes that hold them."""
-
-    def __init__(
-        self, observed: Observed, arcs: Array, likely: Array, grammar: Grammar, plans: Sequence[ValuePlan]
-    ) -> None:
-        page, pieces = observed.page, observed.observations
-        self.observed, self.page, self.arcs, self.likely = observed, page, arcs, likely
-        self.terminals, self.scores = arcs["terminal"].astype(np.int64), arcs["score"]
-        self.first, self.last = pieces.take(arcs["first"]), pieces.take(arcs["last"])
-        self.is_scarce = np.array([plan.is_scarce for plan in plans])
-        self.properties = list(map(property_of, grammar.terminals))
-        self.claims, self.values = observed.claims, values_of(arcs, observed, plans)
-        self.gists = list(map(gist, self.values))
-        numbers: dict[tuple[int, str], int] = {}
-        pairs = zip(self.terminals.tolist(), self.gists, strict=True)
-        self.same_value = np.array([numbers.setdefault(pair, len(numbers)) for pair in pairs])
-        self.holders, outer = holders_of(page.nodes, pieces, arcs)
-        self.blocks = page.nodes["block"][self.holders]
-        self.groups = self.by(page.nodes["class_path"][outer] + cuts_of(pieces, arcs))
-
-    def by(self, keys: Array) -> Array:
-        """Numbers that are equal for the arcs of one terminal with one key."""
-        numbers: Array = numbered(keys.astype(np.int64) * len(self.properties) + self.terminals)
-        return numbers
-
-    def best(self, numbers: Array) -> Array:
-        """For each arc, the best first score among those with its number."""
-        return greatest(numbers, self.scores)
+def offer_of(
+    observed: Observed, arcs: Array, likely: Array, grammar: Grammar, plans: Sequence[ValuePlan]
+) -> tuple[Offer, Texts]:
+    pieces, terminals = observed.observations, arcs["terminal"].astype(np.int64)
+    first, last, numbers = pieces.take(arcs["first"]), pieces.take(arcs["last"]), dict[tuple[int, str], int]()
+    pairs = zip(terminals.tolist(), _gists(observed, arcs, first["start"], last["end"], plans), strict=True)
+    same_value = np.array([numbers.setdefault(pair, len(numbers)) for pair in pairs])
+    own = arcs, likely, terminals, arcs["score"].copy(), first, last, first["kind"] == TEXT
+    places = _places(observed.page.nodes, pieces, arcs, terminals)
+    offer = Offer(observed.context, pieces, len(plans), *own, *places, same_value)
+    return offer, Texts(observed, plans, list(map(property_of, grammar.terminals)), list(numbers))
 
 
-def steps(kind: Anywhere, amounts: Array, *bounds: float) -> Iterator[Column]:
-    """One feature for each bound that an amount is above, so that few examples teach all of its range."""
-    return ((kind, amounts > bound) for bound in bounds)
+def _gists(
+    observed: Observed, arcs: Array, starts: Array, ends: Array, plans: Sequence[ValuePlan]
+) -> list[str]:
+    """Most values are a part of the page's text as it stands, and no number."""
+    letters, _, n_before = letters_of(observed.page.text)
+    lows, highs = n_before.take(starts, mode="clip").tolist(), n_before.take(ends, mode="clip").tolist()
+    gists = [letters[low:high] for low, high in zip(lows, highs, strict=True)]
+    is_converted = np.array([not plan.conversion.is_plain(plan.type) for plan in plans]).take(
+        arcs["terminal"]
+    )
+    others = np.flatnonzero(is_converted | (ends > observed.page.n_chars) | list(map(str.isdigit, gists)))
+    for number, value in zip(others.tolist(), values_of(arcs.take(others), observed, plans), strict=True):
+        gists[number] = gist(value)
+    return gists
 
 
 @kernel
-def sums_above(parents: Array, marks: Array) -> Array:
-    """For each node, the sum of the rows of its ancestors and itself."""
-    sums = marks.astype(np.int64)
-    for number in range(1, len(parents)):
-        for column in range(marks.shape[1]):
-            sums[number, column] += sums[parents[number], column]
-    return sums
+def _places(
+    nodes: Array, observations: Array, arcs: Array, terminals: Array
+) -> tuple[Array, Array, Array, Array]:
+    holders, blocks, looks = (
+        np.empty(len(arcs), np.int64),
+        np.empty(len(arcs), np.int64),
+        np.empty(len(arcs), np.int64),
+    )
+    for number, arc in enumerate(arcs):
+        lowest, outer = holders_of(nodes, observations, arc)
+        holders[number], blocks[number] = lowest, nodes[lowest].block
+        looks[number] = nodes[outer].class_path + cuts_of(observations, arc)
+    return holders, blocks, paired(looks, terminals), paired(terminals, terminals)
+
+
+def by(offer: Offer, keys: Array) -> Array:
+    """Numbers that are equal for the arcs of one terminal with one key."""
+    return paired(keys.astype(np.int64, copy=False), offer.terminals)
