@@ -21,12 +21,16 @@ from treegraft.pipelines.distributed import Distributed
 from treegraft.pipelines.jobs import Jobs, NotAwaited, one_job_server
 from treegraft.pipelines.runner import check_reach, waits_for_job
 from treegraft.transforms import Pair, TrainModel, Workspace, files, find_examples, load_task
+from treegraft.transforms.crawl.units import Input
 from treegraft.transforms.inputs import find_inputs
-from treegraft.transforms.negatives import sample_negatives
+from treegraft.transforms.negatives import choose_files, sample_negatives
+from treegraft.transforms.sharded import Sharded
 from treegraft.transforms.training import train_pairs
 
 ONE_WORKER_WEIGHT = 64 << 20
 """Examples of this weight take one worker up to 3 GB."""
+ONE_JOB_WEIGHT = 16 << 20
+"""Up to this weight, one worker does the distributed solver's rounds sooner than their jobs would start."""
 PARALLEL_WEIGHT = 128 << 20
 """Below about this weight, starting local workers for each job costs more time than they save."""
 
@@ -75,6 +79,8 @@ def train(
             stack.enter_context(watch(jobs.workspace))
         inferred = keep_schema(task, model) if schema is None else None
         solve = _in_one_worker if solver == "local" else _in_all_workers
+        if solver == "distributed" and weight <= ONE_JOB_WEIGHT and waits_for_job(options):
+            solve = _in_one_job
         return replace(solve(task, pairs, negatives, path, jobs), inferred=inferred)
     return Outcome(solver, len(pairs))
 
@@ -137,9 +143,30 @@ def _in_all_workers(
     task: Task, pairs: list[Pair], negatives: Sequence[str], path: str, jobs: Jobs
 ) -> Outcome:
     sample = sample_negatives(find_inputs(negatives).inputs)
-    backend = Distributed(task, pairs, sample, jobs)
+    return _solve(task, Distributed(task, pairs, sample, jobs), sample, path)
+
+
+def _in_one_job(task: Task, pairs: list[Pair], negatives: Sequence[str], path: str, jobs: Jobs) -> Outcome:
+    """The same rounds, checkpoints and model."""
+    rest = task, choose_files(find_inputs(negatives).inputs), path, jobs.workspace
+    outcome: Outcome = jobs.fetch(
+        lambda pipeline: pipeline | beam.Create([pairs]) | "Train" >> beam.Map(_solve_here, *rest)
+    )
+    return outcome
+
+
+def _solve_here(
+    pairs: list[Pair], task: Task, negatives: list[Input], path: str, folder: Workspace
+) -> Outcome:
+    sample = sample_negatives(negatives)
+    return _solve(task, Sharded(task, pairs, sample, folder), sample, path)
+
+
+def _solve(task: Task, backend: Sharded, sample: Sequence[bytes], path: str) -> Outcome:
     trained = _save(trainer.checked(trainer.train(task, backend, sample), task, backend), path)
-    return Outcome("distributed", len(pairs), trained, backend.n_resumed)
+    return Outcome(
+        "distributed", sum(len(each.members) for each in backend.batches), trained, backend.n_resumed
+    )
 
 
 def _save(trained: Trained, path: str) -> Trained:

@@ -34,6 +34,11 @@ class CountExamples(beam.PTransform[Any, Any]):
         )
 
 
+def count_here(batches: Iterable[Batch], count: Count) -> Counter[Any]:
+    """What `CountExamples` gives, with no pipeline."""
+    return _in_order(_merge(_count_batch(batch, count) for batch in batches))
+
+
 def _count_batch(batch: Batch, count: Count) -> Any:
     total: Counter[Hashable] = Counter()
     for example in batch.read():
@@ -50,5 +55,5 @@ def _merge(parts: Iterable[Any]) -> Any:
     return merged
 
 
-def _in_order(ranked: Any) -> Any:
+def _in_order(ranked: Any) -> Counter[Any]:
     return Counter({key: n for key, (_, n) in sorted(ranked.items(), key=lambda item: item[1])})

@@ -44,6 +44,16 @@ class ExtractEvents(beam.PTransform[Any, Any]):
         return extracted.shards | "Index" >> beam.Map(_index, beam.pvalue.AsDict(supports))
 
 
+def extract_here(batches: Iterable[Batch], extractors: Extractors) -> None:
+    """What `ExtractEvents` stores, with no pipeline."""
+    outputs = [each for batch in batches for each in _extract(batch, extractors)]
+    shards = [each for each in outputs if isinstance(each, Shard)]
+    parts = [each.value for each in outputs if not isinstance(each, Shard)]
+    supports = dict(_store(fit, _unite(part for of, part in parts if of == fit)) for fit in extractors)
+    for shard in shards:
+        _index(shard, supports)
+
+
 def _extract(batch: Batch, extractors: Extractors) -> Iterator[Any]:
     parts: dict[Fit, list[Events]] = {fit: [] for fit in extractors}
     for example in batch.read():

@@ -5,7 +5,6 @@ from typing import Any
 
 import apache_beam as beam
 
-from treegraft.models.kernel import Array
 from treegraft.models.maxent.lbfgs import Evaluation, advance
 from treegraft.models.maxent.sharding import Term, objective
 from treegraft.transforms.events import Shard
@@ -48,6 +47,18 @@ class SumGradients(beam.PTransform[Any, Any]):
         return terms | "Sum" >> beam.CombinePerKey(_SumTerms())  # type: ignore[no-untyped-call]
 
 
+def minimise_here(fit: Fit, n_shards: int) -> None:
+    """The same passes until the fit has converged, with no pipeline."""
+    latest = fit.latest()
+    trials = {} if latest.trial is None else {fit: (latest.n_passes, latest.trial)}
+    while trials:
+        total = None
+        for number in range(n_shards):
+            [(key, term)] = _evaluate(Shard(fit, number), trials)
+            total = term.added_to(total)
+        trials = dict(_step(key, total))
+
+
 def _resume(shard: Shard, done: Mapping[Fit, int]) -> Iterator[Any]:
     if shard.number == 0:  # Each fit has just one such.
         yield shard.fit, (done[shard.fit], shard.fit.checkpoint(done[shard.fit]).trial)
@@ -79,7 +90,7 @@ class _SumTerms(beam.CombineFn):
         return total
 
 
-def _step(key: tuple[Fit, int], total: Array) -> Iterator[Any]:
+def _step(key: tuple[Fit, int], total: Any) -> Iterator[Any]:
     fit, n_done = key
     before = fit.checkpoint(n_done)
     assert before.trial is not None

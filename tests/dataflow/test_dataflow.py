@@ -133,6 +133,7 @@ def test_every_job_of_the_distributed_solver_is_valid_and_can_be_staged(monkeypa
         run_locally(jobs, build)
 
     monkeypatch.setattr(Jobs, "run", check_then_run)
+    monkeypatch.setattr("treegraft.pipelines.train.ONE_JOB_WEIGHT", 0)
     assert run("train", *JOBS["train distributed"][0]) == 0
     for step in (b"CountExamples", b"ExtractEvents", b"MinimiseLoss/Gradients 30"):
         assert any(step in graph for graph in graphs)

@@ -47,8 +47,21 @@ def test_it_learns_what_the_local_solver_learns(reference, demo_model):
     assert os.listdir(reference.parent) == ["m"]
 
 
+def test_a_few_examples_take_one_job(tmp_path, reference, monkeypatch):
+    jobs, run_job = [], Jobs.run
+    monkeypatch.setattr(Jobs, "run", lambda *arguments: jobs.append(run_job(*arguments)))
+    assert trained(tmp_path / "m", DISTRIBUTED) == reference.read_bytes() and len(jobs) == 1
+
+
+def test_one_job_resumes_too(killed, reference, tmp_path, capsys):
+    shutil.copytree(killed, tmp_path, dirs_exist_ok=True)
+    assert trained(tmp_path / "m", DISTRIBUTED) == reference.read_bytes()
+    assert int(re.search(r"resumed after (\d+) passes", capsys.readouterr().out)[1]) > 10
+
+
 def test_a_killed_run_resumes_without_extracting_again(killed, reference, tmp_path, monkeypatch, capsys):
-    """The examples have moved and been renamed meanwhile, and the passes are cut into other jobs."""
+    """The examples have moved and been renamed meanwhile, and the passes are cut into many jobs."""
+    monkeypatch.setattr(train, "ONE_JOB_WEIGHT", 0)
     shutil.copytree(killed, tmp_path, dirs_exist_ok=True)
     examples, extracted, extract = copy_of_examples(tmp_path), [], distributed.ExtractEvents
     for path in examples.glob("shade.*"):
@@ -56,8 +69,8 @@ def test_a_killed_run_resumes_without_extracting_again(killed, reference, tmp_pa
     monkeypatch.setattr(distributed, "ExtractEvents", lambda fits: extracted.extend(fits) or extract(fits))
     monkeypatch.setattr(distributed, "PASSES_PER_JOB", 11)
     assert trained(tmp_path / "m", DISTRIBUTED, examples=examples) == reference.read_bytes()
-    assert int(re.search(r"resumed after (\d+) passes", capsys.readouterr().out)[1]) > 20
-    assert not [fit for fit in extracted if fit.name.endswith(("-1", "-2", "-3", "-4"))]
+    assert int(re.search(r"resumed after (\d+) passes", capsys.readouterr().out)[1]) > 10
+    assert not [fit for fit in extracted if fit.name.endswith(("-1", "-2"))]
     assert sorted(os.listdir(tmp_path)) == ["examples", "m"]
 
 

@@ -9,12 +9,15 @@ from tests.trainings import flags, many_examples, trained
 from treegraft.models.maxent.events import Events, Support
 from treegraft.models.maxent.objective import Likelihood
 from treegraft.models.maxent.solver import solve
-from treegraft.pipelines.distributed import Distributed
+from treegraft.pipelines import train
 from treegraft.transforms import Fit
+from treegraft.transforms.sharded import Sharded
 
 DRIVER = """
 import re, sys
 from treegraft.cli import main
+from treegraft.pipelines import train
+train.ONE_JOB_WEIGHT = 0
 assert main(sys.argv[1:]) == 0
 print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
@@ -24,7 +27,7 @@ print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
     ("family", "task"), [("listings", "listing-inns"), ("manuals", "manual-postgres"), ("recipes", "recipes")]
 )
 def test_both_solvers_reach_one_optimum(family, task, corpus, tmp_path, monkeypatch):
-    fit_each, weights, expected, reached = Distributed.fit_each, Fit.weights, [], []
+    fit_each, weights, expected, reached = Sharded.fit_each, Fit.weights, [], []
 
     def also_by_scipy(backend, *classifiers):
         examples = [example for batch in backend.batches for example in batch.read()]
@@ -39,7 +42,7 @@ def test_both_solvers_reach_one_optimum(family, task, corpus, tmp_path, monkeypa
         reached.append(fit.evaluation(fit.latest().history[-1]).loss)
         return weights(fit)
 
-    monkeypatch.setattr(Distributed, "fit_each", also_by_scipy)
+    monkeypatch.setattr(Sharded, "fit_each", also_by_scipy)
     monkeypatch.setattr(Fit, "weights", noting_the_loss)
     [folder] = [each for each in corpus(family).rglob("train") if each.parent.name == task]
     trained(
@@ -49,7 +52,8 @@ def test_both_solvers_reach_one_optimum(family, task, corpus, tmp_path, monkeypa
     assert len(reached) >= 4 and reached == pytest.approx(expected, rel=1e-4)
 
 
-def test_worker_processes_leave_the_distributed_solvers_bytes_alone(tmp_path):
+def test_worker_processes_leave_the_distributed_solvers_bytes_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(train, "ONE_JOB_WEIGHT", 0)
     models = {trained(tmp_path / "m", "--solver=distributed", f"--direct_num_workers={n}") for n in (1, 2)}
     assert len(models) == 1
 
