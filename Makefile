@@ -2,7 +2,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
 GCP := .cache/venv-gcp
-PEERS := .cache/venv-peers
 READERS := .cache/venv-readers
 FLINK := .cache/flink
 
@@ -28,7 +27,8 @@ prior: .venv/.tools
 bench-prior: .venv/.tools
 	$(BIN)/python -m benchmarks.prior --without
 
-bench: .venv/.tools $(PEERS)/.tried
+# The row for pandoc needs it installed.
+bench: .venv/.tools $(READERS)/.tried
 	$(BIN)/python -m benchmarks.speed
 
 bench-released: .venv/.tools
@@ -100,16 +100,7 @@ $(GCP)/.tools: pyproject.toml setup.py
 	$(GCP)/bin/pip install --quiet --disable-pip-version-check --editable '.[gcp]' build pytest setuptools
 	touch $@
 
-# A peer that does not install is left out of the table. scrapely's C files predate this Python.
-$(PEERS)/.tried:
-	rm -rf $(PEERS)
-	$(PYTHON) -m venv $(PEERS)
-	-$(PEERS)/bin/pip install --quiet autoscraper beautifulsoup4==4.12.3 'w3lib<2' 'cython<3' 'numpy<2' six setuptools wheel
-	-cd $(PEERS) && bin/pip download --quiet --no-deps --no-build-isolation --no-binary scrapely scrapely \
-	  && tar xf scrapely-*.tar.gz && cd scrapely-*/ && find . -name '*.pyx' -exec ../bin/cython {} + \
-	  && ../bin/pip install --quiet --no-deps --no-build-isolation .
-	touch $@
-
+# A peer that does not install is left out of the tables.
 $(READERS)/.tried:
 	$(PYTHON) -m venv $(READERS)
 	-$(READERS)/bin/pip install --quiet extruct trafilatura

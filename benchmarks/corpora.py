@@ -53,12 +53,15 @@ def task_in(folder: Path) -> Task:
 
 @cache
 def model_of(folder: Path, examples: str = "train") -> Model:
-    """A task's model: the one that `make accuracy` left, unless the source has changed since."""
+    """A task's model: the one that an earlier benchmark left, unless the source has changed since."""
     stored = MODELS / f"{folder.name}.model"
     edited = max(path.stat().st_mtime for path in (ROOT / "models").rglob("*.py"))
     if stored.exists() and stored.stat().st_mtime > edited:
         return Model.from_bytes(stored.read_bytes(), str(stored))
-    return train_in_memory(next(folder.glob("schema.*")), folder / examples)
+    model = train_in_memory(next(folder.glob("schema.*")), folder / examples)
+    MODELS.mkdir(parents=True, exist_ok=True)
+    stored.write_bytes(model.to_bytes())
+    return model
 
 
 def run_tool(name: str, *arguments: object) -> dict[str, float | None]:

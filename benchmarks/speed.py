@@ -1,164 +1,133 @@
 """The CPU time of `model.annotate`, from bytes to validated XML, against the parser's own and the peers'.
 
-A page's time is the best of a few turns. Each turn starts with empty caches, and meets every page once.
+A page's time is the best of a few turns. Each turn starts with fresh models, and meets every page once.
 """
 
 import json
 import runpy
-import subprocess
-import tempfile
 import time
 import tracemalloc
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.corpora import ROOT, TOOLS, model_of, tasks_of, unpacked
+from benchmarks import peers
+from benchmarks.corpora import TOOLS, model_of, tasks_of, unpacked
+from benchmarks.peers import N_TURNS
 from benchmarks.tables import print_table
-from tests.crawls import DEMO
+from tests.crawls import DEMO, catalogue
+from tests.models import twins
+from tests.models.sites import Dice, Site, page
+from treegraft.models.choice import annotate_best
 from treegraft.models.model import Model
-from treegraft.models.node_annotator import NodeAnnotator
-from treegraft.models.outcome import annotated
-from treegraft.models.page import read_page
-from treegraft.models.result import Result
-from treegraft.models.suitability.gate import judge
-from treegraft.models.suitability.record_count import _weighted_posterior
 
-N_TURNS = 5
-STAGES = ("read", "observe", "score", "gate", "decode", "write", "result")
-PEERS, PEERS_PYTHON = ("scrapely", "autoscraper"), ROOT / ".cache" / "venv-peers" / "bin" / "python"
-LISTING = DEMO / "crawl" / "hedges.html"
+FAMILIES = {
+    "swde": peers.parsel,
+    "modern": peers.parsel,
+    "articles": peers.trafilatura,
+    "recipes": None,
+    "shakespeare": None,
+    "manuals": None,
+    "documents": peers.pandoc,
+}
+N_MODELS = 40
+N_RECORDS = 500
+"""About as many as the longest real listings have. Growth is measured from here to ten times as many."""
 
-Job = tuple[Model, bytes]
+Job = tuple[Path, bytes]
+"""A task, and a page for its model."""
+Work = Callable[[], object]
 
 
 def main() -> None:
+    header = "pages", "count", "floor, ms", "treegraft, ms", "times the floor", "peer", "its times the floor"
+    print_table(header, _families())
+    print_table(("models", "pages", "given to their own", "ms", "times one model"), [_many_models()])
+    print_table(("what grows", "records", "KB", "ms", "peak MB"), _growth())
+
+
+def _families() -> Iterator[tuple[object, ...]]:
     visit = runpy.run_path(str(TOOLS / "floor.py"))["count_leaves"]
-    named = {task.name: task for family in ("recipes", "shakespeare", "manuals") for task in tasks_of(family)}
-    tasks = {"swde": tasks_of("swde")} | {
-        name: [named[name]] for name in ("recipes", "shakespeare", "manual-postgres")
-    }
-    sets = {
-        name: [job for task in own for job in _jobs(model_of(task), task / "test")]
-        for name, own in tasks.items()
-    }
-    offtopic = sorted(unpacked("offtopic").rglob("*.html"))
-    models = list(map(model_of, tasks["swde"]))
-    sets["offtopic"] = [
-        (models[number % len(models)], page.read_bytes()) for number, page in enumerate(offtopic)
-    ]
 
-    totals, splits = [], []
-    for name, jobs in sets.items():
-        floor, ours = np.min([_turn(jobs, visit) for _ in range(N_TURNS)], axis=0).sum(axis=1)
-        peers = [_peer_seconds(peer, tasks[name]) if name == "swde" else None for peer in PEERS]
-        ratios = (seconds and seconds / floor for seconds in (ours, *peers))
-        totals.append((name, len(jobs), 1e3 * floor / len(jobs), 1e3 * ours / len(jobs), *ratios))
-        if name != "offtopic":
-            stages = sum((_stages(*job) for job in jobs), Counter[str]())
-            splits.append((name, *(f"{stages[stage] / stages.total():.0%}" for stage in STAGES)))
-    print_table(("pages", "count", "floor, ms", "treegraft, ms", "times the floor", *PEERS), totals)
-    print_table(("share of the time", *STAGES), splits)
-    _report_growth(model_of(named["shakespeare-plays"]), named["shakespeare-plays"])
+    def row(name: str, jobs: list[Job]) -> tuple[tuple[object, ...], float]:
+        floor, ours = _best(
+            lambda: [partial(visit, html) for _, html in jobs], partial(_with_fresh_models, jobs)
+        )
+        return (name, len(jobs), 1e3 * floor / len(jobs), 1e3 * ours / len(jobs), ours / floor), floor
+
+    for family, peer in FAMILIES.items():
+        pages = [each for task in tasks_of(family) for each in sorted(task.glob("test/*.html"))]
+        cells, floor = row(family, [(each.parents[1], each.read_bytes()) for each in pages])
+        seconds = peer and peer(pages)
+        yield *cells, peer and peer.__name__, seconds and seconds / floor
+    pages = map(Path.read_bytes, sorted(unpacked("offtopic").rglob("*.html")))
+    yield *row("offtopic", list(zip(cycle(tasks_of("swde")), pages)))[0], None, None
 
 
-def _jobs(model: Model, folder: Path) -> list[Job]:
-    return [(model, page.read_bytes()) for page in sorted(folder.glob("*.html"))]
+def _with_fresh_models(jobs: list[Job]) -> list[Work]:
+    """They remember nothing of the last turn. Each first builds its tables, on one of its examples."""
+    copies = {task: Model.from_bytes(model_of(task).to_bytes(), "a copy") for task in dict(jobs)}
+    for task, copy in copies.items():
+        copy.annotate(min(task.glob("train/*.html")).read_bytes())
+    return [partial(copies[task].annotate, html) for task, html in jobs]
 
 
-def _turn(jobs: list[Job], visit: Callable[[bytes], object]) -> tuple[list[float], list[float]]:
-    """The floor's time and ours for each page. A model first builds its tables, on a page of the demo."""
-    _weighted_posterior.cache_clear()
-    copies = {model: Model.from_bytes(model.to_bytes(), "a copy") for model in {model for model, _ in jobs}}
-    for copy in copies.values():
-        copy.annotate(LISTING.read_bytes(), min_suitability=0)
-    floor = [_seconds(partial(visit, page)) for _, page in jobs]
-    return floor, [_seconds(partial(copies[model].annotate, page)) for model, page in jobs]
+def _best(*turns: Callable[[], list[Work]]) -> list[float]:
+    """For each kind of turn, the sum of its pages' best times. The kinds alternate, to share the noise."""
+    seconds = [[list(map(_seconds, turn())) for turn in turns] for _ in range(N_TURNS)]
+    return np.min(seconds, axis=0).sum(axis=1).tolist()
 
 
-def _seconds(work: Callable[[], object]) -> float:
+def _seconds(work: Work) -> float:
     began = time.thread_time()
     work()
     return time.thread_time() - began
 
 
-def _best(work: Callable[[], object]) -> float:
-    return min(_seconds(work) for _ in range(N_TURNS))
+def _many_models() -> tuple[object, ...]:
+    """Made-up sites that differ only in their class names and title."""
+    models = twins.twin_models(N_MODELS)
+    jobs = [
+        (model, twins.listing(number, Dice(100 + N_MODELS * seed + number))[0].encode())
+        for seed in range(5)
+        for number, model in enumerate(models)
+    ]
+    n_own = sum(annotate_best(models, html).model == model.fingerprint for model, html in jobs)
+    one, every = _best(
+        lambda: [partial(model.annotate, html) for model, html in jobs],
+        lambda: [partial(annotate_best, models, html) for _, html in jobs],
+    )
+    return N_MODELS, len(jobs), n_own, 1e3 * every / len(jobs), f"{every / one:.2f}"
 
 
-def _stages(model: Model, html: bytes) -> Counter[str]:
-    annotator, seconds = model.annotator, Counter[str]()
-
-    def timed(stage, work, *inputs):
-        seconds[stage] += _best(partial(work, *inputs))
-        return work(*inputs)
-
-    if isinstance(annotator, NodeAnnotator):
-        scored = timed("score", annotator.score, timed("read", read_page, html))
-        timed("gate", annotator.judge, scored)
-        answer = timed(
-            "write", annotator.write, timed("decode", annotator.decode, scored.arcs, scored), scored
-        )
-        timed("write", annotator.validator.faults, answer.root)
-        timed("result", annotated, Result("scored"), answer, scored, annotator)
-        return seconds
-    observed = timed("observe", annotator.observe, timed("read", read_page, html))
-    scored = timed("score", annotator.scorer.score, observed)
-    measures = timed("gate", model.gate.measure, scored, annotator.ontology)
-    found = timed("decode", annotator.decode, scored.arcs, observed)
-    if found:
-        timed("gate", judge, scored, found.used, measures, annotator.scorer)
-    annotation = timed("write", annotator.annotate, scored, found)
-    if annotation.root is not None:
-        timed("result", annotated, Result("scored"), annotation, scored, annotator)
-    return seconds
-
-
-def _peer_seconds(peer: str, tasks: list[Path]) -> float | None:
-    """The best turn for each task. None if the peer did not install."""
-    seconds = 0.0
-    for task in tasks if PEERS_PYTHON.exists() else []:
-        with tempfile.TemporaryDirectory() as output:
-            command = [PEERS_PYTHON, TOOLS / "peers.py", peer, task, output]
-            turns = [subprocess.run(command, capture_output=True) for _ in range(N_TURNS)]
-        if any(turn.returncode for turn in turns):
-            return None
-        seconds += min(json.loads(turn.stdout.splitlines()[-1])["extract_s"] for turn in turns)
-    return seconds or None
-
-
-def _report_growth(plays: Model, task: Path) -> None:
-    """A made-up listing at two sizes, and the longest play."""
-    model, page = model_of(DEMO, "examples"), LISTING.read_text()
-    start, end = page.index('<div class="plant">'), page.index("</main>")
-    per_copy = read_page(page[start:end]).n_leaves
-    jobs = {
-        "listing": [
-            (model, (page[:start] + page[start:end] * (n // per_copy) + page[end:]).encode())
-            for n in (5_000, 50_000)
-        ]
+def _growth() -> Iterator[tuple[object, ...]]:
+    """Memory is what Python and numpy allocate, with the parser's tree."""
+    cases = {
+        "a listing": (model_of(DEMO, "examples"), partial(catalogue, 0)),
+        "a block of JSON": (
+            Site(twins.SCHEMA, _in_json).model,
+            lambda size: _in_json(Dice(9), size)[0].encode(),
+        ),
     }
-    jobs["play"] = [max(_jobs(plays, task / "test"), key=lambda job: read_page(job[1]).n_leaves)]
-    rows = []
-    for name, own in jobs.items():
-        for model, html in own:
-            seconds = _best(partial(model.annotate, html))
+    for name, (model, make) in cases.items():
+        for size in (N_RECORDS, 10 * N_RECORDS):
+            html = make(size)
+            seconds = min(_seconds(partial(model.annotate, html)) for _ in range(N_TURNS))
             tracemalloc.start()
-            result = model.annotate(html)
-            rows.append(
-                (
-                    name,
-                    result.status,
-                    result.leaves,
-                    1e3 * seconds,
-                    tracemalloc.get_traced_memory()[1] / 2**20,
-                )
-            )
+            n_records, (_, peak) = model.annotate(html).records, tracemalloc.get_traced_memory()
             tracemalloc.stop()
-    print_table(("page", "status", "leaves", "ms", "peak MB"), rows)
+            yield name, n_records, len(html) // 1000, 1e3 * seconds, peak / 2**20
+
+
+def _in_json(dice: Dice, size: int = 6) -> tuple[str, str]:
+    """A page whose records are only in its data, among more that no model wants."""
+    items = [{"name": dice.name(), "price": dice.price(), "note": dice.sentence()} for _ in range(size)]
+    html = page(f'<h1>Shop</h1><script type="application/json">{json.dumps({"items": items})}</script>')
+    xml = "".join("<item><name>{name}</name><price>{price}</price></item>".format(**each) for each in items)
+    return html, f"<shop>{xml}</shop>"
 
 
 if __name__ == "__main__":
