@@ -1,8 +1,7 @@
 """What Beam and the command line add to the cost of annotating. Run it on a machine that is otherwise idle.
 
-Every figure is of whole processes, start-up included, and is the best of a few turns or, for the short ones,
-the median. The pages are those of one real site, repeated. Two plain loops, on half of them each, show what
-the machine's second core is worth.
+Every figure is of whole processes, start-up included, and is the best of the turns or, for the short ones,
+the median of five. The pages are those of one real site, repeated.
 """
 
 import argparse
@@ -10,8 +9,6 @@ import gzip
 import statistics
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from functools import partial
 from itertools import count, cycle
 from pathlib import Path
@@ -21,7 +18,7 @@ from benchmarks.processes import Cost, measure
 from tests.crawls import COMMAND, response, summary
 from treegraft.models.training import train_in_memory
 
-N_ARCHIVES, N_TURNS = 4, 3
+N_ARCHIVES = 4
 PLAIN_LOOP = """
 import sys
 from warcio.archiveiterator import ArchiveIterator
@@ -39,9 +36,13 @@ for path in sys.argv[2:]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pages", type=int, default=20_000)
-    n_pages, task = parser.parse_args().pages, unpacked("swde") / "swde-auto-aol"
-    with tempfile.TemporaryDirectory() as name:
-        folder, pages, runs = Path(name), sorted(task.glob("*/*.html")), count()
+    parser.add_argument("--task", default="swde/swde-auto-aol")
+    parser.add_argument("--turns", type=int, default=1)
+    args = parser.parse_args()
+    family, name = args.task.split("/")
+    n_pages, task = args.pages, unpacked(family) / name
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, pages, runs = Path(scratch), sorted(task.glob("*/*.html")), count()
         model = folder / "site.model"
         model.write_bytes(train_in_memory(next(task.glob("schema.*")), task / "train").to_bytes())
         archives = write_archives(folder, pages, n_pages)
@@ -57,36 +58,27 @@ def main() -> None:
         one_page = statistics.median(annotate(pages[0]).wall_seconds for _ in range(5))
         asking = statistics.median(measure([*COMMAND, "--help"]).wall_seconds for _ in range(5))
         looping = [sys.executable, "-c", PLAIN_LOOP, model]
-        jobs = {
-            "plain loop": partial(measure, [*looping, *archives]),
-            "two loops": partial(at_once, [[*looping, *archives[half::2]] for half in range(2)]),
-            "one worker": partial(annotate, *archives, "--direct_num_workers=1"),
-            "two workers": partial(annotate, *archives, "--direct_num_workers=2"),
-        }
-        turns = [[job() for job in jobs.values()] for _ in range(N_TURNS)]
+        jobs = {"plain loop": partial(measure, [*looping, *archives])}
+        for suffix, flags in [("", []), (" with --records", ["--records"])]:
+            for n, label in [(1, "one worker"), (2, "two workers")]:
+                jobs[label + suffix] = partial(annotate, *archives, f"--direct_num_workers={n}", *flags)
+        turns = [[job() for job in jobs.values()] for _ in range(args.turns)]
 
-    best = [min(costs, key=lambda cost: cost.wall_seconds) for costs in zip(*turns, strict=True)]
-    loop, loops, one, two = best
+    best = [min(costs, key=lambda cost: cost.cpu_seconds) for costs in zip(*turns, strict=True)]
+    loop, one, two, *_ = best
     print(f"{n_pages:,} pages in {N_ARCHIVES} gzipped WARCs")
     for label, cost in zip(jobs, best, strict=True):
-        print(f"  {label:12}{cost.cpu_seconds:7.1f} s CPU{cost.wall_seconds:7.1f} s wall{cost.peak_mb:6} MB")
-    print(f"{'wall time, two loops / one':36}{loops.wall_seconds / loop.wall_seconds:6.2f}")
+        print(f"  {label:28}{cost.cpu_seconds:7.1f} s CPU{cost.wall_seconds:7.1f} s wall{cost.peak_mb:6} MB")
     for label, figure, goal in [
-        ("CPU time, one worker / plain loop", one.cpu_seconds / loop.cpu_seconds, 1.3),
-        ("CPU time, two workers / plain loop", two.cpu_seconds / loop.cpu_seconds, 1.3),
+        *(
+            (f"CPU time, {label} / plain loop", cost.cpu_seconds / loop.cpu_seconds, goal)
+            for label, cost, goal in zip([*jobs][1:], best[1:], cycle([1.2, 1.26]))
+        ),
         ("wall time, two workers / one", two.wall_seconds / one.wall_seconds, 0.6),
-        ("--help, seconds", asking, 0.3),
-        ("one page, seconds", one_page, 4),
+        ("--help, seconds", asking, 0.1),
+        ("one page, seconds", one_page, 3.2),
     ]:
-        print(f"{label:36}{figure:6.2f}   at most {goal:<4} {'met' if figure <= goal else 'MISSED'}")
-
-
-def at_once(commands: list[list[object]]) -> Cost:
-    """The command that ends last is charged with the CPU time of them all."""
-    with ThreadPoolExecutor(len(commands)) as pool:
-        costs = list(pool.map(measure, commands))
-    last = max(costs, key=lambda cost: cost.wall_seconds)
-    return replace(last, peak_mb=sum(cost.peak_mb for cost in costs))
+        print(f"{label:52}{figure:6.2f}   at most {goal:<4} {'met' if figure <= goal else 'MISSED'}")
 
 
 def write_archives(folder: Path, pages: list[Path], n_pages: int) -> list[Path]:

@@ -1,27 +1,30 @@
 """The job behind `annotate` and `score`: list, plan, convert what is not yet done, and sum up."""
 
 import time
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from itertools import chain, islice
 
 from apache_beam.options.pipeline_options import PipelineOptions, TestOptions
 
-from treegraft.models.crawled import label
+from treegraft.models.crawled import Page, label
 from treegraft.models.errors import JobFailed, UserError
 from treegraft.pipelines.claim import claim
 from treegraft.pipelines.local import is_local
 from treegraft.pipelines.runner import check_reach, run_pipeline, uses_processes, waits_for_job
-from treegraft.transforms import ConvertUnits, Judge, OutputFolder
+from treegraft.transforms import ConvertUnits, Judge, OutputFolder, files
 from treegraft.transforms.crawl.manifests import Manifest
 from treegraft.transforms.crawl.plan import Plan, make_plan
 from treegraft.transforms.crawl.summary import Summary, summarise
 from treegraft.transforms.crawl.units import Input, digest
 from treegraft.transforms.inputs import find_inputs
+from treegraft.transforms.reading import UnitReader
 
 PARALLEL_WEIGHT = 24 << 20
 """Below about this many bytes of HTML, starting workers costs more time than they save."""
+_N_FIRST_RECORDS = 12
 
 Watcher = Callable[[Plan, OutputFolder], AbstractContextManager[object]]
 """Is entered while a plan is carried out, to show progress."""
@@ -44,8 +47,7 @@ def run_crawl(
         first = plan = run.plan()
         planned = time.monotonic()
         while plan.retirements or plan.units:  # Only an archive inside an archive calls for a second round.
-            with watch(plan, folder):
-                run.carry_out(plan, options)
+            run.carry_out(plan, options, watch)
             if not waits_for_job(options):
                 return None
             plan = run.plan()
@@ -98,13 +100,14 @@ class _Run:
             self.inputs, self.manifests, present, settings, self.number, damaged=damaged, tried=self.tried
         )
 
-    def carry_out(self, plan: Plan, options: PipelineOptions) -> None:
+    def carry_out(self, plan: Plan, options: PipelineOptions, watch: Watcher) -> None:
         if options.view_as(TestOptions).dry_run and not waits_for_job(options):
             plan = replace(plan, retirements=[])
         parallel = len(plan.units) > 1 and sum(unit.weight for unit in plan.units) > PARALLEL_WEIGHT
         if uses_processes(options, parallel=parallel) or not is_local(options):
-            self.judge.warm_up()
-        with run_pipeline(options, parallel=parallel) as pipeline:
+            self.judge.warm_up(_first_pages(plan))
+        with ExitStack() as watching, run_pipeline(options, parallel=parallel) as pipeline:
+            watching.enter_context(watch(plan, self.folder))  # Its thread must start after the workers.
             pipeline | ConvertUnits(plan, self.judge, self.folder, fields=self.fields)
         self.tried.update(unit.id for unit in plan.units)
 
@@ -118,3 +121,10 @@ class _Run:
         paths = {file.path for file in self.inputs}
         wanted = (each for each in self.manifests if any(file.path in paths for file in each.unit.inputs))
         return [self.folder.narrow(manifest, paths) for manifest in wanted]
+
+
+def _first_pages(plan: Plan) -> Iterator[Page]:
+    """A few, unless they would have to be downloaded."""
+    units = (unit for unit in plan.units if files.is_local(unit.inputs[0].path))
+    items = islice(chain.from_iterable(map(UnitReader, units)), _N_FIRST_RECORDS)
+    return (item for item in items if isinstance(item, Page))

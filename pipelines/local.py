@@ -19,6 +19,7 @@ from apache_beam.runners.portability.fn_api_runner import fn_runner, worker_hand
 from apache_beam.runners.worker import data_plane
 
 from treegraft.models.errors import JobFailed
+from treegraft.pipelines.forking import Copy, copies
 
 _WORKER = """
 import gc, logging
@@ -26,7 +27,7 @@ gc.set_threshold(50_000)  # As in the command itself.
 logging.disable(logging.CRITICAL)
 logging.captureWarnings(True)
 from treegraft.pipelines.local import serve
-serve()
+serve(0)
 """
 
 
@@ -43,7 +44,8 @@ def local_runner(options: PipelineOptions, workers: int) -> Iterator[fn_runner.F
     direct.direct_num_workers = workers
     if workers > 1 and direct.direct_running_mode == "in_memory":
         direct.direct_running_mode = "multi_processing"  # Threads would share one core.
-    with _quiet(), _Crew(options).supervise():
+    n_processes = workers if direct.direct_running_mode == "multi_processing" else 0
+    with copies(n_processes, serve) as spare, _quiet(), _Crew(options, spare).supervise():
         yield fn_runner.FnApiRunner()
 
 
@@ -76,7 +78,8 @@ def _until_hang_up(owner: type, method: str) -> AbstractContextManager[object]:
 class _Crew:
     """The workers of one run. Beam would let the others work on, perhaps for hours, after one has failed."""
 
-    def __init__(self, options: PipelineOptions) -> None:
+    def __init__(self, options: PipelineOptions, spare: list[Copy]) -> None:
+        self.spare = spare
         # Beam would hand its workers empty options, and so no credentials for its file systems.
         self.options = json.dumps({"options": options.get_all_options(drop_default=True)}, default=str)
         self.workers: list[_Worker] = []
@@ -124,8 +127,10 @@ class _Worker(worker_handlers.GrpcWorkerHandler):
             "PIPELINE_OPTIONS": self.crew.options,
         }
         command = [sys.executable, "-P", "-c", _WORKER]
-        self.process = subprocess.Popen(
-            command, env=environment, stdin=subprocess.PIPE, start_new_session=True
+        self.process: Copy | subprocess.Popen[bytes] = (
+            self.crew.spare.pop().start(environment)
+            if self.crew.spare
+            else subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, start_new_session=True)
         )
         self.crew.workers.append(self)
         threading.Thread(target=self._watch, daemon=True).start()
@@ -143,19 +148,21 @@ class _Worker(worker_handlers.GrpcWorkerHandler):
     def close(self) -> None:
         self.closed.set()
         self.process.kill()
-        self.process.communicate()
+        if isinstance(self.process, subprocess.Popen):
+            self.process.communicate()
+        self.process.wait()
         super().close()
 
     def stop_worker(self) -> None:
         """Nothing is left to do after `close`."""
 
 
-def serve() -> None:
+def serve(lifeline: int) -> None:
     """Be a worker for as long as the driver lives: an orphan would go on writing beside the next run."""
     from apache_beam.runners.worker import sdk_worker_main
 
     def leave_with_driver() -> None:
-        os.read(sys.stdin.fileno(), 1)
+        os.read(lifeline, 1)
         os._exit(1)
 
     threading.Thread(target=leave_with_driver, daemon=True).start()

@@ -1,7 +1,7 @@
 """Carry out a plan, so that a job which is cut off at any point can be resumed."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -12,12 +12,14 @@ from treegraft.transforms.crawl import layout
 from treegraft.transforms.crawl.faults import is_fault
 from treegraft.transforms.crawl.manifests import Manifest
 from treegraft.transforms.crawl.outputs import Outputs
-from treegraft.transforms.crawl.pages import Revisit
+from treegraft.transforms.crawl.pages import Item, Revisit
 from treegraft.transforms.crawl.plan import Plan
 from treegraft.transforms.crawl.units import Unit, digest
 from treegraft.transforms.folder import OutputFolder
 from treegraft.transforms.judges import Judge
 from treegraft.transforms.reading import UnitReader
+
+_RUN_ITEMS, _RUN_BYTES = 32, 1 << 20
 
 
 class ConvertUnits(beam.PTransform[Any, Any]):
@@ -52,6 +54,18 @@ def _stored_units(path: str, folder: OutputFolder) -> Iterator[Unit]:
     return (Unit.from_json(json.loads(line)) for line in folder.read(path).splitlines())
 
 
+def _runs(items: Iterable[Item]) -> Iterator[list[Item]]:
+    run: list[Item] = []
+    size = 0
+    for item in items:
+        run.append(item)
+        size += len(item.html) if isinstance(item, Page) else 0
+        if len(run) == _RUN_ITEMS or size > _RUN_BYTES:
+            yield run
+            run, size = [], 0
+    yield run
+
+
 class _ConvertUnit(beam.DoFn):
     """A runner may give it a unit again, even while the first attempt is still at work."""
 
@@ -72,12 +86,17 @@ class _ConvertUnit(beam.DoFn):
             self.folder.record(done)
         yield unit.id
 
+    def _judged(self, items: Iterable[Item]) -> Iterator[tuple[Item, Any]]:
+        """Some pages are read, then judged, then written, so each step stays in the CPU's caches."""
+        for run in _runs(items):
+            yield from [(item, isinstance(item, Page) and self.result_of(item)) for item in run]
+
     def _convert(self, intent: Manifest, write: Callable[[str, bytes], None]) -> Manifest:
         reader, again = UnitReader(intent.unit), set()
         outputs = Outputs(intent.part, write, fields=self.fields)
-        for item in reader:
+        for item, result in self._judged(reader):
             if isinstance(item, Page):
-                outputs.add_page(item, result := self.result_of(item))
+                outputs.add_page(item, result)
                 if self.judge.records:
                     outputs.add_records(self.judge.records, item, result)
                 if is_fault(result.reason):

@@ -1,6 +1,7 @@
 """What is to be done with each page, in a form small enough to send to every worker."""
 
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
@@ -67,10 +68,11 @@ class Judge:
             function = partial(_annotate, models, self.min_suitability)
         return partial(self._judge, function, first)
 
-    def warm_up(self) -> None:
+    def warm_up(self, pages: Iterable[Page]) -> None:
         """Compile the kernels into their cache on disk, or else each worker would compile them for itself."""
         for path in self.paths:
             check_installation(_load(self.task, path))
+        deque(map(self.load(), pages), maxlen=0)
 
     def _judge(self, function: Callable[[Page], Result], first: Model | Ontology, page: Page) -> Result:
         try:

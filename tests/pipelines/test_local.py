@@ -114,3 +114,13 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there are workers forked")
+@pytest.mark.parametrize(("has_thread", "seen"), [(False, "True"), (True, "False")])
+def test_workers_are_copies_of_the_driver_unless_it_has_threads(has_thread, seen):
+    thread = "threading.Thread(target=time.sleep, args=[600], daemon=True).start()"
+    preamble = f"import sys, threading, time; sys.mark = 1; {thread if has_thread else ''}"
+    program = preamble + TWO_WORKERS.format(action="raise UserError(hasattr(sys, 'mark'))")
+    finished = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120)
+    assert finished.stderr == f"UserError('{seen}')\n"

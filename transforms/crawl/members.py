@@ -39,7 +39,7 @@ class GzipMember(Member):
 
     def readinto(self, buffer: Any) -> int:
         while not (self.ended or self.corrupt):
-            packed = self.inflater.unconsumed_tail or self.file.read(1 << 12)
+            packed = self.inflater.unconsumed_tail or self.file.read(1 << 14)
             try:
                 data = self.inflater.decompress(packed, len(buffer))
             except zlib.error:
