@@ -43,8 +43,6 @@ REGULAR = (0.35, 0.7)
 """The rates of familiar tag paths below which the examples share no template, and above which they do."""
 MANY_SITES = 0.3
 """Up to this regularity, the examples are of many sites."""
-ENOUGH_FOR_HALVES = 16
-"""Fewer examples are too few to halve."""
 UNTRIED = 0.5
 """Every rate is smoothed by this many trials, half of which fail, so that no trait is ever certain."""
 
@@ -62,14 +60,10 @@ HOPELESS = -4.0
 NEVER = -60.0
 """The log-odds of what the examples rule out: a value in the site's frame, or from another kind of slot."""
 
-BACKED = 2.0
-"""What an arc gains where a site's data agrees with it, and loses where it does not."""
-WHOLE_GAIN = 1.5
-"""A model of many sites scores an arc by its log-odds as a whole, which the penalty has made too shy."""
-WHOLE_SHIFTS = (1.5, 2.25)
-"""They make up for the grammar, which charges again for a value's rarity: most for that of a scarce field."""
-POOLED = 0.3
-"""How far such an arc moves towards the mean of its group: a new site treats a field's values alike."""
+POOLED = 0.5
+"""A new site treats a field's values alike, so an arc also gains this share of its group's log-odds."""
+WHOLE_SHIFT = 1.5
+"""It makes up for the grammar, which charges again for a value's rarity."""
 
 # The decoder. The prior is fitted through it, and so makes up for other choices of these two.
 GRAMMAR_WEIGHT = 0.3

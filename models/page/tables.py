@@ -102,6 +102,12 @@ class Page:
         return self.leaves["start"].tolist(), self.leaves["end"].tolist()
 
     @cached_property
+    def attribute_columns(self) -> tuple[Array, Array]:
+        """The attributes' starts, which ascend, and their keys."""
+        slots = self.slots.compress(self.slots["kind"] == ATTRIBUTE)
+        return slots["start"].astype(np.int64), slots["key"]
+
+    @cached_property
     def data_slots(self) -> dict[int, list[tuple[int, int]]]:
         """By key, the range of the source of each value of the embedded data."""
         ranges: dict[int, list[tuple[int, int]]] = {}

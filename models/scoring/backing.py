@@ -1,14 +1,15 @@
 """In a model of one site, the text and the embedded data back each other up.
 
 A witness there had its field's value in nearly every example. The examples show the value in the text, so a
-likely arc there wins any conflict, though it is less sure for it.
+likely arc there wins any conflict, though it is less sure for it. A value that the data contradicts costs as
+much as a missing one, and one that it confirms gains that much.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from treegraft.models.constants import BACKED, DECISIVE, NEVER
+from treegraft.models.constants import DECISIVE, MISSING, NEVER
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.kernel import Array
 from treegraft.models.scoring.observer import Observed
@@ -24,9 +25,8 @@ def backing(arcs: Array, observed: Observed, grammar: Grammar, plans: Sequence[V
     judged = np.flatnonzero(np.isin(arcs["terminal"], list(terminals)) & ~is_witness(arcs, observed, plans))
     for number, value in zip(judged.tolist(), values_of(arcs[judged], observed, plans), strict=True):
         own = int(arcs["terminal"][number])
-        gains[number] = (
-            BACKED if (own, gist(value)) in claimed else -BACKED * (grammar.terminals[own] in grammar.single)
-        )
+        is_single = grammar.terminals[own] in grammar.single
+        gains[number] = MISSING if (own, gist(value)) in claimed else -MISSING * is_single
     return gains
 
 

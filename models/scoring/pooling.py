@@ -1,8 +1,9 @@
 """The final scores of a model of many sites, which owe nothing to the shipped prior.
 
-On a new site the log-odds of the wholes rank a field's arcs well, but are often all too low. So the arcs of a
-repeated field move towards their group's mean, and are lifted until the best group is likely, as far as the
-examples all have the field. It is read from the text or from the data, whichever has that group, not both.
+On a new site the log-odds of the wholes rank a field's arcs well, but are often all too low. So an arc also
+gains from its group's mean, and a field's arcs are lifted until its best group is likely, as far as the
+examples all have the field. A small group's mean is doubted, as by a standard error. The field is read from
+the text or from the data, whichever has that group, not both.
 
 A scarce field, such as an author, has no groups to go by. It takes each value once, from its best place.
 """
@@ -11,7 +12,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from treegraft.models.constants import HOPELESS, MISSING, NEVER, POOLED, WHOLE_GAIN, WHOLE_SHIFTS
+from treegraft.models.constants import HOPELESS, NEVER, POOLED, WHOLE_SHIFT
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.page.tables import TEXT
@@ -19,8 +20,6 @@ from treegraft.models.scoring.groups import cuts_of, greatest, holders_of, paire
 from treegraft.models.scoring.observer import Observed
 from treegraft.models.values.plan import ValuePlan
 from treegraft.models.values.readings import gist
-
-SEVERAL = 3
 
 
 def pooled_scores(
@@ -35,22 +34,23 @@ def pooled_scores(
     if not len(arcs):
         return odds
     nodes, pieces, own = observed.page.nodes, observed.observations, arcs["terminal"].astype(np.int64)
-    holders, looks = _looks(nodes, pieces, arcs)
-    groups, sources = (
-        paired(looks, own),
-        paired(own, (pieces["kind"].take(arcs["first"]) == TEXT).astype(np.int64)),
+    (holders, looks), is_scarce = (
+        _looks(nodes, pieces, arcs),
+        np.array([plan.is_scarce for plan in plans])[own],
     )
+    groups = paired(looks, own)
     best = greatest(paired(groups, holders), odds)
     sizes = total(groups, odds == best)
     means = total(groups, odds * (odds == best)) / sizes
-    merits = means - MISSING * (sizes < SEVERAL)
+    merits = np.where(is_scarce, odds, means + HOPELESS / np.sqrt(sizes))
     leading = greatest(paired(own, own), merits)
-    lifts = (1 - leading).clip(0, -HOPELESS) * importance[own]
-    pooled = odds + POOLED * (means - best) + lifts + NEVER * (greatest(sources, merits) < leading)
-    is_scarce = np.array([plan.is_scarce for plan in plans])[own]
+    lifts = (-leading).clip(0, -HOPELESS) * importance[own]
+
+    sources = paired(own, (pieces["kind"].take(arcs["first"]) == TEXT).astype(np.int64))
     may_repeat = np.array([symbol not in grammar.single for symbol in grammar.terminals])
-    alone = odds + NEVER * _is_echo(arcs, odds, is_scarce & (odds > HOPELESS) & may_repeat[own], observed)
-    scores: Array = WHOLE_GAIN * np.where(is_scarce, alone, pooled) + np.take(WHOLE_SHIFTS, is_scarce)
+    is_echo = _is_echo(arcs, odds, is_scarce & (odds > HOPELESS) & may_repeat[own], observed)
+    alone = odds + lifts + NEVER * np.where(is_scarce, is_echo, greatest(sources, merits) < leading)
+    scores: Array = alone + POOLED * (alone + (means - best) * ~is_scarce) + WHOLE_SHIFT
     return scores
 
 

@@ -13,7 +13,7 @@ from importlib import resources
 import msgspec
 import numpy as np
 
-from treegraft.models.constants import ENOUGH_FOR_HALVES, MANY_SITES
+from treegraft.models.constants import MANY_SITES
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.scoring.traits import Traits
 
@@ -52,8 +52,8 @@ class Prior:
 def circumstances(regularity: float, traits: Traits, is_document: bool, is_single: bool) -> list[float]:
     """Those of a field. It `is_single` if the schema allows it only once."""
     is_old, few, kinds = traits.are_of_format_1, 1 / traits.n_examples, (not is_single, is_single)
-    if is_old:
-        regularity = float(regularity > MANY_SITES or traits.n_examples < ENOUGH_FOR_HALVES)
+    if is_old:  # Format 1 fitted in halves from 16 examples on.
+        regularity = float(regularity > MANY_SITES or traits.n_examples < 16)
     general = [*((1 - regularity) * kind for kind in kinds), regularity * is_document]
     of_site = [regularity * (not is_document) * kind for kind in kinds]
     today = [1, *general, *(kind * size for kind in of_site for size in (few, 1 - few))]

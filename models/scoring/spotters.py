@@ -1,4 +1,8 @@
-"""Spot the `form`s of `properties.toml` in a page's text."""
+"""Spot the `form`s of `properties.toml` in a page's text.
+
+These only propose arcs, and so take in more than `scoring.forms`, which is sure of a value's tokens: a sum
+across leaves or beside a currency's name, and a date without a year or with its weekday and time.
+"""
 
 import re
 from bisect import bisect_right

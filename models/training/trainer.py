@@ -10,7 +10,6 @@ import numpy as np
 from treegraft.models.annotator import Annotator
 from treegraft.models.constants import (
     CUT_L2,
-    ENOUGH_FOR_HALVES,
     GRAMMAR_WEIGHT,
     HALF_L2,
     LABEL_L2,
@@ -40,6 +39,7 @@ from treegraft.models.training.notices import Unfound, check_learnable, list_unf
 from treegraft.models.training.placing import Placing, learn_placing, list_unlabelled
 from treegraft.models.training.revealing import with_reveals
 from treegraft.models.training.signing import signed
+from treegraft.models.training.sites import MANY
 from treegraft.models.training.sourcing import with_data
 from treegraft.models.training.structure import Fact, by_topic, count_structure, plan_writing, usage_of
 from treegraft.models.training.unlabelled import Unlabelled
@@ -126,7 +126,7 @@ def fit_annotator(
             lesson.grammar, plan, classifiers, task.validator, task.ontology, census.template, census.traits
         )
 
-    if regularity > MANY_SITES or lesson.n_examples < ENOUGH_FOR_HALVES:
+    if regularity > MANY_SITES or lesson.n_examples < 2 * MANY:  # Each half must be of many sites.
         return annotator(*backend.fit_each(labels, joins, spans)), None
     labels = labels[0], Problem(n_labels, HALF_L2)
     return fit_in_halves(lesson, annotator(none, none, backend.fit(*spans)), labels, joins, backend)

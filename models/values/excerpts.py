@@ -38,8 +38,8 @@ class Excerpt:
         """That of its slot."""
         if self.end <= self.page.n_chars:
             return 0
-        slots = self.page.slots
-        return int(slots["key"][(slots["start"] <= self.start) & (self.start < slots["end"])][0])
+        starts, keys = self.page.attribute_columns
+        return int(keys[starts.searchsorted(self.start, "right") - 1])
 
     @cached_property
     def amount(self) -> Amount | None:
