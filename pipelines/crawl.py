@@ -106,7 +106,8 @@ class _Run:
         parallel = len(plan.units) > 1 and sum(unit.weight for unit in plan.units) > PARALLEL_WEIGHT
         if uses_processes(options, parallel=parallel) or not is_local(options):
             self.judge.warm_up(_first_pages(plan))
-        with ExitStack() as watching, run_pipeline(options, parallel=parallel) as pipeline:
+        running = run_pipeline(options, parallel=parallel, rehearsals=self.judge.rehearsals())
+        with ExitStack() as watching, running as pipeline:
             watching.enter_context(watch(plan, self.folder))  # Its thread must start after the workers.
             pipeline | ConvertUnits(plan, self.judge, self.folder, fields=self.fields)
         self.tried.update(unit.id for unit in plan.units)

@@ -25,6 +25,7 @@ from apache_beam.options.pipeline_options import (
 )
 
 from treegraft.models.errors import JobFailed, UserError
+from treegraft.models.rehearsal import EVERYTHING, Rehearsal
 from treegraft.pipelines.flags import check_flags, value_of
 from treegraft.pipelines.flink import adapt_to_flink
 from treegraft.pipelines.local import is_local, local_runner
@@ -72,12 +73,16 @@ def check_reach(options: PipelineOptions, paths: Iterable[str]) -> None:
 
 
 @contextmanager
-def run_pipeline(options: PipelineOptions, *, parallel: bool = True) -> Iterator[beam.Pipeline]:
+def run_pipeline(
+    options: PipelineOptions, *, parallel: bool = True, rehearsals: Iterable[Rehearsal] = EVERYTHING
+) -> Iterator[beam.Pipeline]:
     """Yield an empty pipeline, and run it to its end when the block is left.
 
     Locally it runs on all cores or, if not `parallel`, in this process, which saves the seconds that
     workers take to start. `--direct_num_workers` overrules both. A `UserError` raised by a worker is
     raised here as it was, and a full disk or a dead worker as `JobFailed`.
+
+    A cluster's workers are sent all that has been compiled once the `rehearsals` have run.
     """
     options = copy.deepcopy(options)
     with ExitStack() as stack:
@@ -95,18 +100,21 @@ def run_pipeline(options: PipelineOptions, *, parallel: bool = True) -> Iterator
                 adapt_to_flink(pipeline.options, scratch)
             elif _runs_on("spark", options) and not options.view_as(PortableOptions).job_endpoint:
                 keep_job_server_on_loopback(pipeline.options)
-            _ship_package(pipeline.options, scratch)
         with _plain_errors(), pipeline:
             yield pipeline
+            if runner is None:
+                _ship_package(pipeline.options, scratch, rehearsals)
 
 
 def _runs_on(name: str, options: PipelineOptions) -> bool:
     return name in (options.view_as(StandardOptions).runner or "").lower()
 
 
-def _ship_package(options: PipelineOptions, folder: str) -> None:
+def _ship_package(options: PipelineOptions, folder: str, rehearsals: Iterable[Rehearsal]) -> None:
     setup = options.view_as(SetupOptions)
     if not setup.setup_file and options.view_as(PortableOptions).environment_type != "LOOPBACK":
+        for rehearse in rehearsals:
+            rehearse()
         setup.extra_packages = [*(setup.extra_packages or ()), build_wheel(folder)]
 
 

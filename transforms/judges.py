@@ -1,7 +1,7 @@
 """What is to be done with each page, in a form small enough to send to every worker."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
@@ -11,6 +11,7 @@ from treegraft.models.crawled import Page
 from treegraft.models.errors import JobFailed
 from treegraft.models.model import Model
 from treegraft.models.ontology import Ontology
+from treegraft.models.rehearsal import Rehearsal, rehearsal_for
 from treegraft.models.result import Result
 from treegraft.models.suitability.ontology_only import score_page
 from treegraft.transforms import files
@@ -73,6 +74,9 @@ class Judge:
         for path in self.paths:
             check_installation(_load(self.task, path))
         deque(map(self.load(), pages), maxlen=0)
+
+    def rehearsals(self) -> Iterator[Rehearsal]:
+        return (rehearsal_for(_load(self.task, path)) for path in self.paths)
 
     def _judge(self, function: Callable[[Page], Result], first: Model | Ontology, page: Page) -> Result:
         try:

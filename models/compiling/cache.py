@@ -47,6 +47,7 @@ class Cache(caching.FunctionCache):
         super().__init__(function)
         # numba notices edits to a kernel's own file only, but copies in callees and constants from others.
         self._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename))
+        self._compiled: dict[Any, Any] = {}  # The disk may not have taken them.
         _caches.append(self)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
@@ -61,17 +62,20 @@ class Cache(caching.FunctionCache):
             return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
+        self._compiled[sig] = data
         with suppress(OSError):
             super().save_overload(sig, data)
 
     def portable_files(self) -> Iterator[tuple[str, bytes]]:
         codegen = cpu_target.target_context.codegen()
+        results = {sig: self._impl.reduce(data) for sig, data in self._compiled.items()}
         with suppress(Exception):  # Workers compile what is damaged here.
             for key in self._cache_file._load_index():
-                if key == self._index_key(key[0], codegen):
-                    library, *rest = self._cache_file.load(key)
-                    if portable := for_any_cpu(library):
-                        yield self._shipped_name(key[0]), dumps((portable, *rest))
+                if key == self._index_key(key[0], codegen) and key[0] not in results:
+                    results[key[0]] = self._cache_file.load(key)
+        for sig, (library, *rest) in ((sig, each) for sig, each in results.items() if each):
+            if portable := for_any_cpu(library):
+                yield self._shipped_name(sig), dumps((portable, *rest))
 
     def _load_shipped(self, sig: Any, target_context: Any) -> Any:
         if SHIPPED.is_dir() and (path := SHIPPED / self._shipped_name(sig)).exists():

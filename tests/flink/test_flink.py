@@ -1,5 +1,6 @@
 """Each pipeline gives on Flink what it gives on the local runner."""
 
+import os
 import signal
 import subprocess
 import time
@@ -9,10 +10,11 @@ import psutil
 import pytest
 
 from tests.crawls import COMMAND, PROSE, catalogue, filler, packed, results, run_apart, site, write
+from treegraft.models.rehearsal.pages import variants
 
 
-def succeed(*arguments):
-    finished = run_apart(*arguments)
+def succeed(*arguments, **options):
+    finished = run_apart(*arguments, **options)
     assert finished.returncode == 0, finished.stderr
 
 
@@ -33,15 +35,20 @@ def test_annotate_and_its_rerun(embedded, demo_model, crawl, tmp_path):
     assert len(results(tmp_path / "flink")[1]) == 132
 
 
+@pytest.mark.parametrize("command", ["annotate", "score"])
 def test_each_slot_has_a_worker_process_that_compiles_nothing(
-    embedded, worker_pool, demo_model, crawl, tmp_path
+    command, embedded, worker_pool, demo_model, crawl, tmp_path
 ):
+    """Nothing has run on the driver, and some pages need kernels that the others do not."""
     flags, workers, cache = worker_pool
-    arguments = ["score", "--model", demo_model, "--input", crawl, "--output"]
+    write(crawl, {f"odd{n}.html": html.encode() for n, html in enumerate(variants(catalogue(1).decode()))})
+    arguments = [command, "--model", demo_model, "--input", crawl, "--output"]
     three_cores = "--job_server_jvm_property=-XX:ActiveProcessorCount=3"  # Beam leaves one to Java.
-    succeed(*arguments, tmp_path / "flink", *embedded, *flags, three_cores)
+    cold = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cold")}
+    succeed(*arguments, tmp_path / "flink", *embedded, *flags, three_cores, env=cold)
     succeed(*arguments, tmp_path / "local")
     assert results(tmp_path / "flink") == results(tmp_path / "local")
+    assert list((tmp_path / "cold").rglob("*.nbc"))
     assert len(workers) >= 2 and cache.is_dir() and not list(cache.rglob("*.nbc"))
 
 

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_softmax
 
 from treegraft.models.evaluation.baselines.fragments import SKIP
 from treegraft.models.hashing import name_hash
@@ -69,5 +68,6 @@ def _fit(pages: Labelled, n_labels: int) -> Weights:
 
 
 def _log_probabilities(features: Array, weights: Weights) -> Array:
-    odds = log_odds(features, weights.table, weights.rows).astype(np.float64)
-    return log_softmax(np.pad(odds, ((0, 0), (1, 0))), axis=1)
+    odds = np.pad(log_odds(features, weights.table, weights.rows).astype(np.float64), ((0, 0), (1, 0)))
+    logs: Array = odds - np.logaddexp.reduce(odds, axis=1, keepdims=True)
+    return logs

@@ -4,7 +4,6 @@ import heapq
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import logsumexp
 
 from treegraft.models.evaluation.baselines.fragments import SKIP
 from treegraft.models.kernel import Array
@@ -42,7 +41,7 @@ def marginals(steps: Array) -> Array:
     """log p(y_i | x) under a Markov model. Each step is normalised, so the forward pass suffices."""
     forward, result = _start(steps), np.empty(steps.shape[:2])
     for at, step in enumerate(steps):
-        forward = result[at] = logsumexp(forward[:, None] + step, axis=0)
+        forward = result[at] = np.logaddexp.reduce(forward[:, None] + step, axis=0)
     return result
 
 
