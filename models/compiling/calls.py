@@ -1,5 +1,6 @@
 """Short intermediate code for calls: of other kernels, and of the built-in functions of numbers."""
 
+import operator
 from functools import partial, reduce
 from typing import Any
 
@@ -49,6 +50,24 @@ def of_numbers(typing_context: Any, function: Any, kinds: Any) -> tuple[Any, Cod
     if function in (min, max) and len(kinds) > 1:
         return typing_context.unify_types(*kinds), partial(_extreme, "<" if function is min else ">")
     return None
+
+
+def membership(function: Any, kinds: Any) -> Code | None:
+    """For `in` with a tuple of signed integers."""
+    is_tuple = function is operator.contains and isinstance(kinds[0], types.BaseTuple)
+    is_signed = is_tuple and all(
+        isinstance(each, types.Integer) and each.signed for each in (*kinds[0], kinds[1])
+    )
+    return _is_member if is_signed else None
+
+
+def _is_member(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    members = zip(cgutils.unpack_tuple(builder, values[0]), signature.args[0], strict=True)
+    sought = context.cast(builder, values[1], signature.args[1], types.int64)
+    matches = [
+        builder.icmp_signed("==", context.cast(builder, *each, types.int64), sought) for each in members
+    ]
+    return reduce(builder.or_, matches, cgutils.false_bit)
 
 
 def _extreme(order: str | None, context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -1,13 +1,66 @@
-"""Remember the type of each call. numba works it out in each round of inference, and again to lower it."""
+"""Infer each type once. numba does so anew in each round until none changes, and again to lower a call."""
 
 from typing import Any, NamedTuple
 
-from numba.core import types, typing
+from numba.core import errors, typeinfer, types, typing
 from numba.core.datamodel import models, register_default
 from numba.core.targetconfig import ConfigStack
 
 from treegraft.models.compiling.arrays import Code, allocation
 from treegraft.models.compiling.calls import of_numbers
+
+
+def infer_types(state: Any) -> None:
+    inferer = typeinfer.TypeInferer(state.typingctx, state.func_ir, errors.WarningsFixer(errors.NumbaWarning))
+    inferer.typevars, inferer.constraints = _Variables(state.typingctx), _Constraints()
+    with state.typingctx.callstack.register(state.targetctx.target, inferer, state.func_id, state.args):
+        for number, (name, kind) in enumerate(zip(state.func_ir.arg_names, state.args, strict=True)):
+            inferer.seed_argument(name, number, kind)
+        for name, kind in state.locals.items():
+            inferer.seed_type(name, kind)
+        if state.return_type is not None:
+            inferer.seed_return(state.return_type)
+        inferer.build_constraint()
+        inferer.propagate()
+        state.typemap, state.return_type, state.calltypes = inferer.unify()
+
+
+class _Variables(typeinfer.TypeVarMap):
+    """`seen` has each variable that was asked for, with the type that it had at first."""
+
+    def __init__(self, context: Any) -> None:
+        self.set_context(context)
+        self.seen: dict[Any, Any] = {}
+
+    def __getitem__(self, name: str) -> Any:
+        variable = super().__getitem__(name)
+        self.seen.setdefault(variable, variable.type)
+        return variable
+
+
+class _Constraints(typeinfer.ConstraintNetwork):
+    """One is applied again only if a type has changed that it saw, but for the one that it gave."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._seen: dict[Any, dict[Any, Any]] = {}
+
+    def propagate(self, inferer: Any) -> list[Exception]:
+        failures: list[Exception] = []
+        for constraint in self.constraints:
+            seen = self._seen.get(constraint)
+            if not seen or any(variable.type is not kind for variable, kind in seen.items()):
+                seen = self._seen[constraint] = inferer.typevars.seen = {}
+                try:
+                    constraint(inferer)
+                except (errors.TypingError, errors.ForceLiteralArg) as error:
+                    failures.append(error)
+                    seen.clear()
+                target = getattr(constraint, "dst", None) or getattr(constraint, "target", None)
+                inferer.typevars.seen = {}
+                if isinstance(target, str) and (given := inferer.typevars[target]) in seen:
+                    seen[given] = given.type
+        return failures
 
 
 class TypingContext(typing.Context):
@@ -34,19 +87,25 @@ class TypingContext(typing.Context):
 
 
 class _Function(types.Function):
+    """Its code differs by whether the caller counts references."""
+
     def __init__(self, templates: Any) -> None:
         super().__init__(templates)
-        self._calls: dict[Any, Any] = {}
+        self._signatures: dict[Any, Any] = {}
+        self._keys: dict[Any, Any] = {}
 
     def augment(self, other: Any) -> Any:
         return _Function(self.templates + other.templates)
 
     def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
-        call = ConfigStack().top().nrt, *args, *dict(kws).items()
-        if call not in self._calls:
-            self._calls[call] = self._resolve(context, args, kws)
-        signature, self._impl_keys[signature.args] = self._calls[call]
-        return signature
+        counts = ConfigStack().top().nrt
+        if (call := (counts, *args, *dict(kws).items())) not in self._signatures:
+            signature, key = self._resolve(context, args, kws)
+            self._signatures[call], self._keys[counts, signature.args] = signature, key
+        return self._signatures[call]
+
+    def get_impl_key(self, sig: Any) -> Any:
+        return self._keys[ConfigStack().top().nrt, sig.args]
 
     def _resolve(self, context: Any, args: Any, kws: Any) -> tuple[Any, Any]:
         """A signature, and the key of its code."""
@@ -54,7 +113,7 @@ class _Function(types.Function):
         if args and not kws and (own := allocation(function, args) or of_numbers(context, function, args)):
             return own[0](*map(types.unliteral, args)), _Own(own[1])
         signature = super().get_call_type(context, args, kws)
-        return signature, self._impl_keys[signature.args]
+        return signature, super().get_impl_key(signature)
 
 
 class _Own(NamedTuple):
@@ -63,7 +122,7 @@ class _Own(NamedTuple):
 
 def own_code(function: Any, signature: Any) -> Code | None:
     """For a call that was typed here and not by numba."""
-    key = function._impl_keys.get(signature.args) if isinstance(function, _Function) else None
+    key = function.get_impl_key(signature) if isinstance(function, _Function) else None
     return key.code if isinstance(key, _Own) else None
 
 

@@ -13,6 +13,7 @@ from numba.core.target_extension import target_override
 from numba.core.targetconfig import ConfigStack
 
 from treegraft.models.collector import collector_paused
+from treegraft.models.compiling.inference import infer_types
 from treegraft.models.compiling.linking import Executable, Library
 from treegraft.models.compiling.lowering import Lower
 
@@ -33,7 +34,7 @@ class Compiler(compiler.Compiler):
             return super()._compile_core()
         with ConfigStack().enter(state.flags.copy()):
             _translate(state)
-            _infer_types(state)
+            _specialise(state)
             _run(state, _Lowering, typed_passes.NoPythonBackend)
         return state.cr
 
@@ -61,8 +62,8 @@ def _translate(state: Any) -> None:
     state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
 
 
-def _infer_types(state: Any) -> None:
-    _run(state, typed_passes.NopythonTypeInference)
+def _specialise(state: Any) -> None:
+    infer_types(state)
     state.func_ir = typed_passes.PreLowerStripPhis()._strip_phi_nodes(state.func_ir)
     state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
     _run(state, typed_passes.InlineOverloads)

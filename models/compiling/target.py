@@ -5,7 +5,6 @@ from functools import cache, cached_property, partial
 from typing import Any
 
 from numba.core import compiler, cpu, dispatcher, registry, target_extension, types
-from numba.core.base import _wrap_impl
 
 from treegraft.models.compiling import arrays, calls, plainer
 from treegraft.models.compiling.inference import TypingContext, own_code
@@ -28,8 +27,15 @@ class _Context(cpu.CPUContext):
         self.install_registry(next(iter(self._registries)))  # Intrinsics go there as they are typed.
 
     def get_function(self, fn: Any, sig: Any, _firstcall: bool = True) -> Any:
-        code = arrays.access(getattr(fn, "typing_key", fn), sig.args) or own_code(fn, sig)
-        return _wrap_impl(code, self, sig) if code else super().get_function(fn, sig, _firstcall)
+        function = getattr(fn, "typing_key", fn)
+        code = (
+            arrays.access(function, sig.args)
+            or calls.membership(function, sig.args)
+            or own_code(fn, sig.as_function())
+        )
+        if code:
+            return lambda builder, values, loc=None: code(self, builder, sig, values)
+        return super().get_function(fn, sig, _firstcall)
 
     def insert_user_function(self, func: Any, fndesc: Any, libs: Any = ()) -> None:
         self._defns[func].append(partial(calls.call, fndesc, libs), fndesc.argtypes)

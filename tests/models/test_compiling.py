@@ -63,7 +63,7 @@ def test_new_arrays():
 
 @tight
 def extremes(first, second):
-    return min(first, second), max(first, second, 1), int(second)
+    return min(first, second), max(first, second, 1), int(second), first in (2, -4)
 
 
 def test_extremes():
