@@ -1,25 +1,25 @@
 """Each page is read in a process of its own, which is stopped if it takes too much memory or CPU time."""
 
-import subprocess
+import multiprocessing
 import sys
 
+import psutil
 import pytest
 
-from treegraft.models.page import read_page
-
-PROGRAM = """
-import resource, sys
 from treegraft.models.errors import OverLimit
 from treegraft.models.page import read_page
 
-read_page("<p>")
-resource.setrlimit(resource.RLIMIT_DATA, (1500 << 20,) * 2)
-resource.setrlimit(resource.RLIMIT_CPU, (int(resource.getrusage(resource.RUSAGE_SELF).ru_utime) + 10,) * 2)
-try:
-    print(len(read_page(sys.stdin.buffer.read()).leaves), "leaves")
-except OverLimit as error:
-    print(error)
-"""
+
+def read_within_limits(make, answers):
+    import resource
+
+    html = make()
+    resource.setrlimit(resource.RLIMIT_DATA, (psutil.Process().memory_info().data + (1200 << 20),) * 2)
+    resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+    try:
+        answers.put(f"{len(read_page(html).leaves)} leaves")
+    except OverLimit as error:
+        answers.put(str(error))
 
 
 def numbered(form, count):
@@ -49,8 +49,11 @@ PAGES = {
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
 @pytest.mark.parametrize(("make", "outcome"), PAGES.values(), ids=PAGES)
 def test_a_huge_page_is_dealt_with_quickly(make, outcome):
-    read_page("<p>")  # Compiles the kernels once, for every process.
-    run = subprocess.run(
-        [sys.executable, "-c", PROGRAM], input=make(), capture_output=True, text=True, timeout=120
-    )
-    assert outcome in run.stdout, (run.returncode, run.stderr[-300:])
+    read_page("<table><tr><td><a href=x>x")  # Compiles the kernels once, for every process.
+    context = multiprocessing.get_context("fork")
+    answers = context.SimpleQueue()
+    process = context.Process(target=read_within_limits, args=(make, answers))
+    process.start()
+    process.join(120)
+    process.kill()
+    assert process.exitcode == 0 and outcome in answers.get()
