@@ -66,15 +66,25 @@ def _in_utf8(html: bytes | str, url: str | None, content_type: str | None) -> by
 
 
 def _is_utf8(data: bytes) -> bool:
-    """Most of a page is ASCII, so only the words that are not, and the one after each, are decoded."""
-    words = np.frombuffer(data, np.uint64, len(data) // 8)
-    is_odd = (words & 0x8080808080808080) != 0
-    is_odd[1:] |= is_odd[:-1]
+    words = np.frombuffer(data, np.int64, len(data) // 8)
+    kept = np.empty_like(words)
     try:
-        (words.compress(is_odd).tobytes() + data[words.nbytes :]).decode()
+        (kept[: _without_ascii(words, kept)].tobytes() + data[words.nbytes :]).decode()
     except UnicodeDecodeError:
         return False
     return True
+
+
+@tight
+def _without_ascii(words: Array, kept: Array) -> int:
+    """Keep the words of eight bytes that are not all ASCII, and the one after each. Returns their number."""
+    size, was_odd = 0, False
+    for word in words:
+        is_odd = word & ~0x7F7F7F7F7F7F7F7F != 0
+        if is_odd or was_odd:
+            kept[size], size = word, size + 1
+        was_odd = is_odd
+    return size
 
 
 def _parsed(html: bytes, wanted: int, url: str | None, paths: tuple[int, ...], truncated: bool) -> Page:

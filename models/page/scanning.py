@@ -12,6 +12,7 @@ from treegraft.models.page.markup import CHARACTERS, END_TAG, TAG_ATTRIBUTE
 from treegraft.models.page.tables import ATTRIBUTE, BLOCK_BREAK, EMPTY, LINE_BREAK, SPACE, TEXT, TOUCHING
 
 BLANK, NEWLINE = b" \n"
+_INDENTATION = sum(1 << char for char in b" \t\n")
 BYTES_PER_EVENT = 6
 """About what a tag or an attribute's name takes in a page."""
 MAX_CLASS_WORDS = 8
@@ -127,6 +128,8 @@ def _read_text(data: Array, event: Record, cursor: Record, nodes: Array, slots: 
     preformatted = nodes[cursor.node].preformatted
     at, stop, size, gap = int(np.int64(event.start)), int(np.int64(event.end)), cursor.n_chars, cursor.gap
     start = end = -1
+    while at < stop and not preformatted and _INDENTATION >> min(data[np.uint64(at)], 63) & 1:
+        at, gap = at + 1, max(gap, SPACE)
     while at < stop:
         at, char = decoded(data, at, stop)
         blank = is_blank(char)
