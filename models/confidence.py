@@ -7,7 +7,7 @@ alone is overconfident: the chart is pruned, and a model that is wrong about a w
 import numpy as np
 
 from treegraft.models.annotator import Annotation
-from treegraft.models.constants import DECISIVE, GUESSED
+from treegraft.models.constants import DECISIVE, FLOOR
 from treegraft.models.decoder.shares import NEGLIGIBLE, shares
 from treegraft.models.kernel import Array
 from treegraft.models.scoring import evidence
@@ -34,7 +34,7 @@ def confidences(annotation: Annotation, scored: Scored, scorer: Scorer) -> Array
         odds = weighed(inputs(annotation, scored), arcs["terminal"], weights)
         if scorer.has_witnesses:
             odds += backing(arcs, scored.observed, scorer.grammar, scorer.plans)
-        result[is_read] = np.where(scored.rows_of(arcs) < 0, GUESSED, 1 / (1 + np.exp(-odds)))
+        result[is_read] = np.where(scored.rows_of(arcs) < 0, FLOOR, 1 / (1 + np.exp(-odds)))
     return result
 
 

@@ -9,34 +9,23 @@ import numpy as np
 # What the classifiers assume where the examples are silent, as the log-odds that a value runs on.
 RUNS_ON_IN_LEAF = 4.0
 """Most gaps between two words are no value's edge."""
-RUNS_ON_INLINE = 2.0
-"""Text runs on into and out of inline markup."""
-RUNS_ON_BESIDE = 0.5
-"""It may run on from one inline element into another of a different kind."""
-RUNS_ON_LINE = -1.0
-"""A line break more often ends a value than not."""
-RUNS_ON_TWIN = -2.0
-"""Two like elements side by side are two values."""
-RUNS_ON_BLOCK = -3.0
-"""Few values span blocks."""
+RUNS_ON_STEP = 1.25
+"""Each kind of gap between leaves parts values by so much more than the one before it in `joins.Gap`."""
 
 # Fitting a model's own classifiers.
-CUT_L2 = 0.3
-"""Cuts have few features, each seen often."""
 LABEL_L2 = 0.1
 """One example must be enough to learn a label from."""
-PAIR_L2 = 0.5
-"""Joins and spans look at two places, and so have many rare features."""
+PAIR_L2 = 0.4
+"""Cuts, joins and spans look at two places, and so have many rare features."""
 HALF_L2 = 2.0
 """On a site that no example shows, most label features do not recur."""
 WHOLE_L2 = 20.0
 """Arcs as wholes are learned from the few mistakes of the halves."""
 PARTIAL_VIEW = 0.3
-"""The weight of an event that shows only some kinds of feature, or that is far from any value."""
-RARE_VIEW = 0.1
-"""The weight of a label event with the features of one example alone, which a new page will not have."""
-HEADING_VIEW = 20.0
-"""A few headings must teach that one of a higher rank ends a section, whatever else they share."""
+"""The weight of an event that shows only some kinds of feature, or that is far from any value.
+
+A label event with the features of one example alone, which a new page will not have, gets it twice over.
+"""
 CONFINED = 2_000.0
 """As this many events would, the examples show that an element which never leaves its block does not."""
 REGULAR = (0.35, 0.7)
@@ -53,10 +42,10 @@ FRAGMENT = -0.5
 """The least that a piece such as the "&" of a name counts, where its field is never cut like that."""
 DECISIVE = 6.0
 """Log-odds beyond this say no more. Inputs of the prior are clipped here, and scaled to 1."""
-WEAKEST = -8.0
-"""An arc, or an edge, with a first score below this is not offered to the prior."""
 HOPELESS = -4.0
 """An arc with a lower final score is no value, however well it would complete a record."""
+WEAKEST = 2 * HOPELESS
+"""A first score is rougher, and may be twice as low. A field out of the schema's order is charged as much."""
 NEVER = -60.0
 """The log-odds of what the examples rule out: a value in the site's frame, or from another kind of slot."""
 
@@ -65,17 +54,17 @@ POOLED = 0.5
 WHOLE_SHIFT = 1.5
 """It makes up for the grammar, which charges again for a value's rarity."""
 
-# The decoder. The prior is fitted through it, and so makes up for other choices of these two.
+# The decoder. The prior is fitted through it, and so makes up for other choices of these.
 GRAMMAR_WEIGHT = 0.3
 """A few examples give rough probabilities and span scores, which should not overrule the page."""
+SMOOTHING = 1.0
+"""What follows a symbol in the examples is counted as if so many more had followed it at random."""
 MISSING = 2.0
 """What an absent required value costs. At a higher cost, records would borrow their neighbours' values."""
 
 # Confidence and the gate.
-GUESSED = 0.1
-"""The confidence of text that is kept only so that no word is lost."""
 FLOOR = 0.05
-"""No factor of the gate is lower, so that none decides alone."""
+"""No factor of the gate is lower, so that none decides alone. It is also the confidence of a last resort."""
 DOUBT = 1.5
 """So many wrong values are added to those of any page, so that one lucky value proves little."""
 FORGIVEN = 0.7
@@ -85,9 +74,7 @@ MARGIN_OF_GATE = 0.56
 MOST_WITH_NEGATIVES = 0.85
 """Negatives raise that share up to here. One that scores higher is as good as an example."""
 LEAST_CLASSES = 0.3
-"""A page may be another site's, and is turned away unread, if the examples have fewer of its classes..."""
-MOST = 0.5
-"""...and it lacks the markup of most of the fields that most examples have."""
+"""A page that lacks the markup of most fields is another site's if the examples have fewer of its classes."""
 
 # Documents: labels: the examples' classifier mixed with the hints of the vocabulary and of names.
 SEEN = 0.03

@@ -6,7 +6,7 @@ what no likely arc covers gets an arc of last resort, and every arc over it gain
 
 import numpy as np
 
-from treegraft.models.constants import HOPELESS
+from treegraft.models.constants import HOPELESS, NEVER
 from treegraft.models.hashing import mix
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.page.tables import EMPTY, TEXT
@@ -15,8 +15,6 @@ from treegraft.models.scoring.relations import meeting
 from treegraft.models.scoring.sifting import is_likely
 from treegraft.models.writing.plan import CELLS, Plan
 
-LOSS = 25.0
-"""More than any arc or element can cost."""
 LOST = -1
 _TD, _TH = sorted(CELLS)
 
@@ -36,7 +34,7 @@ def with_fallbacks(arcs: Array, observed: Observed, plan: Plan, numbers: dict[st
             pieces, nodes, taken, at_stake[1:], np.array([numbers[each] for each in plan.cells])
         )
     offered, sums = np.concatenate([arcs, np.array(bids, arcs.dtype)], dtype=arcs.dtype), at_stake.cumsum()
-    offered["score"] += LOSS * (sums[offered["last"] + 1] - sums[offered["first"]])
+    offered["score"] -= NEVER * (sums[offered["last"] + 1] - sums[offered["first"]])
     return offered[np.argsort(offered["first"], kind="stable")]
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
 
+from treegraft.models.constants import SMOOTHING
 from treegraft.models.errors import UserError
 from treegraft.models.grammar.grammar import Grammar, Rule
 from treegraft.models.grammar.particles import keys_in, movable_particles, restricted
@@ -14,7 +15,6 @@ from treegraft.models.grammar.tables import STATE_BITS, bits_of
 from treegraft.models.grammar.tracks import Track, compile_track
 from treegraft.models.schema.declarations import Child, Element, Group, Particle, Schema
 
-SMOOTHING = 1.0
 UNFILLABLE = 1_000
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treegraft.models.constants import WEAKEST
 from treegraft.models.grammar.grammar import Grammar, Rule
 from treegraft.models.grammar.symbols import START, STOP, TEXT
 from treegraft.models.grammar.tracks import Track
@@ -15,8 +16,7 @@ from treegraft.models.kernel import Array, tight
 
 STATE_BITS = 62
 NEVER = -np.inf
-REORDERED = -8.0
-"""What an unlisted pair of neighbours pays besides, if the schema wants them the other way round."""
+
 
 RULE = np.dtype(
     [(name, "i4") for name in ("first_choice", "n_choices", "first_track", "end_track", "follow")]
@@ -94,7 +94,7 @@ def _follow(rule: Rule, symbols: list[str]) -> Array:
     weights = np.full((len(symbols) + 1, len(symbols) + 1), NEVER if rule.unlisted is None else rule.unlisted)
     if rule.unlisted is not None:
         places = np.array([-1 if symbol == TEXT else rule.track_of[symbol] for symbol in symbols])
-        weights[1:, :-1] += REORDERED * ((places[:, None] > places) & (places >= 0))
+        weights[1:, :-1] += WEAKEST * ((places[:, None] > places) & (places >= 0))
     columns = {then: column for column, then in enumerate([*symbols, STOP])}
     for row, last in enumerate([START, *symbols]):
         for then, weight in rule.follow.get(last, {}).items():

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from treegraft.models.constants import LEAST_CLASSES, MOST
+from treegraft.models.constants import LEAST_CLASSES
 from treegraft.models.hashing import mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.maxent.weights import find, index
@@ -60,7 +60,7 @@ class Template:
         if len(classes) < FEW or _known_share(classes, self.table) >= LEAST_CLASSES:
             return False
         shown = look_keys(page.nodes)
-        return sum(_known_share(shown, table) > 0 for table in self._look_tables) < MOST * len(self.looks)
+        return 2 * sum(_known_share(shown, table) > 0 for table in self._look_tables) < len(self.looks)
 
     @cached_property
     def _look_tables(self) -> list[Array]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from treegraft.models.constants import MOST
 from treegraft.models.page.tables import TEXT
 from treegraft.models.scoring.badges import MARKUP, item_parts
 from treegraft.models.scoring.observations import INSIDE
@@ -74,7 +73,7 @@ def template_of(
         is_frame = topic == "place" and count > 1 and not counts["valued", other, 0]
         if topic == "key" or (regularity == 1 and (is_frame or (topic == "path" and not has_markup))):
             keys.append(key)
-        elif topic == "look" and presence[other - 1] > MOST:
+        elif topic == "look" and 2 * presence[other - 1] > 1:
             looks[other].append(key)
         elif topic == "skipped part" and count > other and not counts["kept part", key, other]:
             badges.append(key)

@@ -9,7 +9,6 @@ import numpy as np
 
 from treegraft.models.annotator import Annotator
 from treegraft.models.constants import (
-    CUT_L2,
     GRAMMAR_WEIGHT,
     HALF_L2,
     LABEL_L2,
@@ -71,7 +70,7 @@ def train(task: Task, backend: Backend, negatives: Iterable[bytes] = ()) -> Trai
 
 def train_leaves(task: Task, backend: Backend, negatives: Iterable[bytes] = ()) -> Trained:
     lesson, plan, unfound = study(task, backend)
-    cuts = backend.fit(partial(cut_events, lesson), Problem(2, CUT_L2))
+    cuts = backend.fit(partial(cut_events, lesson), Problem(2, PAIR_L2))
     census = take_census(lesson, cuts, backend)
     annotator, stranger = fit_annotator(lesson, plan, cuts, census, backend)
     gate = learn_gate(lesson, census, annotator, backend, negatives, stranger)

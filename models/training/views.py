@@ -11,7 +11,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from treegraft.models.constants import HEADING_VIEW, PARTIAL_VIEW, RARE_VIEW
+from treegraft.models.constants import PARTIAL_VIEW
 from treegraft.models.hashing import GOLDEN
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.maxent.events import Events
@@ -53,7 +53,7 @@ CUT_VIEWS = (
     View(PARTIAL_VIEW, _without(Cut, "CLASS PATH")),
 )
 LABEL_VIEWS = (
-    View(RARE_VIEW, Label, has_rare=True),
+    View(PARTIAL_VIEW**2, Label, has_rare=True),
     View(1.0, Label),
     View(PARTIAL_VIEW, _without(Label, "CLASS _ID")),
     View(PARTIAL_VIEW, _without(Label, f"{_OF_ONE_SITE} HEADING_ABOVE_AND OPENING_OF")),
@@ -71,7 +71,7 @@ SPAN_VIEWS = (
     View(1.0, Span),
     View(PARTIAL_VIEW, _without(Span, "CLASS NAME")),
     View(PARTIAL_VIEW, _only(Span, "BIAS NAME_ENTERED NAME_LEFT NAME_AROUND")),
-    View(HEADING_VIEW, _only(Span, "HEADING_ORDER")),
+    View(1.0, _only(Span, "HEADING_ORDER")),
 )
 _BY_FIRST_SCORES = "SCORE BEHIND_BEST LIKELY ORDER DISTANCE SAME_VALUE IN_RECORD"
 _BY_NAME = (

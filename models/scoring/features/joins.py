@@ -4,13 +4,7 @@ from enum import IntEnum, unique
 
 import numpy as np
 
-from treegraft.models.constants import (
-    RUNS_ON_BESIDE,
-    RUNS_ON_BLOCK,
-    RUNS_ON_INLINE,
-    RUNS_ON_LINE,
-    RUNS_ON_TWIN,
-)
+from treegraft.models.constants import RUNS_ON_STEP
 from treegraft.models.hashing import bucket, mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.page.tables import BLOCK_BREAK, LINE_BREAK, TEXT
@@ -22,6 +16,16 @@ from treegraft.models.scoring.tokens import coarse
 
 
 @unique
+class Gap(IntEnum):
+    """Before any example is seen, a value is likely to run on over the first two, and to end at the rest."""
+
+    INLINE = 0  # into or out of inline markup
+    BESIDE = 1  # from one inline element into another of a different kind
+    LINE = 2
+    BETWEEN_TWINS = 3  # two like elements side by side
+    BLOCK = 4
+
+
 class Join(IntEnum):
     GAP = 1
     TAGS = 2
@@ -103,7 +107,9 @@ def describe(row: Array, context: Context, piece: Record) -> float:
     put(row, Join.BLOCK_CLASS, mix3(gap, selector(block), selector(nodes[block.parent])))
     put(row, Join.CLASS_PATH, mix(gap, top.class_path))
     if not (nested or top.preformatted) and selector(left) == selector(right) and gap != BLOCK_BREAK:
-        return RUNS_ON_TWIN
-    if gap >= LINE_BREAK:
-        return RUNS_ON_BLOCK if gap == BLOCK_BREAK else RUNS_ON_LINE
-    return RUNS_ON_INLINE if nested else RUNS_ON_BESIDE
+        kind = Gap.BETWEEN_TWINS
+    elif gap >= LINE_BREAK:
+        kind = Gap.BLOCK if gap == BLOCK_BREAK else Gap.LINE
+    else:
+        kind = Gap.INLINE if nested else Gap.BESIDE
+    return RUNS_ON_STEP * ((Gap.BESIDE.value + Gap.LINE.value) / 2 - kind.value)

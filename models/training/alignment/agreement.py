@@ -35,11 +35,13 @@ class Agreement:
         return Agreement(np.array(keys, np.int64), np.array([credit.get(key, 0) for key in keys], np.float64))
 
     def support(self, page: Page, candidates: Candidates) -> Array:
-        """For each place, from 0 to 1, the share of its field's values that stand in places like it."""
-        fields = _fields(candidates)
-        support: Array = self._credit(_signatures(page, candidates)[0]).mean(axis=1) / np.maximum(
-            self._credit(fields), 1
-        )
+        """For each place, from 0 to 1, the share of its field's values that stand in places like it.
+
+        Its best signature counts as much as all the others: one kind of place should serve every example.
+        """
+        credit = self._credit(_signatures(page, candidates)[0])
+        shares = credit / np.maximum(self._credit(_fields(candidates)), 1)[:, None]
+        support: Array = (shares.mean(axis=1) + shares.max(axis=1)) / 2
         return support
 
     def _credit(self, keys: Array) -> Array:
@@ -131,13 +133,12 @@ def _looks(page: Page) -> list[Array]:
     within = page.slots["leaf"] - nodes["first_leaf"]
     looks = [
         nodes["path"],
-        nodes["class_path"],
+        _pair(nodes["class_path"], nodes["column"]),
         _pair(_pair(nodes["tag"], nodes["classes"]), nodes["identity"]),
         _pair(_pair(parents["tag"], parents["classes"]), nodes["tag"]),
         _pair(nodes["tag"], before),
-        _pair(_pair(nodes["path"], nodes["position"]), np.minimum(within, 3)),
+        _pair(_pair(_pair(nodes["path"], nodes["column"]), nodes["position"]), np.minimum(within, 3)),
         _pair(_pair(nodes["path"], blocks["position"]), page.nodes["position"][blocks["parent"]]),
-        _pair(blocks["class_path"], blocks["position"]),
     ]
     return [_pair(look, page.slots["key"]) for look in looks]
 

@@ -103,9 +103,8 @@ def _neatness(page: Page, places: Array, lengths: Array) -> Array:
     gaps = np.append(page.leaves["gap"], [LINE_BREAK, LINE_BREAK])
     own_line = opens & closes & (first["gap"] >= LINE_BREAK) & (gaps[last["leaf"] + 1] >= LINE_BREAK)
     nodes = page.nodes[first["node"]]
-    bonus = (
-        1.0 * opens + closes + 0.5 * own_line + 0.5 * (nodes["heading"] > 0) + 0.5 * (nodes["heading"] == 1)
-    )
+    is_heading = opens & closes & (nodes["heading"] > 0)
+    bonus = 1.0 * opens + closes + 0.5 * own_line + 0.5 * is_heading * (1 + (nodes["heading"] == 1))
     respelled = places["end"] - places["start"] != lengths
     unseen = (first["kind"] == ATTRIBUTE) * (9.0 + 3.0 * ~(opens & closes))
     neatness: Array = bonus - 0.5 * respelled - unseen - 5.0 * (nodes["tag"] == tags.TITLE)
