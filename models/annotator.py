@@ -21,7 +21,7 @@ from treegraft.models.page import Page, revealed
 from treegraft.models.schema.validation import Validator
 from treegraft.models.scoring.claims import claims_of
 from treegraft.models.scoring.observer import Observed, observe_page, read_tokens
-from treegraft.models.scoring.openings import opening_charges
+from treegraft.models.scoring.openings import charged
 from treegraft.models.scoring.prior import Prior, shipped
 from treegraft.models.scoring.proposals import edges_of, proposals
 from treegraft.models.scoring.scorer import Classifiers, Scored, Scorer
@@ -101,9 +101,8 @@ class Annotator:
 
     def decode(self, arcs: Array, observed: Observed, search: Search = NARROW) -> Parse | None:
         """The parse has the same arcs, each charged for the elements that could open with it."""
-        spans, charged = self.spans(observed), arcs.copy()
-        charged["score"] += opening_charges(arcs, self.tables.can_begin, spans)
-        return parse(self.tables, charged, spans, search) if len(arcs) else None
+        spans, tables = self.spans(observed), self.tables
+        return parse(tables, charged(arcs, tables.can_begin, spans), spans, search) if len(arcs) else None
 
     def best(self, scored: Scored) -> Parse | None:
         """The parse of a page's own arcs and its fallbacks."""

@@ -9,41 +9,45 @@ import numpy as np
 from treegraft.models.annotator import Annotation
 from treegraft.models.constants import DECISIVE, FLOOR
 from treegraft.models.decoder.shares import NEGLIGIBLE, shares
-from treegraft.models.kernel import Array
+from treegraft.models.kernel import Array, kernel
 from treegraft.models.scoring import evidence
 from treegraft.models.scoring.backing import backing
 from treegraft.models.scoring.prior import weighed
 from treegraft.models.scoring.scorer import Scored, Scorer
 
 NAMES = [*evidence.NAMES, "share", "score", "mean score on the page"]
+_WIDTH = len(NAMES)
 
 
 def confidences(annotation: Annotation, scored: Scored, scorer: Scorer) -> Array:
     """One for each written value. A value that was filled in, not read, has 1."""
     result, is_read = np.ones(len(annotation.arcs)), annotation.arcs >= 0
-    if annotation.parse and is_read.any():
-        arcs = annotation.parse.arcs[annotation.arcs[is_read]]
+    used = annotation.arcs[is_read]
+    if annotation.parse and len(used):
+        arcs, share = annotation.parse.arcs.take(used), shares(annotation.parse)[used]
+        rows = scored.rows_of(arcs)
         if scorer.is_of_many_sites:  # Its wholes were fitted on new sites, and so need no prior.
-            odds, share = (
-                scored.as_wholes[scored.rows_of(arcs)],
-                shares(annotation.parse)[annotation.arcs[is_read]],
-            )
-            result[is_read] = share / (1 + np.exp(-odds))
+            result[is_read] = share / (1 + np.exp(-scored.as_wholes[rows]))
             return result
-        weights = scorer.weights_of(scorer.prior.confidence, NAMES)
-        odds = weighed(inputs(annotation, scored), arcs["terminal"], weights)
+        own = inputs(rows, share, scored.arcs, scored.evidence.inputs)
+        odds = weighed(own, arcs["terminal"], scorer.weights_of("confidence", NAMES))
         if scorer.has_witnesses:
             odds += backing(arcs, scored.observed, scorer.grammar, scorer.plans)
-        result[is_read] = np.where(scored.rows_of(arcs) < 0, FLOOR, 1 / (1 + np.exp(-odds)))
+        result[is_read] = np.where(rows < 0, FLOOR, 1 / (1 + np.exp(-odds)))
     return result
 
 
-def inputs(annotation: Annotation, scored: Scored) -> Array:
-    """A row for each value that was read. No input grows with the length of a value."""
-    assert annotation.parse
-    used = annotation.arcs[annotation.arcs >= 0]
-    rows = scored.rows_of(annotation.parse.arcs[used])
-    share = shares(annotation.parse)[used].clip(NEGLIGIBLE, 1 - NEGLIGIBLE)
-    scores = np.tanh(scored.arcs["score"][rows] / DECISIVE)
-    own = np.log(share / (1 - share)) / DECISIVE, scores, np.full(len(rows), scores.mean())
-    return np.column_stack([np.tanh(scored.evidence.inputs[rows]), *own])
+@kernel
+def inputs(rows: Array, shares: Array, arcs: Array, of_arcs: Array) -> Array:
+    """For the values with these `rows` of a page's arcs. No input grows with the length of a value."""
+    own, total = np.zeros((len(rows), _WIDTH), np.float32), 0.0
+    for value, row in enumerate(rows):
+        for column in range(evidence.WIDTH):
+            own[value, column] = np.tanh(of_arcs[row, column]) if of_arcs[row, column] else 0.0
+        share = min(max(shares[value], NEGLIGIBLE), 1 - NEGLIGIBLE)
+        own[value, -3] = np.log(share / (1 - share)) / DECISIVE
+        own[value, -2] = np.tanh(arcs[row].score / DECISIVE)
+        total += own[value, -2]
+    for value in range(len(rows)):
+        own[value, -1] = total / len(rows)
+    return own

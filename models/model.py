@@ -14,7 +14,7 @@ from treegraft.models.node_annotator import AnyAnnotator, AnyScored, NodeAnnotat
 from treegraft.models.outcome import annotated, measured, without_records
 from treegraft.models.page import Page, read_page, revealed
 from treegraft.models.records.table import Table, lay_out, lay_out_documents
-from treegraft.models.result import Fields, Result
+from treegraft.models.result import Result
 from treegraft.models.schema.load import read_schema
 from treegraft.models.storage import pack, unpack
 from treegraft.models.suitability.gate import Gate, Verdict, judge
@@ -140,10 +140,7 @@ class Model:
             return replace(
                 result, status="no_parse", reason="; ".join([annotation.reason, *examination.scored.doubts])
             )
-        result = annotated(result, annotation, examination.scored, self.annotator)
-        fields = Fields(result.fields)
-        fields.table = self.table
-        return replace(result, fields=fields)
+        return annotated(result, annotation, examination.scored, self.annotator, self.table)
 
     def dismissal(self, page: Page) -> Result:
         """The result of a foreign page, on which nothing is recognised."""

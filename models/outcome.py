@@ -10,6 +10,7 @@ from treegraft.models.confidence import confidences
 from treegraft.models.kernel import Array
 from treegraft.models.node_annotator import AnyAnnotator, AnyScored, NodeAnnotator
 from treegraft.models.page import Page
+from treegraft.models.records.table import Table
 from treegraft.models.result import Fields, Omission, Result
 from treegraft.models.scoring.scorer import Scored
 from treegraft.models.suitability.measures import Measures
@@ -46,7 +47,9 @@ def without_records(result: Result) -> Result:
     return replace(result, schema_fit=None, grouping=None)
 
 
-def annotated(result: Result, annotation: Annotation, scored: AnyScored, annotator: AnyAnnotator) -> Result:
+def annotated(
+    result: Result, annotation: Annotation, scored: AnyScored, annotator: AnyAnnotator, table: Table
+) -> Result:
     """Add the XML, its values, and what was lost on the way."""
     assert annotation.root is not None and annotation.parse
     sureness, omissions = sureness_of(annotation, scored, annotator), list[Omission]()
@@ -71,6 +74,7 @@ def annotated(result: Result, annotation: Annotation, scored: AnyScored, annotat
         losses += ["the page is cut short"] * scored.page.truncated
     if "\ufffd" in xml:
         losses.append("some characters of its values are not in the page's encoding")
+    fields.table = table
     return replace(
         result,
         status="annotated",

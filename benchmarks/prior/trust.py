@@ -11,6 +11,7 @@ from scipy.special import expit, log_expit
 from benchmarks.prior.samples import Source, texts_of
 from benchmarks.prior.scores import shares_of
 from treegraft.models import confidence
+from treegraft.models.decoder.shares import shares
 from treegraft.models.errors import OverLimit
 from treegraft.models.kernel import Array
 from treegraft.models.model import Model
@@ -84,12 +85,11 @@ def _values(source: Source, model: Model) -> Iterator[Array]:
         except OverLimit:
             continue
         if answer.parse and answer.root is not None:
-            arcs = answer.parse.arcs[answer.arcs[answer.arcs >= 0]]
+            used = answer.arcs[answer.arcs >= 0]
+            arcs, share = answer.parse.arcs[used], shares(answer.parse)[used]
             signs = [1 if value in sample.values else -1 for value in texts_of(arcs, scored, model)]
-            rows = np.column_stack(
-                [signs, annotator.scorer.circumstances[arcs["terminal"]], confidence.inputs(answer, scored)]
-            )
-            yield rows
+            inputs = confidence.inputs(used, share, scored.arcs, scored.evidence.inputs)
+            yield np.column_stack([signs, annotator.scorer.circumstances[arcs["terminal"]], inputs])
 
 
 def fit_gate(sources: list[Source], prior: Prior) -> Array:

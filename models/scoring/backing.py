@@ -21,23 +21,27 @@ from treegraft.models.values.readings import gist
 def backing(arcs: Array, observed: Observed, grammar: Grammar, plans: Sequence[ValuePlan]) -> Array:
     """The log-odds that an arc gains where the data agrees, or loses where a single field differs there."""
     claimed = {(each.terminal, each.gist) for each in observed.claims}
-    gains, terminals = np.zeros(len(arcs)), {terminal for terminal, _ in claimed}
-    judged = np.flatnonzero(np.isin(arcs["terminal"], list(terminals)) & ~is_witness(arcs, observed, plans))
-    for number, value in zip(judged.tolist(), values_of(arcs[judged], observed, plans), strict=True):
+    gains, is_claimed = np.zeros(len(arcs)), np.zeros(len(plans), bool)
+    is_claimed[[terminal for terminal, _ in claimed]] = True
+    judged = np.flatnonzero(is_claimed[arcs["terminal"]] & ~is_witness(arcs, observed, plans))
+    for number, value in zip(judged.tolist(), values_of(arcs.take(judged), observed, plans), strict=True):
         own = int(arcs["terminal"][number])
         is_single = grammar.terminals[own] in grammar.single
         gains[number] = MISSING if (own, gist(value)) in claimed else -MISSING * is_single
     return gains
 
 
-def backed_scores(arcs: Array, observed: Observed, grammar: Grammar, plans: Sequence[ValuePlan]) -> Array:
+def backed_scores(
+    arcs: Array, is_data: Array, observed: Observed, grammar: Grammar, plans: Sequence[ValuePlan]
+) -> Array:
     """The data itself serves where the text has no likely arc, and is a rival to those that differ."""
     gains = backing(arcs, observed, grammar, plans)
     scores = arcs["score"] + gains
-    is_data, own = is_witness(arcs, observed, plans), arcs["terminal"]
-    is_likely = (scores > 0) & ~is_data
-    is_shown, is_disputed = np.isin(own, own[is_likely & (gains > 0)]), np.isin(own, own[is_likely])
-    return np.select([~is_data, is_shown, is_disputed], [scores, NEVER, 0.0], DECISIVE)
+    of_data, is_likely = np.full(len(plans), DECISIVE), (scores > 0) & ~is_data
+    of_data[arcs["terminal"][is_likely]] = 0.0
+    of_data[arcs["terminal"][is_likely & (gains > 0)]] = NEVER
+    backed: Array = np.where(is_data, of_data[arcs["terminal"]], scores)
+    return backed
 
 
 def is_witness(arcs: Array, observed: Observed, plans: Sequence[ValuePlan]) -> Array:

@@ -20,32 +20,39 @@ MAX_LEAVES = 60
 
 
 @kernel
-def item_parts(context: Context) -> list[tuple[int, int, int]]:
-    """For each part of each item: the item, its key as a badge, and what it is."""
+def item_parts(context: Context, is_wanted: Array) -> list[tuple[int, int, int]]:
+    """For each part of each wanted item: the item, its key as a badge, and what it is."""
     parts = [(0, 0, 0)][:0]
     for number in range(len(context.nodes)):
         item = context.kin[number].item
-        if item == number > 0:
+        if item == number > 0 and is_wanted[item]:
             heading = context.leaves[context.leaves[context.nodes[number].first_leaf].heading]
             parts.append((number, mix3(BADGE, selector(context.nodes[number]), heading.wording) | 1, HEADING))
         while _is_small(context, item):
-            markup, wording = _keys(context, item, number)
-            parts.append((item + 0, markup, MARKUP))
-            if wording:
-                parts.append((item + 0, wording, WORDING))
+            if is_wanted[item]:
+                markup, wording = _keys(context, item, number)
+                parts.append((item + 0, markup, MARKUP))
+                if wording:
+                    parts.append((item + 0, wording, WORDING))
             item = context.kin[context.nodes[item].parent].item
     return parts
 
 
 @kernel
-def in_badged_item(context: Context, table: Array) -> Array:
-    """For each node, the kinds of badge that the items around it have."""
-    badged = np.zeros(len(context.nodes), np.int64)
-    for item, key, kind in item_parts(context):
+def badges_around(numbers: Array, context: Context, table: Array) -> Array:
+    """For some nodes, the kinds of badge that the items around them have."""
+    nodes, kinds = context.nodes, np.zeros(len(numbers), np.int64)
+    is_around, badged = np.zeros(len(nodes), np.bool_), np.zeros(len(nodes), np.int64)
+    for number in numbers:
+        while not is_around[number]:
+            is_around[number], number = True, nodes[number].parent
+    for item, key, kind in item_parts(context, is_around):
         badged[item] |= kind * (find(table, key) >= 0)
-    for number, node in enumerate(context.nodes):
+    for number, node in enumerate(nodes):
         badged[number] |= badged[node.parent]
-    return badged
+    for at, number in enumerate(numbers):
+        kinds[at] = badged[number]
+    return kinds
 
 
 @tight

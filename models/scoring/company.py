@@ -18,7 +18,7 @@ _PLACED = bits_of(Label.TAG_PATH, Label.CLASS_AND_PARENT)
 def add_company(evidence: Evidence, arcs: Array, items: Array, importance: Array) -> None:
     """`items` has each arc's item, or 0, and `importance` is that of `Traits`."""
     n_terminals = len(importance)
-    evidence.inputs[:, Input.OUTSIDE_THE_ITEMS.value] = outside_the_items(arcs, items, n_terminals)
+    _outside_the_items(evidence.inputs, arcs, items, n_terminals)
     inputs, scores = evidence.inputs, evidence.inputs[:, Input.CLIPPED_SCORE.value]
     places, fields = numbered(evidence.place), numbered(items * n_terminals + arcs["terminal"])
     items, on_page, in_item = numbered(items), np.full(n_terminals, -np.inf), np.full(len(arcs), -np.inf)
@@ -45,14 +45,15 @@ def add_company(evidence: Evidence, arcs: Array, items: Array, importance: Array
 
 
 @kernel
-def outside_the_items(arcs: Array, items: Array, n_terminals: int) -> Array:
+def _outside_the_items(inputs: Array, arcs: Array, items: Array, n_terminals: int) -> None:
     """For an arc in no item, the share of its terminal's likely arcs that are in one."""
     inside, every = np.zeros(n_terminals), np.ones(n_terminals)
     for number, arc in enumerate(arcs):
         inside[arc.terminal] += arc.score > 0 and items[number] != 0
         every[arc.terminal] += arc.score > 0
-    shares: Array = (inside / every)[arcs["terminal"]] * (items == 0)
-    return shares
+    for number, arc in enumerate(arcs):
+        if not items[number]:
+            inputs[number, Input.OUTSIDE_THE_ITEMS.value] = inside[arc.terminal] / every[arc.terminal]
 
 
 @kernel

@@ -14,17 +14,15 @@ from treegraft.models.scoring.span_scores import Spans, score_openings
 
 
 @kernel
-def opening_charges(arcs: Array, can_begin: Array, spans: Spans) -> Array:
-    """One for each arc, which must be in order of their first observation."""
-    charges, odds = np.zeros(len(arcs)), np.empty(len(can_begin), np.float32)
-    _charge(arcs, can_begin, spans, np.zeros(WIDTH, np.int64), odds, np.empty(len(can_begin)), charges)
-    return charges
+def charged(arcs: Array, can_begin: Array, spans: Spans) -> Array:
+    """A copy of the arcs, which must be in order of their first observation."""
+    arcs, odds = arcs.copy(), np.empty(len(can_begin), np.float32)
+    _charge(arcs, can_begin, spans, np.zeros(WIDTH, np.int64), odds, np.empty(len(can_begin)))
+    return arcs
 
 
 @tight
-def _charge(
-    arcs: Array, can_begin: Array, spans: Spans, row: Array, odds: Array, shut: Array, charges: Array
-) -> None:
+def _charge(arcs: Array, can_begin: Array, spans: Spans, row: Array, odds: Array, shut: Array) -> None:
     for number, arc in enumerate(arcs):
         if number == 0 or arc.first != arcs[number - 1].first:
             score_openings(odds, row, spans, arc.first)
@@ -33,4 +31,4 @@ def _charge(
             if can_begin[element, arc.terminal]:
                 if np.isnan(shut[element]):
                     shut[element] = log_sigmoid(-odds[element])
-                charges[number] += shut[element]
+                arc.score += shut[element]

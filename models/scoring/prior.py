@@ -9,6 +9,7 @@ vector of weights. The same inputs give the confidence. `make prior` fits all we
 from dataclasses import dataclass
 from functools import cache
 from importlib import resources
+from typing import Literal
 
 import msgspec
 import numpy as np
@@ -38,6 +39,7 @@ A model of format 1 lacks some inputs, and so has weights of its own.
 """
 
 ByName = dict[str, list[float]]
+Part = Literal["score", "confidence", "gate"]
 
 
 @dataclass(frozen=True)

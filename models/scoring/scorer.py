@@ -9,12 +9,12 @@ import numpy as np
 
 from treegraft.models.constants import DECISIVE, HOPELESS, MISSING, NEVER, WEAKEST
 from treegraft.models.grammar.grammar import Grammar
-from treegraft.models.kernel import Array
+from treegraft.models.kernel import Array, kernel
 from treegraft.models.maxent.weights import Weights, log_odds
 from treegraft.models.page import Page
 from treegraft.models.scoring.arcs import chain_of, likely_arcs, with_filled_nodes
 from treegraft.models.scoring.backing import backed_scores, is_witness
-from treegraft.models.scoring.badges import WORDING, in_badged_item
+from treegraft.models.scoring.badges import WORDING, badges_around
 from treegraft.models.scoring.company import add_company
 from treegraft.models.scoring.evidence import NAMES, Evidence, Input, Knowledge, own_evidence
 from treegraft.models.scoring.features.anywhere import anywhere_features
@@ -22,12 +22,12 @@ from treegraft.models.scoring.features.wholes import whole_features
 from treegraft.models.scoring.observer import Observed
 from treegraft.models.scoring.odds import score_observations
 from treegraft.models.scoring.pooling import pooled_scores
-from treegraft.models.scoring.prior import ByName, Prior, circumstances, matrix, weighed
+from treegraft.models.scoring.prior import Part, Prior, circumstances, matrix, weighed
 from treegraft.models.scoring.proposals import with_proposals
 from treegraft.models.scoring.sifting import is_likely, is_promising
 from treegraft.models.scoring.template import Template
 from treegraft.models.scoring.traits import Traits
-from treegraft.models.scoring.typing import well_typed
+from treegraft.models.scoring.typing import Types, well_typed
 from treegraft.models.values.plan import ValuePlan
 
 MARGIN = 10.0
@@ -72,14 +72,7 @@ class Scored:
 
     def rows_of(self, arcs: Array) -> Array:
         """The number of each of these arcs, whatever its score, or -1."""
-        own, wanted = (
-            (each["first"].astype(np.int64) * len(self.odds) + each["last"]) * self.odds.shape[1]
-            + each["terminal"]
-            for each in (self.arcs, arcs)
-        )
-        order = own.argsort()
-        rows = order[own.searchsorted(wanted, sorter=order) % len(own)]
-        return np.where(own[rows] == wanted, rows, -1)
+        return _rows_of(self.arcs, arcs, len(self.odds))
 
 
 @dataclass(frozen=True)
@@ -112,14 +105,12 @@ class Scorer:
         arcs = with_filled_nodes(arcs, chain, context.nodes, pieces, self.template.table, familiar)
         if len(observed.proposals):
             arcs = with_proposals(arcs, observed, chain)
-        arcs, doubts = well_typed(arcs, observed, self.grammar, self.values)
-        evidence, nodes = (
-            own_evidence(context, pieces, bounds, chain, arcs, self._knowledge),
-            pieces["node"][arcs["first"]],
-        )
+        arcs, doubts = well_typed(arcs, observed, self._types)
+        evidence = own_evidence(context, pieces, bounds, chain, arcs, self._knowledge)
+        nodes = pieces["node"][arcs["first"]]
         add_company(evidence, arcs, context.kin["item"][nodes].astype(np.int64), self.traits.importance)
         if self.template.badges:
-            badges = in_badged_item(context, self.template.badge_table)[nodes]
+            badges = badges_around(nodes, context, self.template.badge_table)
             evidence.inputs[:, Input.BADGE] = badges > 0
             evidence.inputs[:, Input.WORDED_BADGE] = badges & WORDING > 0
         if len(own.wholes.keys):
@@ -128,21 +119,24 @@ class Scorer:
         return Scored(observed, odds, arcs, evidence, doubts)
 
     def weigh(self, offered: Scored, margin: float = MARGIN) -> Scored:
-        arcs = offered.arcs.copy()
-        arcs["score"] = weighed(
-            offered.evidence.inputs, arcs["terminal"], self.weights_of(self.prior.score, NAMES)
-        )
+        """Give the arcs their final scores, and keep those that are still promising."""
+        arcs, observed, is_data = offered.arcs.copy(), offered.observed, None
         if self.is_of_many_sites and len(self.classifiers.wholes.keys):
             arcs["score"] = pooled_scores(
-                arcs, offered.as_wholes, offered.observed, self.grammar, self.plans, self.traits.importance
+                arcs, offered.as_wholes, observed, self.grammar, self.plans, self.traits.importance
             )
-        elif self.has_witnesses:
-            arcs["score"] = backed_scores(arcs, offered.observed, self.grammar, self.plans)
-            is_data = is_witness(arcs, offered.observed, self.plans)
-            offered.evidence.inputs[is_data, Input.BIAS + 1 :], offered.evidence.familiar[is_data] = 0, -1
-        keep = is_promising(arcs, margin, HOPELESS)
-        evidence = Evidence(*(each.compress(keep, axis=0) for each in offered.evidence))
-        return Scored(offered.observed, offered.odds, arcs.compress(keep), evidence, offered.doubts)
+        else:
+            arcs["score"] = weighed(
+                offered.evidence.inputs, arcs["terminal"], self.weights_of("score", NAMES)
+            )
+            if self.has_witnesses:
+                is_data = is_witness(arcs, observed, self.plans)
+                arcs["score"] = backed_scores(arcs, is_data, observed, self.grammar, self.plans)
+        kept = is_promising(arcs, margin, HOPELESS).nonzero()[0]
+        evidence = Evidence(*[each.take(kept, axis=0) for each in offered.evidence])
+        if is_data is not None:  # The examples' traits are those of the text, and say nothing of the data.
+            evidence.inputs[is_data[kept], Input.BIAS + 1 :], evidence.familiar[is_data[kept]] = 0, -1
+        return Scored(observed, offered.odds, arcs.take(kept), evidence, offered.doubts)
 
     def whole_features(self, observed: Observed, arcs: Array) -> Array:
         likely = is_likely(arcs, -MISSING)
@@ -170,15 +164,19 @@ class Scorer:
         ]
         return np.array(rows, np.float32)
 
-    def weights_of(self, part: ByName, names: list[str]) -> Array:
+    def weights_of(self, part: Part, names: list[str]) -> Array:
         """(n_terminals, n_names), from one part of the prior."""
-        if id(part) not in self._weights:
-            self._weights[id(part)] = self.circumstances @ matrix(part, names)
-        return self._weights[id(part)]
+        if part not in self._weights:
+            self._weights[part] = self.circumstances @ matrix(getattr(self.prior, part), names)
+        return self._weights[part]
 
     @cached_property
-    def _weights(self) -> dict[int, Array]:
+    def _weights(self) -> dict[Part, Array]:
         return {}
+
+    @cached_property
+    def _types(self) -> Types:
+        return Types(self.grammar.terminals, self.plans)
 
     @cached_property
     def _knowledge(self) -> Knowledge:
@@ -194,3 +192,17 @@ class Scorer:
         )
         sources = [self.values[terminal].sources for terminal in self.grammar.terminals]
         return keys, np.float32(NEVER) * ~np.column_stack([np.isin(keys, own) for own in sources])
+
+
+@kernel
+def _rows_of(own: Array, arcs: Array, n_observations: int) -> Array:
+    starts, rows = np.zeros(n_observations, np.int64), np.zeros(len(arcs), np.int64)
+    for row in range(len(own) - 1, -1, -1):
+        starts[own[row].first] = row
+    for number, arc in enumerate(arcs):
+        row, rows[number] = starts[arc.first], -1
+        while row < len(own) and own[row].first == arc.first:
+            if own[row].last == arc.last and own[row].terminal == arc.terminal:
+                rows[number] = row
+            row += 1
+    return rows

@@ -1,11 +1,10 @@
 """Rule out the arcs whose text is not of their terminal's type."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.grammar.symbols import shown
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.page.characters import BLANK, CLASSES, SIGN
@@ -17,35 +16,39 @@ from treegraft.models.values.plan import ValuePlan
 _INSIDE_NUMBER = re.compile(r"(?<=\d)(?=[.,]\d)|(?<=\d[.,])(?=\d)")
 
 
-def well_typed(
-    arcs: Array, observed: Observed, grammar: Grammar, plans: Mapping[str, ValuePlan]
-) -> tuple[Array, list[str]]:
+class Types:
+    """What the text of each terminal must be like. `is_typed` marks those whose text must be read to tell."""
+
+    def __init__(self, terminals: Sequence[str], plans: Sequence[ValuePlan]) -> None:
+        self.terminals, self.plans = terminals, plans
+        self.has_word = np.array([plan.has_word for plan in plans])
+        self.is_typed = np.array(
+            [plan.has_digit or not plan.conversion.is_plain(plan.type) for plan in plans]
+        )
+
+
+def well_typed(arcs: Array, observed: Observed, types: Types) -> tuple[Array, list[str]]:
     """The arcs that convert, and a remark on each field that has likely values which cannot be read."""
-    page, pieces, doubts = observed.page, observed.observations, []
-    has_word = np.array([plans[symbol].has_word for symbol in grammar.terminals])
-    keep = _more_than_delimiters(arcs, pieces, page.chars, has_word)
-    for terminal, symbol in enumerate(grammar.terminals):
-        value = plans[symbol]
-        if value.conversion.is_plain(value.type) and not value.has_digit:
-            continue
-        numbers = np.flatnonzero(arcs["terminal"] == terminal)
-        own, doubtful = arcs[numbers], list[int]()
-        columns = numbers, pieces["start"][own["first"]], pieces["end"][own["last"]], own["score"]
-        for number, start, end, score in zip(*(column.tolist() for column in columns), strict=True):
-            text = page.source[start:end]
-            is_fragment = _INSIDE_NUMBER.match(page.source, start) or _INSIDE_NUMBER.match(page.source, end)
-            if is_fragment or (text and value.has_digit and not any(map(str.isnumeric, text))):
-                keep[number] = False
-            elif text:
-                excerpt = Excerpt(page, start, end)
-                meanings = value.read(excerpt)
-                keep[number] &= len(meanings) == 1
-                if score > 0 and (meanings[1:] or (not meanings and value.leaves_open(excerpt))):
-                    doubtful.append(number)
-        if doubtful and (texts := _unread(arcs[doubtful], own[keep[numbers]], observed)):
-            more = f" (and {len(texts) - 1} more)" if texts[1:] else ""
-            doubts.append(f'the examples leave open what "{texts[0]}" means as <{shown(symbol)}>{more}')
-    return arcs.compress(keep), doubts
+    page, doubtful = observed.page, dict[int, list[int]]()
+    keep, to_read = _sort_out(arcs, observed.observations, page.chars, types.has_word, types.is_typed)
+    for number, terminal, start, end, is_likely in to_read.tolist():
+        text, plan = page.source[start:end], types.plans[terminal]
+        is_fragment = _INSIDE_NUMBER.match(page.source, start) or _INSIDE_NUMBER.match(page.source, end)
+        if is_fragment or (text and plan.has_digit and not any(map(str.isnumeric, text))):
+            keep[number] = False
+        elif text and len(meanings := plan.read(excerpt := Excerpt(page, start, end))) != 1:
+            keep[number] = False
+            if is_likely and (meanings or plan.leaves_open(excerpt)):
+                doubtful.setdefault(terminal, []).append(number)
+    kept, doubts = arcs.compress(keep), []
+    for terminal, numbers in sorted(doubtful.items()):
+        if texts := _unread(arcs[numbers], kept[kept["terminal"] == terminal], observed):
+            more, field = (
+                f" (and {len(texts) - 1} more)" if texts[1:] else "",
+                shown(types.terminals[terminal]),
+            )
+            doubts.append(f'the examples leave open what "{texts[0]}" means as <{field}>{more}')
+    return kept, doubts
 
 
 def values_of(arcs: Array, observed: Observed, plans: Sequence[ValuePlan]) -> list[str]:
@@ -72,14 +75,21 @@ def _unread(doubtful: Array, read: Array, observed: Observed) -> list[str]:
 
 
 @kernel
-def _more_than_delimiters(arcs: Array, pieces: Array, chars: Array, has_word: Array) -> Array:
-    """False where an arc cuts mere punctuation from a leaf, for a terminal whose values have words."""
-    keep = np.ones(len(arcs), np.bool_)
+def _sort_out(
+    arcs: Array, pieces: Array, chars: Array, has_word: Array, is_typed: Array
+) -> tuple[Array, Array]:
+    """Which arcs to keep, and for each that must be read: its number, terminal, range, and if it is likely.
+
+    One that cuts mere punctuation from a leaf is not kept, if its terminal's values have words.
+    """
+    keep, to_read, size = np.ones(len(arcs), np.bool_), np.zeros((len(arcs), 5), np.int64), 0
     for number, arc in enumerate(arcs):
-        is_cut = pieces[arc.first].gap == INSIDE or is_cut_after(pieces, arc.last)
-        if is_cut and has_word[arc.terminal]:
-            at, end = pieces[arc.first].start, pieces[arc.last].end
+        at, end = pieces[arc.first].start, pieces[arc.last].end
+        if is_typed[arc.terminal]:
+            row, size = to_read[size], size + 1
+            row[0], row[1], row[2], row[3], row[4] = number, arc.terminal, at, end, arc.score > 0
+        if has_word[arc.terminal] and (pieces[arc.first].gap == INSIDE or is_cut_after(pieces, arc.last)):
             while at < end and chars[at] < len(CLASSES) and CLASSES[chars[at]] in (BLANK, SIGN):
                 at += 1
             keep[number] = at < end
-    return keep
+    return keep, to_read[:size]

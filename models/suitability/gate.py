@@ -37,7 +37,7 @@ FLAWS = {
 }
 """The factors, and what it means if one is low. From "content" on they are groups of traits."""
 FACTORS = list(FLAWS)
-_GROUPS = [list(GROUPS).index(name) for name in FACTORS[3:]]
+_GROUPS = np.array([list(GROUPS).index(name) for name in FACTORS[3:]])
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,10 @@ def judge(scored: Scored, values: Array, measures: Measures, scorer: Scorer) -> 
     familiar = familiarity(
         scored.evidence.familiar[values], arcs["terminal"], traits.rate_table, traits.importance
     )
-    factors = np.array([*believed, records, *familiar[_GROUPS]])
-    factors[-1] **= scorer.template.known_classes(scored.observed.page)  # A site may rename them all.
-    weighed = factors ** scorer.weights_of(scorer.prior.gate, FACTORS)[0]
+    factors = np.array([*believed, records, *familiar.take(_GROUPS).tolist()])
+    if factors[-1] < 1:  # A site may rename all its classes.
+        factors[-1] **= scorer.template.known_classes(scored.observed.page)
+    weighed = factors ** scorer.weights_of("gate", FACTORS)[0]
     return Verdict(float(weighed.prod()), FLAWS[FACTORS[weighed.argmin()]], factors, measures)
 
 

@@ -54,11 +54,9 @@ def _item_parts(known: Gold) -> Iterator[Sighting]:
         while item and item not in kept:
             kept.add(item)
             item = int(items[nodes["parent"][item]])
-    paths = nodes["class_path"].tolist()
-    usual = {paths[item] for item in kept}
-    for item, key, kind in set(item_parts(context)):
-        if paths[item] in usual:
-            yield "kept part" if item in kept else "skipped part", key, kind != MARKUP
+    is_usual = np.isin(nodes["class_path"], nodes["class_path"][list(kept)])
+    for item, key, kind in set(item_parts(context, is_usual)):
+        yield "kept part" if item in kept else "skipped part", key, kind != MARKUP
 
 
 def template_of(

@@ -51,6 +51,8 @@ _AMOUNT = re.compile(
     rf"(?:{_GAP}(?P<suffix>{CURRENCY}))?"
     rf"(?P<last_sign>[{MINUS}](?![^\n]))?(?P<close>{_GAP}\))?"
 )
+_NUMERAL, _MAX_LEAD = re.compile(r"[\d¼-¾⅐-⅞]"), 22
+"""No more characters of an amount stand before its first numeral."""
 _BETWEEN_TERMS = re.compile(rf"[ ,{BREAK}]*(?:(?:and|und|et|y|e|en|i|и|&) )?{BREAK}?")
 
 
@@ -121,32 +123,42 @@ def find_amount(before: str, text: str, after: str) -> Amount | None:
     line, start, end = before + text + after, len(before), len(before) + len(text)
     start += len(text) - len(text.lstrip(BREAK))
     for terms in _sums(line):
-        if terms[0].start() <= start and end <= terms[-1].end():
+        if end <= terms[-1].end():
             is_cut = any(
                 term.start("digits") < at < term.end("digits") for term in terms for at in (start, end)
             )
-            return Amount(terms) if any(map(str.isnumeric, text)) and not is_cut else None
+            is_inside = terms[0].start() <= start and any(map(str.isnumeric, text))
+            return Amount(terms) if is_inside and not is_cut else None
     return None
 
 
 def _sums(line: str) -> Iterator[tuple[re.Match[str], ...]]:
     terms: list[re.Match[str]] = []
-    for term in _AMOUNT.finditer(line):
+    for term in _terms(line):
         if terms and not _goes_on(terms[-1], term):
             yield tuple(terms)
             terms = []
         terms.append(term)
+        if not term["word"]:
+            yield tuple(terms)
+            terms = []
     if terms:
         yield tuple(terms)
 
 
+def _terms(line: str) -> Iterator[re.Match[str]]:
+    """The pattern is slow to fail, so it is tried only where a numeral is near."""
+    at = 0
+    while (near := _NUMERAL.search(line, at)) and (
+        term := _AMOUNT.search(line, max(at, near.start() - _MAX_LEAD))
+    ):
+        yield term
+        at = term.end()
+
+
 def _goes_on(last: re.Match[str], term: re.Match[str]) -> bool:
     """Is the term in a smaller unit of the same kind, or does it touch the last with none, as in "1h15"?"""
-    if (
-        not last["word"]
-        or term["open"]
-        or not _BETWEEN_TERMS.fullmatch(last.string, last.end(), term.start())
-    ):
+    if term["open"] or not _BETWEEN_TERMS.fullmatch(last.string, last.end(), term.start()):
         return False
     if not term["word"]:
         return last.end() == term.start()

@@ -89,12 +89,12 @@ class Conversion:
 
     def is_plain(self, type: ValueType) -> bool:
         """Whether every text is its own value."""
-        return self == Conversion() and type.kind not in _LEXICAL and not type.choices
+        return self == _VERBATIM and type.kind not in _LEXICAL and not type.choices
 
     def meanings(self, text: str, type: ValueType, base_url: str | None) -> list[str]:
         """Those of a text on its own, under the first family of readings that finds any."""
         tidy = " ".join(text.split())
-        plain = tidy if tidy.isascii() else plain_text(tidy)
+        plain = plain_text(tidy)
         families, text_readings = _plan(self.readings)
         for family in families if len(tidy) <= MAX_TYPED_CHARS else ():
             if values := _distinct(admitted(read(plain), type) for read in family.values()):
@@ -105,6 +105,9 @@ class Conversion:
             if (value := admitted(read_text(name, source, type, base_url), type)) is not None:
                 return [value]
         return []
+
+
+_VERBATIM = Conversion()
 
 
 def _written_out(amount: Amount, text: str) -> set[str]:

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from treegraft.models.page import Page
 from treegraft.models.page.marks import RAISED
@@ -45,10 +46,10 @@ class Excerpt:
     def amount(self) -> Amount | None:
         """The amount that the text is a part of. None also for a number with nothing around it."""
         source, start, end = self.page.source, self.start, self.end
-        if end - start > MAX_TYPED_CHARS:
+        if end - start > MAX_TYPED_CHARS or not any(map(str.isnumeric, self.text)):
             return None
         if _QUIET.match(source, start) and not _LOUD_BEFORE.search(source, max(start - 9, 0), start):
-            starts, _ = self.page.leaf_bounds
+            starts = self._column("start")
             if (
                 bisect_right(starts, start) == bisect_right(starts, end)
                 and not source[end : end + 1].isdigit()
@@ -81,21 +82,23 @@ class Excerpt:
         source, start, end = self.page.source, self.start, self.end
         low = start - len("\n".join(source[max(start - REACH, 0) : start].split("\n")[-LINES:]))
         high = end + len("\n".join(source[end : end + REACH].split("\n")[:LINES]))
-        return find_amount(self._spelled(low, start), self._spelled(start, end), self._spelled(end, high))
+        starts, ends, nodes = map(self._column, ("start", "end", "node"))
+        near = range(bisect_right(ends, low), bisect_left(starts, high))
+        leaves = [(starts[at], ends[at], self.page.nodes["marks"][nodes[at]] & RAISED) for at in near]
+        before, own, after = (self._spelled(leaves, *each) for each in pairwise((low, start, end, high)))
+        return find_amount(before, own, after)
 
-    def _spelled(self, start: int, end: int) -> str:
+    def _column(self, name: str) -> memoryview:
+        """One of the leaves' columns, to bisect. numpy would copy it for each search."""
+        return self.page.leaves[name].data
+
+    def _spelled(self, leaves: list[tuple[int, int, int]], start: int, end: int) -> str:
         """With a BREAK where a leaf begins, unless a number runs on into it, and raised digits as such."""
-        page, pieces = self.page, list[str]()
-        starts, stops = page.leaf_bounds
-        first, last = bisect_right(stops, start), bisect_left(starts, end)
-        for begins, ends, node in page.leaves[first:last][["start", "end", "node"]].tolist():
-            text = page.source[max(begins, start) : min(ends, end)]
-            is_raised = page.nodes["marks"][node] & RAISED and page.source[begins] not in ".,"
-            is_parted = begins >= start and (is_raised or not _INSIDE_NUMBER.match(page.source, begins))
-            pieces += (
-                page.source[start:begins],
-                BREAK * bool(is_parted),
-                text.translate(_RAISE) if is_raised else text,
-            )
+        source, pieces = self.page.source, list[str]()
+        for begins, ends, marks in [leaf for leaf in leaves if leaf[1] > start and leaf[0] < end]:
+            text = source[max(begins, start) : min(ends, end)]
+            is_raised = marks and source[begins] not in ".,"
+            is_parted = begins >= start and (is_raised or not _INSIDE_NUMBER.match(source, begins))
+            pieces += source[start:begins], BREAK * bool(is_parted), text.translate(_RAISE) if is_raised else text
             start = min(ends, end)
-        return plain_text("".join(pieces) + page.source[start:end])
+        return plain_text("".join(pieces) + source[start:end])

@@ -43,7 +43,7 @@ class Reading:
 
 def plain_text(text: str) -> str:
     """With accents composed, and without the invisible characters that only guide the layout."""
-    return unicodedata.normalize("NFC", _LAYOUT_HINTS.sub("", text))
+    return text if text.isascii() else unicodedata.normalize("NFC", _LAYOUT_HINTS.sub("", text))
 
 
 def gist(text: str) -> str:

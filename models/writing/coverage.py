@@ -12,10 +12,11 @@ BLANK = ord(" ")
 def count_characters(used: Array, arcs: Array, observations: Array, chars: Array) -> tuple[int, int]:
     """From the first value to the last, the characters in a `used` arc and in none. Blanks aside."""
     is_used, kept, skipped, end = np.zeros(len(arcs), np.bool_), 0, 0, -1
-    is_used[used[used >= 0]] = True
-    for arc in arcs[is_used]:
+    for number in used:
+        is_used[number] |= number >= 0
+    for number, arc in enumerate(arcs):
         first, last = observations[arc.first], observations[arc.last]
-        if first.kind == TEXT:
+        if is_used[number] and first.kind == TEXT:
             skipped += _count_shown(chars[end : first.start]) if end >= 0 else 0
             kept, end = kept + _count_shown(chars[first.start : last.end]), last.end
     return kept, skipped

@@ -65,7 +65,7 @@ class Plan:
     is_of_many_sites: bool = False
 
     def prolog_of(self, root: etree._Element) -> str:
-        return self.prologs.get(etree.QName(root).localname, "")
+        return self.prologs.get(etree.QName(root).localname, "") if self.prologs else ""
 
     @cached_property
     def verbatim(self) -> frozenset[str]:
