@@ -135,3 +135,15 @@ def test_a_fraction_where_the_examples_had_whole_numbers_is_not_lost_in_silence(
     )
     result = model.annotate(reviews(1, 4.5, 3)[0])
     assert [each["stars"] for each in result.to_dicts()] == [1, None, 3] and '"4.5"' in result.reason
+
+
+def test_one_object_for_a_page_of_many_stands_for_them_all(tmp_path):
+    for seed in range(3):
+        html, records = listing(seed)
+        text = json.dumps(records[0], default=str)
+        write(tmp_path / "examples", {f"{seed}.html": html, f"{seed}.json": text.encode()})
+    with pytest.warns(UserWarning, match="takes them all"):
+        treegraft.train(tmp_path / "examples", model=tmp_path / "shop.model")
+    html, records = listing(7)
+    result = treegraft.load(tmp_path / "shop.model").annotate(html, url="https://shop.example/new")
+    assert result.to_dicts() == records

@@ -38,9 +38,14 @@ def classed_looks_of(page: Page) -> Array:
 
 def gathered(page: Page, records: Iterable[Part], choices: Choices, places: Places) -> Places:
     """Move each value to its place nearest the surest of its record, and so out of records left out."""
-    moved, slots = dict(places), page.slots
-    for record in records:
-        values = [each for each in record.fields() if each in places and len(choices.options.get(each, ()))]
+    moved, slots, listed = dict(places), page.slots, dict.fromkeys(records)
+
+    def own_fields(part: Part) -> list[Part]:
+        groups = [each for each in part.children if each.text is None and each not in listed]
+        return list(dict.fromkeys([*part.fields(), *(value for each in groups for value in own_fields(each))]))
+
+    for record in listed:
+        values = [each for each in own_fields(record) if each in places and len(choices.options.get(each, ()))]
         if len(values) < 2:
             continue
         fewest = min(len(choices.options[each]) for each in values)
