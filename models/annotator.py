@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from lxml import etree
 
-from treegraft.models.constants import GRAMMAR_WEIGHT, MISSING
+from treegraft.models.constants import GRAMMAR_WEIGHT, HOPELESS
 from treegraft.models.decoder.cky import Search
 from treegraft.models.decoder.parsing import NARROW, WIDE, Parse, parse
 from treegraft.models.fallbacks import with_fallbacks
@@ -69,7 +69,7 @@ class Annotator:
 
     @cached_property
     def tables(self) -> Tables:
-        return tabulate(self.grammar, GRAMMAR_WEIGHT, MISSING)
+        return tabulate(self.grammar, GRAMMAR_WEIGHT, self.plan.missing)
 
     @cached_property
     def scorer(self) -> Scorer:
@@ -81,6 +81,7 @@ class Annotator:
             self.traits,
             self.prior,
             self.plan.is_of_many_sites,
+            min(HOPELESS, -self.plan.missing),
         )
 
     def observe(self, page: Page) -> Observed:

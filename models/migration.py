@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import msgspec
 import numpy as np
 
+from treegraft.models.constants import WEAKEST
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.page.marks import UNSEEN
 from treegraft.models.scoring import traits
@@ -45,11 +46,14 @@ def from_format_1(members: dict[str, bytes], header_name: str) -> dict[str, byte
     """The members of the same model's file in format 2. Raises as a damaged file does."""
     old = msgspec.json.decode(members[header_name], type=_Header)
     gate, template = old.gate, old.gate.template
+    plan = replace(old.plan, reveals=sum(UNSEEN))  # It was trained on all that the markup holds.
+    if old.grammar.has_mixed_content or members["wholes/keys"]:
+        plan = replace(plan, missing=-WEAKEST)  # A whole section or page would be lost with the value.
     header = {
         "format": 2,
         "main_schema_file": old.main_schema_file,
         "grammar": old.grammar,
-        "plan": replace(old.plan, reveals=sum(UNSEEN)),  # It was trained on all that the markup holds.
+        "plan": plan,
         "template": template,
         "traits": _traits(gate.profile, template),
         "gate": Gate(gate.frequency, gate.precision, gate.threshold),

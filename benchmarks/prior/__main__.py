@@ -34,7 +34,7 @@ def main() -> None:
         return write(fit(sources))
     rows = []
     for family in without or OF_RECORDS:
-        other = fit([source for source in sources if source.family != family])
+        other = fit([each for each in sources if each.family != family and each.kind == "today"])
         with_it, without_it = field_f1(tasks_of(family), [shipped(), other])
         rows.append((family, with_it, without_it, with_it - without_it))
     return print_table(("family", "field F1", "with a prior fitted without it", "loss"), rows)

@@ -15,6 +15,7 @@ from benchmarks import near_misses
 from benchmarks.corpora import OF_DOCUMENTS, OF_MANY_SITES, ROOT, examples_in, is_held_out, task_in, tasks_of
 from benchmarks.prior.prose import Articles, Manual
 from benchmarks.prior.records import Site, Sponsored
+from benchmarks.prior.trial import trained
 from benchmarks.prior.words import Pair
 from benchmarks.released import released_models
 from treegraft.models.annotator import Annotator
@@ -27,9 +28,7 @@ from treegraft.models.scoring.scorer import Scored
 from treegraft.models.training.alignment.folding import squeezed
 from treegraft.models.training.alignment.parts import parts_of
 from treegraft.models.training.backend import InMemory
-from treegraft.models.training.census import take_census
-from treegraft.models.training.examples import Example, Task
-from treegraft.models.training.trainer import study, train_leaves
+from treegraft.models.training.examples import Task
 from treegraft.models.values.excerpts import Excerpt
 
 MADE_UP, N_SITES = "made up", {Site: 360, Sponsored: 40, Manual: 30, Articles: 20}
@@ -80,7 +79,8 @@ def sources_of(family: str, offtopic: Sequence[bytes]) -> Iterator[Source]:
             yield _source(family, folder.name, task, released, [], pages, offtopic)
         if family not in (*OF_DOCUMENTS, *OF_MANY_SITES):
             with suppress(UserError):
-                model, as_if_new = _trained(task, examples)
+                model, _, census = trained(task, InMemory(examples))
+                as_if_new = replace(model.annotator, traits=census.as_if_new)
                 own = [scored for each in examples[:N_PAGES] for scored in _offered(each.html, as_if_new)]
                 if not model.annotator.plan.is_of_many_sites:
                     yield _source(family, folder.name, task, model, own, pages, offtopic)
@@ -111,14 +111,6 @@ def _real(family: str) -> Iterator[tuple[Path, list[Pair]]]:
                 (near_misses.with_new_classes(*pair), pair[1]) for pair in pairs[: 1 + len(pairs) // 8]
             ]
             yield folder, pairs + renamed
-
-
-def _trained(task: Task, examples: list[Example]) -> tuple[Model, Annotator]:
-    """The model, and its annotator as a new page would find it."""
-    backend = InMemory(examples)
-    model = train_leaves(task, backend).model
-    census = take_census(study(task, backend)[0], model.annotator.classifiers.cuts, backend)
-    return model, replace(model.annotator, traits=census.as_if_new)
 
 
 def _offered(html: bytes, annotator: Annotator) -> Iterator[Scored]:

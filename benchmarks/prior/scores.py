@@ -15,7 +15,7 @@ import numba
 import numpy as np
 
 from benchmarks.prior.samples import MADE_UP, RIGHT, UNKNOWN, Sample, Source
-from treegraft.models.constants import DECISIVE, HOPELESS
+from treegraft.models.constants import DECISIVE
 from treegraft.models.decoder.forest import inside_scores
 from treegraft.models.errors import OverLimit
 from treegraft.models.kernel import Array
@@ -26,7 +26,7 @@ from treegraft.models.scoring.sifting import is_promising
 
 BATCH, RATE, MARGIN, SPECIAL = 16, 0.15, 2.0, 2.0
 FITS = {
-    "today": (3500, 1.2e-4),
+    "today": (5000, 1.2e-4),
     "one site": (1500, 1e-4),
     "documents": (400, 2e-2),
     "many sites": (500, 1e-3),
@@ -46,7 +46,8 @@ def fit_scores(sources: list[Source]) -> Array:
     start[[not at or "format 1" in name for at, name in enumerate(CIRCUMSTANCES)], Input.FIRST_SCORE] = (
         DECISIVE
     )
-    fits = (_fit([each for each in sources if each.kind == kind], start, *FITS[kind]) for kind in FITS)
+    kinds = {kind: [each for each in sources if each.kind == kind] for kind in FITS}
+    fits = (_fit(own, start, *FITS[kind]) for kind, own in kinds.items() if own)
     return start + sum(weights - start for weights in fits)
 
 
@@ -101,7 +102,7 @@ def _gradient(source: Source, sample: Sample, weights: Array) -> Array:
     arcs["score"] = weighed(inputs, arcs["terminal"], (circumstances @ weights).astype(np.float32))
     arcs["score"] += np.where(is_right, -MARGIN, MARGIN)
     arcs["score"][sample.answers == UNKNOWN] = -np.inf
-    kept = np.flatnonzero(is_promising(arcs, SIFTING_MARGIN, HOPELESS))
+    kept = np.flatnonzero(is_promising(arcs, SIFTING_MARGIN, annotator.scorer.least))
     try:
         found = annotator.decode(arcs[kept], offered.observed)
     except OverLimit:

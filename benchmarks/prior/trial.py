@@ -12,8 +12,16 @@ from treegraft.models.model import Model
 from treegraft.models.scoring.prior import Prior
 from treegraft.models.training.backend import InMemory
 from treegraft.models.training.calibration import learn_gate
-from treegraft.models.training.census import take_census
+from treegraft.models.training.census import Census, take_census
+from treegraft.models.training.examples import Task
+from treegraft.models.training.gold import Lesson
 from treegraft.models.training.trainer import study, train_leaves
+
+
+def trained(task: Task, backend: InMemory) -> tuple[Model, Lesson, Census]:
+    """A model of leaves, with what its gate is learned from."""
+    model, lesson = train_leaves(task, backend).model, study(task, backend)[0]
+    return model, lesson, take_census(lesson, model.annotator.classifiers.cuts, backend)
 
 
 def field_f1(folders: list[Path], priors: list[Prior]) -> list[float]:
@@ -23,9 +31,8 @@ def field_f1(folders: list[Path], priors: list[Prior]) -> list[float]:
 
 def _field_f1(folder: Path, priors: list[Prior]) -> list[float]:
     task, backend, figures = task_in(folder), InMemory(examples_in(folder / "train")), []
-    trained, lesson = train_leaves(task, backend).model.annotator, study(task, backend)[0]
-    census = take_census(lesson, trained.classifiers.cuts, backend)
-    for annotator in (replace(trained, prior=prior) for prior in priors):
+    first, lesson, census = trained(task, backend)
+    for annotator in (replace(first.annotator, prior=prior) for prior in priors):
         model = Model(annotator, learn_gate(lesson, census, annotator, backend, ()))
         with tempfile.TemporaryDirectory() as output:
             convert(model, folder, Path(output))

@@ -33,7 +33,7 @@ LEAST_POWERS = {"sureness": 0.15, "support": 0.35, "records": 0.12}
 """On one site, a page with just a title must fail even where all else is optional, which few tasks show."""
 ROOM = 0.15
 """Suitable pages should clear the threshold by this much, in log units, as other ones will vary more."""
-COST_OF_REFUSING, IN_FORMAT_1 = 36.0, 2.0
+COST_OF_REFUSING, IN_FORMAT_1 = 36.0, 1.0
 """To refuse a suitable page is so much worse than to accept another, which mostly gives no XML anyway.
 
 A model of format 1 must refuse what it used to, with fewer factors to tell by.

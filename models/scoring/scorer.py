@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegraft.models.constants import DECISIVE, HOPELESS, MISSING, NEVER, WEAKEST
+from treegraft.models.constants import DECISIVE, MISSING, NEVER, WEAKEST
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.maxent.weights import Weights, log_odds
@@ -77,6 +77,8 @@ class Scored:
 
 @dataclass(frozen=True)
 class Scorer:
+    """No arc is kept whose final score is below `least`."""
+
     grammar: Grammar
     values: Mapping[str, ValuePlan]
     classifiers: Classifiers
@@ -84,6 +86,7 @@ class Scorer:
     traits: Traits
     prior: Prior
     is_of_many_sites: bool
+    least: float
 
     def score(self, observed: Observed, margin: float = MARGIN) -> Scored:
         """The arcs that the decoder could want, with their final scores."""
@@ -132,7 +135,7 @@ class Scorer:
             if self.has_witnesses:
                 is_data = is_witness(arcs, observed, self.plans)
                 arcs["score"] = backed_scores(arcs, is_data, observed, self.grammar, self.plans)
-        kept = is_promising(arcs, margin, HOPELESS).nonzero()[0]
+        kept = is_promising(arcs, margin, self.least).nonzero()[0]
         evidence = Evidence(*[each.take(kept, axis=0) for each in offered.evidence])
         if is_data is not None:  # The examples' traits are those of the text, and say nothing of the data.
             evidence.inputs[is_data[kept], Input.BIAS + 1 :], evidence.familiar[is_data[kept]] = 0, -1

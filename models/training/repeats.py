@@ -42,10 +42,14 @@ def gathered(page: Page, records: Iterable[Part], choices: Choices, places: Plac
 
     def own_fields(part: Part) -> list[Part]:
         groups = [each for each in part.children if each.text is None and each not in listed]
-        return list(dict.fromkeys([*part.fields(), *(value for each in groups for value in own_fields(each))]))
+        return list(
+            dict.fromkeys([*part.fields(), *(value for each in groups for value in own_fields(each))])
+        )
 
     for record in listed:
-        values = [each for each in own_fields(record) if each in places and len(choices.options.get(each, ()))]
+        values = [
+            each for each in own_fields(record) if each in places and len(choices.options.get(each, ()))
+        ]
         if len(values) < 2:
             continue
         fewest = min(len(choices.options[each]) for each in values)

@@ -99,6 +99,10 @@ class Excerpt:
             text = source[max(begins, start) : min(ends, end)]
             is_raised = marks and source[begins] not in ".,"
             is_parted = begins >= start and (is_raised or not _INSIDE_NUMBER.match(source, begins))
-            pieces += source[start:begins], BREAK * bool(is_parted), text.translate(_RAISE) if is_raised else text
+            pieces += (
+                source[start:begins],
+                BREAK * bool(is_parted),
+                text.translate(_RAISE) if is_raised else text,
+            )
             start = min(ends, end)
         return plain_text("".join(pieces) + source[start:end])

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from lxml import etree
 
+from treegraft.models.constants import MISSING
 from treegraft.models.grammar.symbols import is_text, owner
 from treegraft.models.hashing import name_hash
 from treegraft.models.kernel import Array
@@ -52,6 +53,7 @@ class Plan:
     `cells` are the terminals that stand for every cell of a table, so that none may be passed over.
     `reveals` has those of `marks.UNSEEN` in which the examples have values, and `data` the paths
     of the embedded data that is read. `prologs` has the DOCTYPE and the like for each root, by its name.
+    `missing` is what the decoder charges for a required value that it does not find.
     """
 
     elements: dict[str, ElementPlan]
@@ -63,6 +65,7 @@ class Plan:
     data: tuple[int, ...] = ()
     prologs: dict[str, str] = field(default_factory=dict)
     is_of_many_sites: bool = False
+    missing: float = MISSING
 
     def prolog_of(self, root: etree._Element) -> str:
         return self.prologs.get(etree.QName(root).localname, "") if self.prologs else ""
