@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import msgspec
 import numpy as np
 
-from treegraft.models.constants import WEAKEST
+from treegraft.models.constants import DECISIVE
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.page.marks import UNSEEN
 from treegraft.models.scoring import traits
@@ -48,7 +48,7 @@ def from_format_1(members: dict[str, bytes], header_name: str) -> dict[str, byte
     gate, template = old.gate, old.gate.template
     plan = replace(old.plan, reveals=sum(UNSEEN))  # It was trained on all that the markup holds.
     if old.grammar.has_mixed_content or members["wholes/keys"]:
-        plan = replace(plan, missing=-WEAKEST)  # A whole section or page would be lost with the value.
+        plan = replace(plan, missing=2 * DECISIVE)  # A whole section or page would be lost with the value.
     header = {
         "format": 2,
         "main_schema_file": old.main_schema_file,

@@ -28,13 +28,13 @@ BATCH, RATE, MARGIN, SPECIAL = 16, 0.15, 2.0, 2.0
 FITS = {
     "today": (5000, 1.2e-4),
     "one site": (1500, 1e-4),
-    "documents": (400, 2e-2),
+    "documents": (400, 5e-2),
     "many sites": (500, 1e-3),
 }
 """The steps and the penalty for today's models, and for each kind of format 1."""
 SHARES = {"Site": 0.42, "Sponsored": 0.06, "Manual": 0.05, "Articles": 0.03}
 """Those of the kinds of made-up site. The rest is that of the real families."""
-AGAINST = "^new (on|at)|^new caption$|bracket|badge|outside|by position"
+AGAINST = "^new (on|at)|^new caption$|bracket|badge|outside|second|by position"
 FREE = "bias|log-odds by (?!c(apt|lass))|pieces|odds against|joins|cuts passed|edges at|best on page$"
 SIGNS = np.array([-1 if re.search(AGAINST, name) else 0 if re.match(FREE, name) else 1 for name in NAMES])
 """What can only count against an arc, or only for it, is held to that: else it would stand in for a bias."""

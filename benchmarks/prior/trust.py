@@ -21,14 +21,17 @@ from treegraft.models.suitability.gate import FACTORS, judge
 from treegraft.models.training.calibration import margin_of
 
 CONFIDENCE_L2, GATE_L2 = 1e-4, 1e-3
-KINDS = np.array(
-    [
-        [bool(re.search(words, name)) and ("format 1" in name) == is_released for name in CIRCUMSTANCES]
-        for is_released in (False, True)
-        for words in ("examples|one site", "many sites", "documents")
-    ],
-    float,
+_KINDS = (
+    "^records",
+    "^single field",
+    "^many sites",
+    "^documents",
+    "1: one site",
+    "1: many sites",
+    "1: documents",
 )
+KINDS = np.array([[bool(re.search(words, name)) for name in CIRCUMSTANCES] for words in _KINDS], float)
+"""The circumstances that share their powers."""
 LEAST_POWERS = {"sureness": 0.15, "support": 0.35, "records": 0.12}
 """On one site, a page with just a title must fail even where all else is optional, which few tasks show."""
 ROOM = 0.15
@@ -95,7 +98,7 @@ def _values(source: Source, model: Model) -> Iterator[Array]:
 def fit_gate(sources: list[Source], prior: Prior) -> Array:
     """Logistic regression on how far a page scores above the threshold that its task's examples would set.
 
-    The powers are not negative, and are those for one site, for many and for documents. The steepness of the
+    The powers are not negative, and are those of each of `KINDS`. The steepness of the
     curve is fitted too, so that the threshold's margin sets the scale. A model of format 1 has its threshold
     already, and made-up articles are too much alike to say what that means on real sites.
     """
@@ -114,7 +117,13 @@ def fit_gate(sources: list[Source], prior: Prior) -> Array:
             margin, cost, logs[0] = model.gate.threshold, IN_FORMAT_1, np.zeros((1, len(FACTORS)))
         if len(logs[0]) and (source.kind == "today" or not source.name.startswith("Articles")):
             tasks.append(
-                (share, KINDS @ model.annotator.scorer.circumstances[0], np.log(margin), cost, *logs)
+                (
+                    share,
+                    KINDS @ model.annotator.scorer.circumstances.mean(axis=0),
+                    np.log(margin),
+                    cost,
+                    *logs,
+                )
             )
 
     def objective(flat: Array) -> tuple[float, Array]:
@@ -135,7 +144,11 @@ def fit_gate(sources: list[Source], prior: Prior) -> Array:
         return loss + GATE_L2 * (powers**2).sum() / 2, gradient
 
     start = np.append(np.full(len(KINDS) * len(FACTORS), 0.3), 5.0)
-    least = [LEAST_POWERS.get(name, 0) * (kind % 3 == 0) for kind in range(len(KINDS)) for name in FACTORS]
+    least = [
+        LEAST_POWERS.get(name, 0) * (kind in _KINDS[:2] or "one site" in kind)
+        for kind in _KINDS
+        for name in FACTORS
+    ]
     fitted = minimize(objective, start, jac=True, bounds=[(each, None) for each in (*least, 0)]).x
     return KINDS.T @ fitted[:-1].reshape(len(KINDS), -1)
 

@@ -76,8 +76,12 @@ class Grammar:
         while pending:
             for track in self.rules[pending.pop()].tracks:
                 for symbol in track.symbols:
-                    after = [step[symbol].state for step in track.steps if symbol in step]
-                    if parents[symbol] == 1 and not any(symbol in track.steps[state] for state in after):
+                    if parents[symbol] == 1 and not track.repeats(symbol):
                         single.add(symbol)
                         pending += [symbol] if is_element(symbol) else []
         return frozenset(single)
+
+    def can_repeat(self, terminal: str) -> bool:
+        """Can one element hold it, or the element that it stands for, several times?"""
+        symbol = self.stands_for.get(terminal, terminal)
+        return any(track.repeats(symbol) for rule in self.rules.values() for track in rule.tracks)

@@ -35,6 +35,9 @@ class Track:
     steps: tuple[dict[str, Step], ...]
     endings: tuple[tuple[str, ...], ...]
 
+    def repeats(self, symbol: str) -> bool:
+        return any(symbol in self.steps[step[symbol].state] for step in self.steps if symbol in step)
+
 
 def compile_track(particle: Particle, costs: Mapping[str, int]) -> Track:
     """`costs` says how many values go missing when each symbol is absent."""

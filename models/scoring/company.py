@@ -15,17 +15,19 @@ _PLACED = bits_of(Label.TAG_PATH, Label.CLASS_AND_PARENT)
 
 
 @kernel
-def add_company(evidence: Evidence, arcs: Array, items: Array, importance: Array) -> None:
-    """`items` has each arc's item, or 0, and `importance` is that of `Traits`."""
+def add_company(evidence: Evidence, arcs: Array, items: Array, importance: Array, can_repeat: Array) -> None:
+    """`items` has each arc's item, or 0. The last two are by terminal."""
     n_terminals = len(importance)
     _outside_the_items(evidence.inputs, arcs, items, n_terminals)
     inputs, scores = evidence.inputs, evidence.inputs[:, Input.CLIPPED_SCORE.value]
     places, fields = numbered(evidence.place), numbered(items * n_terminals + arcs["terminal"])
     items, on_page, in_item = numbered(items), np.full(n_terminals, -np.inf), np.full(len(arcs), -np.inf)
+    leaders = np.zeros(len(arcs), np.int64)
     n_siblings, of_siblings = np.zeros(len(arcs)), np.zeros(len(arcs))
     for number, arc in enumerate(arcs):
         on_page[arc.terminal] = max(on_page[arc.terminal], arc.score)
-        in_item[fields[number]] = max(in_item[fields[number]], arc.score)
+        if arc.score > in_item[fields[number]]:
+            in_item[fields[number]], leaders[fields[number]] = arc.score, number
         n_siblings[places[number]] += 1
         of_siblings[places[number]] += scores[number]
     n_fields, of_fields, worst = _records(arcs, items, fields, in_item, evidence)
@@ -38,6 +40,9 @@ def add_company(evidence: Evidence, arcs: Array, items: Array, importance: Array
         row[Input.BEST_OF_A_USUAL_FIELD.value] = is_best * importance[arc.terminal]
         row[Input.BEHIND_BEST_IN_ITEM.value] = clipped(arc.score) - clipped(best)
         row[Input.IS_BEST_IN_ITEM.value] = arc.score == best
+        leader = arcs[leaders[fields[number]]]
+        if (arc.last < leader.first or leader.last < arc.first) and not can_repeat[arc.terminal]:
+            row[Input.SECOND_IN_ITEM.value] = clipped(best) - clipped(arc.score)
         row[Input.REST_OF_ITEM.value] = of_fields[item] / (n_fields[item] + 1)
         row[Input.WORST_OF_ITEM.value] = worst[item]
         row[Input.SIBLINGS.value] = (of_siblings[places[number]] - scores[number]) / (n_others + 1)

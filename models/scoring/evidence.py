@@ -65,6 +65,7 @@ class Input(IntEnum):
     BEST_OF_A_USUAL_FIELD = 34
     WORDED_BADGE = 35
     OUTSIDE_THE_ITEMS = 36
+    SECOND_IN_ITEM = 37
 
 
 BY_ASPECT = len(Input)

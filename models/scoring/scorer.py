@@ -111,7 +111,13 @@ class Scorer:
         arcs, doubts = well_typed(arcs, observed, self._types)
         evidence = own_evidence(context, pieces, bounds, chain, arcs, self._knowledge)
         nodes = pieces["node"][arcs["first"]]
-        add_company(evidence, arcs, context.kin["item"][nodes].astype(np.int64), self.traits.importance)
+        add_company(
+            evidence,
+            arcs,
+            context.kin["item"][nodes].astype(np.int64),
+            self.traits.importance,
+            self._can_repeat,
+        )
         if self.template.badges:
             badges = badges_around(nodes, context, self.template.badge_table)
             evidence.inputs[:, Input.BADGE] = badges > 0
@@ -176,6 +182,10 @@ class Scorer:
     @cached_property
     def _weights(self) -> dict[Part, Array]:
         return {}
+
+    @cached_property
+    def _can_repeat(self) -> Array:
+        return np.array([self.grammar.can_repeat(each) for each in self.grammar.terminals])
 
     @cached_property
     def _types(self) -> Types:

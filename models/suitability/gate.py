@@ -83,7 +83,7 @@ def judge(scored: Scored, values: Array, measures: Measures, scorer: Scorer) -> 
     factors = np.array([*believed, records, *familiar.take(_GROUPS).tolist()])
     if factors[-1] < 1:  # A site may rename all its classes.
         factors[-1] **= scorer.template.known_classes(scored.observed.page)
-    weighed = factors ** scorer.weights_of("gate", FACTORS)[0]
+    weighed = factors ** (scorer.weights_of("gate", FACTORS).sum(axis=0) / len(scorer.plans))
     return Verdict(float(weighed.prod()), FLAWS[FACTORS[weighed.argmin()]], factors, measures)
 
 
