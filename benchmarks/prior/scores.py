@@ -27,7 +27,7 @@ from treegraft.models.scoring.sifting import is_promising
 BATCH, RATE, MARGIN, SPECIAL = 16, 0.15, 2.0, 2.0
 FITS = {
     "today": (5000, 1.2e-4),
-    "one site": (1500, 1e-4),
+    "one site": (2500, 3e-4),
     "documents": (400, 5e-2),
     "many sites": (500, 1e-3),
 }
