@@ -29,13 +29,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--without", nargs="*", metavar="FAMILY", help="all, unless some are named")
     without = parser.parse_args().without
-    sources = [source for family in (MADE_UP, *FAMILIES) for source in sources_of(family, offtopic_pages())]
+    offtopic = offtopic_pages()
+    sources = [
+        source for family in (MADE_UP, *FAMILIES) for source in sources_of(family, offtopic, without is None)
+    ]
     if without is None:
         return write(fit(sources))
     rows = []
     for family in without or OF_RECORDS:
-        other = fit([each for each in sources if each.family != family and each.kind == "today"])
+        other = fit([each for each in sources if each.family != family])
         with_it, without_it = field_f1(tasks_of(family), [shipped(), other])
+        print(f"{family}: {without_it:.4f}", flush=True)
         rows.append((family, with_it, without_it, with_it - without_it))
     return print_table(("family", "field F1", "with a prior fitted without it", "loss"), rows)
 

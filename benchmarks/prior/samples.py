@@ -65,14 +65,14 @@ class Source:
         return name.removeprefix("format 1: ").split(",")[0] if "format 1" in name else "today"
 
 
-def sources_of(family: str, offtopic: Sequence[bytes]) -> Iterator[Source]:
+def sources_of(family: str, offtopic: Sequence[bytes], with_released: bool = True) -> Iterator[Source]:
     """Each task as the release of format 1 trained it and, where the prior scores it, as today.
 
     A task that does not train has nothing to teach.
     """
     tasks = dict(_made_up() if family == MADE_UP else _real(family))
     tried = [folder for folder in tasks if family != MADE_UP or int(folder.name.split()[1]) < N_RELEASED]
-    models = dict(zip(tried, released_models(tried), strict=True))
+    models = dict(zip(tried, released_models(tried), strict=True)) if with_released else {}
     for folder, pages in tasks.items():
         task, examples = task_in(folder), examples_in(folder / "train")
         if released := models.get(folder):

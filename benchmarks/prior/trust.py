@@ -36,7 +36,7 @@ LEAST_POWERS = {"sureness": 0.15, "support": 0.35, "records": 0.12}
 """On one site, a page with just a title must fail even where all else is optional, which few tasks show."""
 ROOM = 0.15
 """Suitable pages should clear the threshold by this much, in log units, as other ones will vary more."""
-COST_OF_REFUSING, IN_FORMAT_1 = 36.0, 1.0
+COSTS_OF_REFUSING = {"today": 36.0, "one site": 2.0, "documents": 2.0, "many sites": 1.0}
 """To refuse a suitable page is so much worse than to accept another, which mostly gives no XML anyway.
 
 A model of format 1 must refuse what it used to, with fewer factors to tell by.
@@ -112,9 +112,9 @@ def fit_gate(sources: list[Source], prior: Prior) -> Array:
             np.array([own for page in pages for own in _log_factors(model, page)]).reshape(-1, len(FACTORS))
             for pages in groups
         ]
-        margin, cost = margin_of(model.annotator.traits.n_examples), COST_OF_REFUSING
+        margin, cost = margin_of(model.annotator.traits.n_examples), COSTS_OF_REFUSING[source.kind]
         if source.kind != "today":
-            margin, cost, logs[0] = model.gate.threshold, IN_FORMAT_1, np.zeros((1, len(FACTORS)))
+            margin, logs[0] = model.gate.threshold, np.zeros((1, len(FACTORS)))
         if len(logs[0]) and (source.kind == "today" or not source.name.startswith("Articles")):
             tasks.append(
                 (
