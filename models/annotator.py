@@ -146,7 +146,7 @@ class Annotator:
             return Annotation(found, reason=NOTHING)
         if lack := completer.complete(document):
             return Annotation(found, reason=str(lack))
-        root, writer = document.items[0], Writer(self.plan, observed.page)
+        root, writer = document.items[0], Writer(self.plan, observed.page, observed.readings)
         assert isinstance(root, Node)
         element = writer.write(root)
         if not any(each.value.arc >= 0 and each.text for each in writer.written):

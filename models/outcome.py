@@ -2,13 +2,14 @@
 
 from collections import Counter
 from dataclasses import replace
+from typing import NamedTuple
 
 from lxml import etree
 
 from treegraft.models.annotator import Annotation, Annotator
 from treegraft.models.confidence import confidences
 from treegraft.models.kernel import Array
-from treegraft.models.node_annotator import AnyAnnotator, AnyScored, NodeAnnotator
+from treegraft.models.node_annotator import AnyAnnotator, AnyScored, NodeAnnotator, ScoredNodes
 from treegraft.models.page import Page
 from treegraft.models.records.table import Table
 from treegraft.models.result import Fields, Omission, Result
@@ -47,47 +48,70 @@ def without_records(result: Result) -> Result:
     return replace(result, schema_fit=None, grouping=None)
 
 
+class _Output(NamedTuple):
+    """A page's XML without its prolog, and what became of its characters."""
+
+    xml: str
+    fields: Fields
+    n_kept: int
+    n_skipped: int
+    losses: list[str]
+    omissions: tuple[Omission, ...] = ()
+
+
 def annotated(
     result: Result, annotation: Annotation, scored: AnyScored, annotator: AnyAnnotator, table: Table
 ) -> Result:
     """Add the XML, its values, and what was lost on the way."""
-    assert annotation.root is not None and annotation.parse
-    sureness, omissions = sureness_of(annotation, scored, annotator), list[Omission]()
-    losses = [f"{count} left out: {lack}" for lack, count in annotation.left_out.most_common()]
+    assert annotation.root is not None
+    sureness = sureness_of(annotation, scored, annotator)
     if isinstance(scored, Scored):
-        fields = Fields(fields_of(annotation.written, sureness.tolist()))
-        xml = etree.tostring(annotation.root, encoding="unicode")
-        kept, skipped = count_characters(
-            annotation.arcs, annotation.parse.arcs, scored.observed.observations, scored.page.chars
-        )
-        losses += [
-            "the page is cut short, and no value that touches the cut is written"
-        ] * scored.page.truncated
+        output = _of_records(annotation, scored, sureness)
     else:
         assert isinstance(annotator, NodeAnnotator)
-        printout, omissions = annotation.written, annotator.omissions(annotation, scored)
-        assert isinstance(printout, Printout)
-        fields, xml = Fields(printout.fields_with(sureness)), printout.xml
-        kept, skipped = printout.n_printed, count_lost(omissions)
-        unwanted = Counter(each.reason for each in omissions if each.reason in (NO_ROOM, NO_IMAGE))
-        losses += [f"{count} left out: {reason}" for reason, count in unwanted.most_common()]
-        losses += ["the page is cut short"] * scored.page.truncated
-    if "\ufffd" in xml:
+        output = _of_document(annotation, scored, sureness, annotator)
+    losses = [
+        f"{count} left out: {lack}" for lack, count in annotation.left_out.most_common()
+    ] + output.losses
+    if "\ufffd" in output.xml:
         losses.append("some characters of its values are not in the page's encoding")
-    fields.table = table
+    output.fields.table = table
     return replace(
         result,
         status="annotated",
         reason="; ".join(losses + scored.doubts),
-        xml=annotator.plan.prolog_of(annotation.root) + xml,
-        fields=fields,
+        xml=annotator.plan.prolog_of(annotation.root) + output.xml,
+        fields=output.fields,
         records=annotation.n_records,
         records_left_out=annotation.left_out.total(),
-        chars_kept=kept,
-        chars_skipped=skipped,
+        chars_kept=output.n_kept,
+        chars_skipped=output.n_skipped,
         confidence=float(sureness.sum() / len(sureness)),
-        left_out=tuple(omissions),
+        left_out=output.omissions,
     )
+
+
+def _of_records(annotation: Annotation, scored: Scored, sureness: Array) -> _Output:
+    assert annotation.root is not None and annotation.parse
+    page, pieces = scored.page, scored.observed.observations
+    return _Output(
+        etree.tostring(annotation.root, encoding="unicode"),
+        Fields(fields_of(annotation.written, sureness.tolist())),
+        *count_characters(annotation.arcs, annotation.parse.arcs, pieces, page.chars),
+        ["the page is cut short, and no value that touches the cut is written"] * page.truncated,
+    )
+
+
+def _of_document(
+    annotation: Annotation, scored: ScoredNodes, sureness: Array, annotator: NodeAnnotator
+) -> _Output:
+    printout, omissions = annotation.written, annotator.omissions(annotation, scored)
+    assert isinstance(printout, Printout)
+    unwanted = Counter(each.reason for each in omissions if each.reason in (NO_ROOM, NO_IMAGE))
+    losses = [f"{count} left out: {reason}" for reason, count in unwanted.most_common()]
+    losses += ["the page is cut short"] * scored.page.truncated
+    fields = Fields(printout.fields_with(sureness))
+    return _Output(printout.xml, fields, printout.n_printed, count_lost(omissions), losses, tuple(omissions))
 
 
 def sureness_of(annotation: Annotation, scored: AnyScored, annotator: AnyAnnotator) -> Array:

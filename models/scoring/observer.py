@@ -23,6 +23,7 @@ class Observed:
     """`runs_on` has, for each token, the log-odds that a value runs on into it within its slot.
 
     `proposals` are arcs that are offered in any case, as `scoring.proposals` makes them.
+    `readings` keeps what a range of the page was found to mean for a terminal, so that it is read only once.
     """
 
     page: Page
@@ -32,6 +33,7 @@ class Observed:
     context: Context
     proposals: Array = field(default_factory=lambda: np.zeros((0, 3), np.int64))
     claims: Sequence[Claim] = ()
+    readings: dict[tuple[str, int, int], str] = field(default_factory=dict)
 
     def text(self, first: int, last: int) -> str:
         """The page's text from one observation to another."""

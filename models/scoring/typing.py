@@ -36,7 +36,9 @@ def well_typed(arcs: Array, observed: Observed, types: Types) -> tuple[Array, li
         is_fragment = _INSIDE_NUMBER.match(page.source, start) or _INSIDE_NUMBER.match(page.source, end)
         if is_fragment or (text and plan.has_digit and not any(map(str.isnumeric, text))):
             keep[number] = False
-        elif text and len(meanings := plan.read(excerpt := Excerpt(page, start, end))) != 1:
+        elif text and len(meanings := plan.read(excerpt := Excerpt(page, start, end))) == 1:
+            observed.readings[types.terminals[terminal], start, end] = meanings[0]
+        elif text:
             keep[number] = False
             if is_likely and (meanings or plan.leaves_open(excerpt)):
                 doubtful.setdefault(terminal, []).append(number)

@@ -22,14 +22,25 @@ def resolve_overlaps(matches: Matches, precision: Array) -> tuple[Array, Array, 
     Between equal coverings, a value beside one of its keywords wins, and then the more precise attribute.
     """
     keyword = np.zeros(len(matches.end), np.bool_) if matches.keyword is None else matches.keyword
-    columns = np.array([matches.attribute, matches.start, matches.end], np.int64)
-    order = np.argsort(columns[2], kind="stable")
-    (attribute, start, end), keyword = columns.take(order, axis=1), keyword[order]
-    preference = precision[attribute] + _beside_keyword(attribute, start, end, keyword, len(precision))
-    length = end - start
-    kept = _best_cover(length * (1 + _TIE * preference), end.searchsorted(start, side="right"))
-    values = kept & ~keyword
-    return attribute[values], start[values], int(length @ kept)
+    order = matches.end.argsort(kind="stable")
+    columns = np.array([matches.attribute, matches.start, matches.end], np.int64).take(order, axis=1)
+    n_before = columns[2].searchsorted(columns[1], side="right")
+    return _resolve(columns[0], columns[1], columns[2], keyword[order], n_before, precision)
+
+
+@kernel
+def _resolve(
+    attribute: Array, start: Array, end: Array, keyword: Array, n_before: Array, precision: Array
+) -> tuple[Array, Array, int]:
+    beside, worth = _beside_keyword(attribute, start, end, keyword, len(precision)), np.zeros(len(end))
+    for i in range(len(end)):
+        worth[i] = (end[i] - start[i]) * (1 + _TIE * (precision[attribute[i]] + beside[i]))
+    n_values = n_covered = 0
+    for i, is_kept in enumerate(_best_cover(worth, n_before)):
+        n_covered += (end[i] - start[i]) * is_kept
+        if is_kept and not keyword[i]:
+            attribute[n_values], start[n_values], n_values = attribute[i], start[i], n_values + 1
+    return attribute[:n_values], start[:n_values], n_covered
 
 
 @kernel

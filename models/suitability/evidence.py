@@ -27,7 +27,7 @@ class Matches:
     keyword: Array | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Expectations:
     """Arrays with an entry per attribute. Make them once per model: what follows from them is cached.
 

@@ -1,6 +1,7 @@
 """All of the suitability measures of one page."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from treegraft.models.suitability.record_count import record_distribution
 from treegraft.models.suitability.schema_fit import agreement, estimate_records
 
 DENSITY_WEIGHT, SCHEMA_WEIGHT, GROUPING_WEIGHT = 0.3, 0.4, 0.3
+MAX_REMEMBERED = 32
+"""Pages with so few values mostly have them in an order that an earlier page had."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,23 +43,30 @@ class Measures:
 
 def measure(matches: Matches, n_chars: int, expectations: Expectations) -> Measures:
     """Measures a page of `n_chars` characters. One without any value has only a density."""
-    frequency, precision, weight = expectations.frequency, expectations.precision, expectations.weight
-    values, _, n_covered = resolve_overlaps(matches, precision)
+    values, _, n_covered = resolve_overlaps(matches, expectations.precision)
     density = n_covered / max(n_chars, n_covered, 1)
-    if not len(values) or not weight.any():
+    if not len(values) or not expectations.weight.any():
         return Measures(density)
+    of_records = _remembered if len(values) <= MAX_REMEMBERED else _of_records
+    return Measures(density, *of_records(values.tobytes(), expectations))
+
+
+def _of_records(attributes: bytes, expectations: Expectations) -> tuple[float, float, int, int, float, float]:
+    """The measures after density. They depend only on the order of the values' attributes."""
+    values, frequency = np.frombuffer(attributes, np.int64).copy(), expectations.frequency
     counts = np.bincount(values, minlength=len(frequency))
     n_records = estimate_records(counts, expectations)
     distribution = record_distribution(counts, expectations)
     likeliest = int(distribution.argmax())
     n_groups, n_present = split_groups(values, expectations.capacity)
-    n_missing = n_groups * len(frequency) - n_present
-    return Measures(
-        density=density,
-        schema_fit=agreement(counts, n_records, frequency, precision, weight),
-        grouping=completeness(n_present, n_groups, expectations.present_per_record),
-        records=n_records,
-        paper_records=likeliest,
-        paper_schema=float(distribution[likeliest]),
-        paper_grouping=missing_probability(n_missing, n_groups, expectations.missing_per_record),
+    return (
+        agreement(counts, n_records, frequency, expectations.precision, expectations.weight),
+        completeness(n_present, n_groups, expectations.present_per_record),
+        n_records,
+        likeliest,
+        float(distribution[likeliest]),
+        missing_probability(n_groups * len(frequency) - n_present, n_groups, expectations.missing_per_record),
     )
+
+
+_remembered = lru_cache(maxsize=1024)(_of_records)

@@ -1,6 +1,7 @@
 """Turn a completed tree into XML elements."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from lxml import etree
@@ -27,10 +28,11 @@ class Written:
 
 @dataclass
 class Writer:
-    """Writes one page. `written` lists its values in the XML's order."""
+    """Writes one page. `written` lists its values in the XML's order. `readings` are those of `Observed`."""
 
     plan: Plan
     page: Page
+    readings: Mapping[tuple[str, int, int], str] = field(default_factory=dict)
     written: list[Written] = field(default_factory=list)
     n_records: int = 0
     _ids: Counter[str] = field(default_factory=Counter)
@@ -97,7 +99,8 @@ class Writer:
         else:
             text = page.source[value.start : value.end]
             if text and value.symbol not in self.plan.verbatim:
-                text = "".join(plan.read(Excerpt(page, value.start, value.end))[:1])
+                known = self.readings.get((value.symbol, value.start, value.end))
+                text = known or "".join(plan.read(Excerpt(page, value.start, value.end))[:1])
             may_be_loose = "\n" in text or value.preformatted or value.end > page.n_chars
             if may_be_loose and not _keeps_lines(plan, value):
                 text = " ".join(text.split())
