@@ -5,7 +5,7 @@ GCP := .cache/venv-gcp
 READERS := .cache/venv-readers
 FLINK := .cache/flink
 
-.PHONY: demo test lint accuracy prior bench-prior bench-released bench bench-pruning bench-pipeline bench-first-run table1 bench-confidence bench-review bench-records bench-documents test-made-up test-bounds test-install test-dataflow test-flink test-scale test-solvers
+.PHONY: demo test lint accuracy prior prior-documents bench-prior bench-released bench bench-pruning bench-pipeline bench-first-run table1 bench-confidence bench-review bench-records bench-documents test-made-up test-bounds test-install test-dataflow test-flink test-scale test-solvers
 
 demo: .venv/.product
 	$(BIN)/treegraft demo
@@ -23,6 +23,9 @@ accuracy: .venv/.tools $(READERS)/.tried
 
 prior: .venv/.tools
 	$(BIN)/python -m benchmarks.prior
+
+prior-documents: .venv/.tools
+	$(BIN)/python -m benchmarks.node_prior
 
 bench-prior: .venv/.tools
 	$(BIN)/python -m benchmarks.prior --without

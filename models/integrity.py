@@ -111,6 +111,9 @@ def check_nodes(
     _require(all(0 <= share <= 1 for share in usage.trust), "a share is out of range")
     for name in {each.name for own in attributes.declared.values() for each in own}:
         etree.Element("any").set(name, "")
+    _require(
+        not likeness.unnamed or likeness.unnamed.n_examples == likeness.n_examples, "the gate is at odds"
+    )
     etree.Element("any").text = "".join([*attributes.texts.values(), *plan.prologs.values()])
     _check_numbers([plan, usage, attributes.sources, likeness, list(usage.layout.marks)])
 

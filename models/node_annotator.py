@@ -9,14 +9,14 @@ import numpy as np
 from lxml import etree
 
 from treegraft.models.annotator import Annotation, Annotator
-from treegraft.models.constants import EMPTY_ELEMENT, GRAMMAR_WEIGHT
-from treegraft.models.decoder.parsing import NARROW, WIDE, Parse, parse
+from treegraft.models.constants import FLOOR, GRAMMAR_WEIGHT, SUREST
+from treegraft.models.decoder.parsing import OF_NODES, WIDE, Parse, parse
 from treegraft.models.decoder.shares import shares
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.grammar.induction import UNFILLABLE
 from treegraft.models.grammar.symbols import TEXT
 from treegraft.models.grammar.tables import Tables, tabulate
-from treegraft.models.kernel import Array
+from treegraft.models.kernel import Array, tight
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.page import Page, revealed
 from treegraft.models.result import Omission
@@ -26,7 +26,8 @@ from treegraft.models.scoring.nodes.dropping import KEPT, verdicts
 from treegraft.models.scoring.nodes.implying import Implier
 from treegraft.models.scoring.nodes.labelling import Labeller
 from treegraft.models.scoring.nodes.outline import Outline
-from treegraft.models.scoring.nodes.sureness import vouched
+from treegraft.models.scoring.nodes.prior import NodePrior, shipped
+from treegraft.models.scoring.nodes.sureness import novelties
 from treegraft.models.scoring.nodes.usage import NodeUsage
 from treegraft.models.scoring.scorer import Scored
 from treegraft.models.suitability.gate import Verdict
@@ -38,6 +39,7 @@ from treegraft.models.writing.nodes.growing import grow_tree
 from treegraft.models.writing.nodes.neighbourhood import Neighbourhood
 from treegraft.models.writing.nodes.offers import Offerer
 from treegraft.models.writing.nodes.omissions import dropped, unplaced
+from treegraft.models.writing.nodes.paths import Paths
 from treegraft.models.writing.nodes.plan import AttributePlan
 from treegraft.models.writing.nodes.printing import Printout, print_tree
 from treegraft.models.writing.nodes.tables import lay_out_tables
@@ -56,13 +58,13 @@ class NodeClassifiers(NamedTuple):
 
 @dataclass(frozen=True)
 class ScoredNodes:
-    """`outline` is what the `verdicts` left of the `whole`. `known` has a share for each of its rows."""
+    """`outline` is what the `verdicts` left of the `whole`. Each of its rows has its own novelty."""
 
     whole: Outline
     verdicts: Array
     outline: Outline
     arcs: Array
-    known: Array
+    novelties: Array
     brackets: Brackets
     across_pages: bool
     doubts: list[str] = field(default_factory=list)
@@ -93,22 +95,23 @@ class NodeAnnotator:
     usage: NodeUsage
     attributes: AttributePlan
     likeness: Likeness
+    prior: NodePrior = field(default_factory=shipped)
 
     def score(self, page: Page, *, across_pages: bool = False) -> ScoredNodes:
         """`across_pages` lets a link refer to an ID on another page, if the examples' links do."""
         across_pages &= self.attributes.refers_across_pages
         whole = self.usage.layout.outline(revealed(page, self.plan.reveals))
         found = verdicts(whole, self.usage, self.classifiers.drops)
-        outline = whole.only(~whole.inside(found != KEPT))
-        arcs, known = self.labeller.arcs(outline, across_pages)
+        outline = whole.without(found != KEPT)
+        arcs, own = self.labeller.arcs(outline, across_pages)
         return ScoredNodes(
-            whole, found, outline, arcs, known, self.implier.brackets(outline, arcs), across_pages
+            whole, found, outline, arcs, own, self.implier.brackets(outline, arcs), across_pages
         )
 
     def annotate(self, scored: ScoredNodes) -> NodeAnnotation:
         """Where the XML would be invalid, rule out the labels to blame and decode again."""
         arcs, answer = scored.arcs, NodeAnnotation(reason="it has no content")
-        for _ in range(MAX_ATTEMPTS if scored.outline.n_chars[0] else 0):
+        for _ in range(MAX_ATTEMPTS if scored.outline.size else 0):
             answer = self.write(self.decode(arcs, scored), scored)
             faults = [] if answer.root is None else self.validator.faults(answer.root)
             faults = [fault for fault in faults if not (scored.across_pages and fault.is_dangling)]
@@ -123,16 +126,16 @@ class NodeAnnotator:
 
     def decode(self, arcs: Array, scored: ScoredNodes) -> Parse | None:
         """A narrow search is enough unless it finds no room for some text."""
-        found = parse(self.tables, arcs, scored.brackets, NARROW)
-        if found and _n_texts(found.values, scored.outline) == scored.outline.is_text.sum():
+        found = parse(self.tables, arcs, scored.brackets, OF_NODES)
+        if found and _covers_all_text(found.values, scored.outline.table):
             return found
         return parse(self.tables, arcs, scored.brackets, WIDE)
 
     def judge(self, scored: ScoredNodes) -> Verdict:
         """Of the paper's measures, a document has only its density: the share of the page that it keeps."""
-        density = scored.outline.n_chars[0] / max(scored.whole.n_chars[0], 1)
+        density = scored.outline.size / max(scored.whole.size, 1)
         return Verdict(
-            *self.likeness.judge(scored.whole, scored.outline), Measures(min(float(density), 1.0), records=1)
+            *self.likeness.judge(scored.whole, scored.outline), Measures(min(density, 1.0), records=1)
         )
 
     def write(self, found: Parse | None, scored: ScoredNodes) -> NodeAnnotation:
@@ -143,10 +146,10 @@ class NodeAnnotator:
         if lack := completer.complete_tree(tree, self.tables, self.attributes.texts):
             return NodeAnnotation(found, reason=str(lack))
         attributes = Attributes(self._offerer, Neighbourhood(scored.outline, tree), scored.across_pages)
-        attributes.choose(self.classifiers.attributes)
+        attributes.choose(self.classifiers.attributes, self.prior)
         lay_out_tables(attributes, self.grammar)
         attributes.fill_in()
-        printout = print_tree(tree, attributes.values, self.plan.elements, self._holds_text)
+        printout = print_tree(tree, attributes.values, self._paths, self._holds_text)
         try:
             root = printout.root
         except etree.XMLSyntaxError as error:
@@ -162,37 +165,52 @@ class NodeAnnotator:
         arcs = answer.arcs
         if not answer.parse:
             return np.ones(len(arcs))
-        used = answer.parse.values
-        of_rows = vouched(scored.outline, scored.known, used["first"][used["terminal"] > 0])
-        return np.where(
-            arcs >= 0, shares(answer.parse)[arcs].clip(0, 1) * of_rows[answer.parse.arcs["first"][arcs]], 1.0
-        )
+        of_arcs = self._sureness[self.novelties(answer.parse, scored)]
+        return np.append(np.minimum(shares(answer.parse), 1) * of_arcs, 1.0)[arcs]
+
+    def novelties(self, found: Parse, scored: ScoredNodes) -> Array:
+        """That of each arc."""
+        return novelties(scored.outline.table, scored.novelties, found.values).take(found.arcs["first"])
 
     @cached_property
     def tables(self) -> Tables:
-        return tabulate(self.grammar, GRAMMAR_WEIGHT, EMPTY_ELEMENT)
+        return tabulate(self.grammar, GRAMMAR_WEIGHT, SUREST)
 
     @cached_property
     def labeller(self) -> Labeller:
-        return Labeller(self.grammar, self.usage, self.classifiers.labels)
+        return Labeller(self.grammar, self.usage, self.classifiers.labels, self.prior)
 
     @cached_property
     def implier(self) -> Implier:
-        return Implier(self.grammar, self.usage, self.classifiers.opens, self.classifiers.ends)
+        return Implier(self.grammar, self.usage, self.classifiers.opens, self.classifiers.ends, self.prior)
 
     @cached_property
     def _offerer(self) -> Offerer:
         return Offerer(self.attributes, self.grammar.nonterminals, self.usage.keys[1])
 
     @cached_property
+    def _sureness(self) -> Array:
+        """By novelty."""
+        prior = self.prior
+        return np.array([1 - prior.known / (self.likeness.n_examples + 1), 1 - prior.new, FLOOR])
+
+    @cached_property
+    def _paths(self) -> Paths:
+        return Paths(self.grammar.nonterminals, self.plan.elements)
+
+    @cached_property
     def _holds_text(self) -> Array:
         return np.array([TEXT in self.grammar.rules[key].track_of for key in self.grammar.nonterminals])
 
 
-def _n_texts(used: Array, outline: Outline) -> int:
-    """How many texts some arcs cover."""
-    counts = np.concatenate([[0], outline.is_text.cumsum()])
-    return int((counts[used["last"] + 1] - counts[used["first"]]).sum())
+@tight
+def _covers_all_text(used: Array, table: Array) -> bool:
+    at = 0
+    for number in range(len(used)):
+        if table[at].next_text < used[number].first:
+            return False
+        at = used[number].last + 1
+    return bool(at == len(table) or table[at].next_text == len(table))
 
 
 def _blamed(faults: list[Fault], answer: NodeAnnotation) -> set[int]:

@@ -42,10 +42,15 @@ def measured(
 
 def without_records(result: Result) -> Result:
     """The measures that count records do not apply to a document."""
-    result = replace(
-        result, paper_records=None, paper_schema=None, paper_grouping=None, paper_suitability=None
+    return replace(
+        result,
+        schema_fit=None,
+        grouping=None,
+        paper_records=None,
+        paper_schema=None,
+        paper_grouping=None,
+        paper_suitability=None,
     )
-    return replace(result, schema_fit=None, grouping=None)
 
 
 class _Output(NamedTuple):

@@ -81,7 +81,7 @@ def _bound(linker: Linker, tops: list[Entry], name: str | None) -> Element:
         if root is None:  # The home's own text then stands before the pages below it.
             entries = entries if len(tops) > 1 else [replace(tops[0], children=[]), *entries]
             root = _cover(fitter, tag, first)
-        homeless = next(filter(None, (_place(linker, trees, entry, [root]) for entry in entries)), None)
+        homeless = _place(linker, trees, entries, [root])
         if not homeless and fitter.takes(tag, [each.tag for each in root]):
             return linker.redirected(root)
         failure = failure or f"<{etree.QName(tag).localname}> has no room for {homeless or 'the pages'}"
@@ -96,20 +96,25 @@ def _cover(fitter: Fitter, tag: str, first: Element) -> Element:
     return root
 
 
-def _place(linker: Linker, trees: dict[str, Element], entry: Entry, parents: list[Element]) -> str | None:
-    """Add a page to the innermost of its parents that takes it. Returns the name of a page that none does."""
-    tree, fitter = trees[entry.part.address], linker.fitter
-    for depth in reversed(range(len(parents))):
-        named = (
-            each
-            for each in parents[depth].iter(*fitter.divisions)
-            if entry.anchor and entry.anchor in each.values()
-        )
-        if (placed := fitter.append(next(named, parents[depth]), tree)) is not None:
-            linker.hand_on(tree, placed)
-            inner = [*parents[: depth + 1], placed]
-            return next(filter(None, (_place(linker, trees, each, inner) for each in entry.children)), None)
-    return entry.part.name
+def _place(
+    linker: Linker, trees: dict[str, Element], entries: list[Entry], parents: list[Element]
+) -> str | None:
+    """Add each page to the innermost of its parents that takes it. Returns the name of one that none does."""
+    fitter, named = linker.fitter, dict[str, Element]()
+    for division in parents[-1].iter(*fitter.divisions) if any(entry.anchor for entry in entries) else ():
+        named |= {value: division for value in division.values() if value and value not in named}
+    for entry in entries:
+        tree = trees[entry.part.address]
+        for depth in reversed(range(len(parents))):
+            host = named.get(entry.anchor, parents[depth]) if depth == len(parents) - 1 else parents[depth]
+            if (placed := fitter.append(host, tree)) is not None:
+                break
+        else:
+            return entry.part.name
+        linker.hand_on(tree, placed)
+        if homeless := _place(linker, trees, entry.children, [*parents[: depth + 1], placed]):
+            return homeless
+    return None
 
 
 def _mapped(linker: Linker, tops: list[Entry]) -> tuple[bytes, dict[str, bytes]]:

@@ -3,11 +3,10 @@
 import copy
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from treegraft.models.grammar.grammar import Rule
 from treegraft.models.grammar.symbols import local_name
 from treegraft.models.node_annotator import NodeAnnotator
 from treegraft.models.schema.declarations import Attribute
@@ -16,9 +15,20 @@ Element = Any
 """One of lxml's."""
 
 
+class Progress(NamedTuple):
+    """How far some children have come in the rule with this key: the state of each track, and the latest."""
+
+    key: str
+    states: tuple[int, ...]
+    reached: int
+
+
 @dataclass(frozen=True)
 class Fitter:
+    """It remembers the elements that it has appended to, whose children nothing else may change."""
+
     annotator: NodeAnnotator
+    _hosts: dict[Element, list[Progress]] = field(default_factory=dict)
 
     def tag_of(self, name: str) -> str | None:
         """What lxml calls the element with this local name."""
@@ -33,16 +43,20 @@ class Fitter:
 
     def takes(self, tag: str, children: Sequence[str], *, whole: bool = True) -> bool:
         """May an element have children with these tags? Unless it is to be `whole`, more may follow."""
-        rules = self.annotator.grammar.rules
-        return any(self._follows(rules[key], children, whole) for key in self._keys[tag])
+        reached = self._after(self._start(tag), children)
+        return any(map(self._is_whole, reached)) if whole else bool(reached)
 
     def append(self, parent: Element, child: Element) -> Element | None:
         """Returns what stands for the child in its new place, or None if the parent has no room for it."""
         for forms in self._forms(child):
             for host in _ends(parent):
-                if self.takes(host.tag, [each.tag for each in (*host, *forms)]) and self._is_division(
-                    host, parent
-                ):
+                if not self._is_division(host, parent):
+                    continue
+                if host not in self._hosts:
+                    self._hosts[host] = self._after(self._start(host.tag), [each.tag for each in host])
+                reached = self._after(self._hosts[host], [each.tag for each in forms])
+                if any(map(self._is_whole, reached)):
+                    self._hosts[host] = reached
                     host.extend(forms)
                     for form in forms:
                         form.tail = "\n"
@@ -53,23 +67,21 @@ class Fitter:
         """A copy under another name, in which the divisions are renamed too if need be."""
         if not self.attributes_of(tag).keys() >= {*element.attrib} or depth > len(self.divisions):
             return None
-        made, children = element.makeelement(tag, element.attrib, element.nsmap), list[Element]()
+        made, reached = element.makeelement(tag, element.attrib, element.nsmap), self._start(tag)
         for child in element:
             others = (
                 self.renamed(child, each, depth + 1)
                 for each in self.divisions
-                if child.tag in self.divisions
-                and self.takes(tag, [*(c.tag for c in children), each], whole=False)
+                if child.tag in self.divisions and self._after(reached, [each])
             )
-            fits = self.takes(tag, [each.tag for each in (*children, child)], whole=False)
-            children.append(
-                copy.deepcopy(child) if fits else next(filter(lambda each: each is not None, others), None)
-            )
-            if children[-1] is None:
+            fits = self._after(reached, [child.tag])
+            form = copy.deepcopy(child) if fits else next((each for each in others if each is not None), None)
+            if form is None:
                 return None
+            made.append(form)
+            reached = self._after(reached, [form.tag])
         made.text, made.tail = element.text, element.tail
-        made.extend(children)
-        return made if self.takes(tag, [each.tag for each in made], whole=False) else None
+        return made if reached else None
 
     @cached_property
     def divisions(self) -> list[str]:
@@ -90,24 +102,30 @@ class Fitter:
         if len(child):
             yield list(child)
 
-    def _follows(self, rule: Rule, children: Sequence[str], whole: bool) -> bool:
-        states, reached = [0] * len(rule.tracks), 0
+    def _start(self, tag: str) -> list[Progress]:
+        rules = self.annotator.grammar.rules
+        return [Progress(key, (0,) * len(rules[key].tracks), 0) for key in self._keys[tag]]
+
+    def _after(self, reached: list[Progress], children: Sequence[str]) -> list[Progress]:
+        """Of the rules, those that admit these children next."""
         for tag in children:
-            steps = (
-                (
-                    rule.track_of[key],
-                    rule.tracks[rule.track_of[key]].steps[states[rule.track_of[key]]].get(key),
-                )
-                for key in self._keys[tag]
-                if rule.track_of.get(key, -1) >= reached
-            )
-            found = next(((track, step) for track, step in steps if step and not step.absent), None)
-            if not found or any(rule.tracks[at].endings[states[at]] for at in range(reached, found[0])):
-                return False
-            reached, states[found[0]] = found[0], found[1].state
-        return not whole or not any(
-            track.endings[state] for track, state in zip(rule.tracks, states, strict=True)
-        )
+            reached = [further for each in reached if (further := self._step(each, tag))]
+        return reached
+
+    def _step(self, progress: Progress, tag: str) -> Progress | None:
+        rule, (_, states, reached) = self.annotator.grammar.rules[progress.key], progress
+        for key in self._keys[tag]:
+            track = rule.track_of.get(key, -1)
+            step = rule.tracks[track].steps[states[track]].get(key) if track >= reached else None
+            if step and not step.absent:
+                if any(rule.tracks[at].endings[states[at]] for at in range(reached, track)):
+                    return None
+                return Progress(progress.key, (*states[:track], step.state, *states[track + 1 :]), track)
+        return None
+
+    def _is_whole(self, progress: Progress) -> bool:
+        tracks = self.annotator.grammar.rules[progress.key].tracks
+        return not any(track.endings[state] for track, state in zip(tracks, progress.states, strict=True))
 
     @cached_property
     def _keys(self) -> dict[str, list[str]]:
@@ -124,6 +142,6 @@ class Fitter:
 def _ends(element: Element) -> list[Element]:
     """Where more can be added. A shell around a single division stands for that division."""
     ends = [element]
-    while len(ends[-1]):
-        ends.append(ends[-1][-1])
-    return [ends[1], ends[0], *ends[2:]] if len(element) == 1 and len(ends) > 2 else ends
+    while (last := next(reversed(ends[-1]), None)) is not None:
+        ends.append(last)
+    return [ends[1], ends[0], *ends[2:]] if len(ends) > 2 and ends[1].getprevious() is None else ends

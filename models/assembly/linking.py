@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from lxml import etree
 
@@ -24,11 +25,14 @@ class Linker:
     elements: dict[str, list[Element]] = field(default_factory=dict)
     omissions: list[tuple[Part, Omission]] = field(default_factory=list)
     heirs: dict[str, str] = field(default_factory=dict)
+    _anchors: dict[Element, str] = field(default_factory=dict)
     _taken: set[str] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         for address, part in self.parts.items():
             self.elements[address] = list(etree.fromstring(part.xml or b"", PARSER).iter())
+            for anchor, number in part.anchors.items():
+                self._anchors.setdefault(self.elements[address][number], anchor)
 
     def make_ids_unique(self) -> None:
         """An ID that an earlier page has gets its own page's name before it."""
@@ -51,7 +55,7 @@ class Linker:
                 element, is_known = self.elements[address][number], target[0] in self.parts
                 is_near = is_page(target[0]) and target[0].startswith(folder) and not folder.endswith("//")
                 is_dangling = any(map(element.get, self._references(element.tag)))
-                if is_known and target[1] in {"", *self.parts[target[0]].anchors}:
+                if is_known and (not target[1] or target[1] in self.parts[target[0]].anchors):
                     refer(address, element, target[0], self._element_at(target))
                 elif is_known or is_near or is_dangling:
                     where = posixpath.relpath(target[0], posixpath.dirname(address))
@@ -99,16 +103,14 @@ class Linker:
         for each in (element, *element.iterancestors()):
             if name := self._id_attribute(each):
                 if not each.get(name):
-                    number = self.elements[address].index(element)
-                    wishes = (anchor for anchor, at in self.parts[address].anchors.items() if at == number)
-                    each.set(name, self._unique(as_name(next(wishes, _stem(address))), address))
+                    each.set(name, self._unique(as_name(self._anchors.get(element, _stem(address))), address))
                 return str(each.get(name).split()[0])
         return None
 
     def hand_on(self, shell: Element, heir: Element) -> None:
         """Where a page's root gave way to another element, that takes its ID, or stands for it."""
         if (own := shell.get(self._id_attribute(shell) or "id")) and heir is not shell:
-            for each in (heir, *heir.iter(), *heir.iterancestors()):
+            for each in chain(heir.iter(), heir.iterancestors()):
                 if name := self._id_attribute(each):
                     each.set(name, each.get(name) or own)
                     self.heirs[own] = each.get(name).split()[0]

@@ -2,18 +2,21 @@
 
     suitability = sqrt(share of the examples' frame * share of its kinds of node that they have) * content
 
-`content` is 1 once the page has half of the markup that the content of every example has.
+`content` is 1 once the page has half of the markup that the content of every example has. A page whose
+classes are new, as after a build tool has renamed them, is judged by the rest of its markup as well.
 """
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from treegraft.models.constants import CHANCE_KINDS, PLAIN_PAGE
 from treegraft.models.hashing import name_hash
-from treegraft.models.kernel import Array
-from treegraft.models.scoring.nodes.keys import among, keyed
+from treegraft.models.kernel import Array, kernel, tight
+from treegraft.models.scoring.nodes.keys import grouped, key
 from treegraft.models.scoring.nodes.markup import HEADING
 from treegraft.models.scoring.nodes.outline import Outline
 
@@ -22,14 +25,30 @@ FLAWS = (
     "its markup is unlike that of the examples",
     "its content lacks the markup that every example has",
 )
-_ANY_PAGE_HAS = np.sort([HEADING, name_hash("div"), name_hash("p")])
+_DIV, _P = map(name_hash, ("div", "p"))
+
+
+class Signs(NamedTuple):
+    """The keys that a page is judged by.
+
+    `frame` has the blocks in the top levels of its body, and `kinds` all its nodes, of which some are
+    `classed`. `content` has those that an error page in its frame would lack. `opening` is the place of its
+    first words.
+    """
+
+    frame: set[int]
+    kinds: set[int]
+    classed: set[int]
+    content: set[int]
+    opening: int
 
 
 @dataclass(frozen=True)
 class Likeness:
-    """`frame` has the paths that all examples have, `kinds` those of any of their nodes, and `usual` those
-    that the content of all has. `openings` are the places of their first words. Each is sorted. A model
-    without examples suits any page.
+    """`frame` and `usual` have the signs of the frame and the content that all examples have, and `kinds` and
+    `openings` those that any has. `unnamed` is the same without the names of classes.
+
+    A model without examples suits any page.
     """
 
     n_examples: int = 0
@@ -37,42 +56,74 @@ class Likeness:
     kinds: list[int] = field(default_factory=list)
     usual: list[int] = field(default_factory=list)
     openings: list[int] = field(default_factory=list)
+    unnamed: "Likeness | None" = None
 
     def judge(self, whole: Outline, content: Outline) -> tuple[float, str, Array]:
         """The suitability, its worst flaw and its factors."""
         if not self.n_examples:
             return 1.0, "", np.ones(len(FLAWS))
-        kinds, chance = set(whole.markup.marks["kind"].tolist()), CHANCE_KINDS / self.n_examples
-        n_usual = len(set(content.kind.tolist()).intersection(self.usual))
-        excused = chance * (PLAIN_PAGE if opening_of(content) in self.openings else 1)
-        n_frame, slack = len(frame_of(whole).intersection(self.frame)), chance / self.n_examples
-        factors = [
-            math.sqrt((n_frame + slack) / (len(self.frame) + slack)),
-            math.sqrt(len(kinds.intersection(self.kinds)) / len(kinds)),
-            min((2 * n_usual + excused) / (len(self.usual) + chance), 1),
-        ]
+        signs = signs_of(whole, content, by_name=True)
+        factors = self._factors(signs)
+        renamed = len(signs.classed - self._kinds) / max(len(signs.classed), 1)
+        if self.unnamed and renamed > math.prod(factors):
+            frame, markup, rest = self.unnamed._factors(signs_of(whole, content, by_name=False))
+            factors = max(factors, [frame**2, markup**2 * renamed, rest], key=math.prod)
         return math.prod(factors), FLAWS[factors.index(min(factors))], np.array(factors)
 
+    def _factors(self, signs: Signs) -> list[float]:
+        chance = CHANCE_KINDS / self.n_examples
+        excused = chance * (PLAIN_PAGE if signs.opening in self.openings else 1)
+        slack = chance / self.n_examples
+        return [
+            math.sqrt((len(signs.frame.intersection(self.frame)) + slack) / (len(self.frame) + slack)),
+            math.sqrt(len(signs.kinds & self._kinds) / len(signs.kinds)),
+            min((2 * len(signs.content.intersection(self.usual)) + excused) / (len(self.usual) + chance), 1),
+        ]
 
-def frame_of(whole: Outline) -> set[int]:
-    """The paths of the blocks in the top levels of the body."""
-    nodes = whole.page.nodes
-    is_frame = (nodes["block"] == np.arange(len(nodes))) & (nodes["depth"] > 2) & (nodes["depth"] < 6)
-    is_frame &= (nodes["classes"] != 0) | (nodes["identity"] != 0) | (nodes["depth"] == 3)
-    return set(nodes["class_path"][is_frame].tolist())
+    @cached_property
+    def _kinds(self) -> frozenset[int]:
+        return frozenset(self.kinds)
 
 
-def opening_of(content: Outline) -> int:
+def signs_of(whole: Outline, content: Outline, *, by_name: bool) -> Signs:
+    """Unless it is `by_name`, a node goes by whether it has a class, and by the same of its parent."""
+    frame, kinds, classed, inner, opening = _signs(
+        whole.page.nodes, whole.markup.marks, content.table, by_name
+    )
+    return Signs(
+        set(frame.tolist()), set(kinds.tolist()), set(classed.tolist()), set(inner.tolist()), opening
+    )
+
+
+@kernel
+def _signs(nodes: Array, marks: Array, table: Array, by_name: bool) -> tuple[Array, Array, Array, Array, int]:
+    kinds, frame, n_frame = np.empty(len(nodes), np.int64), np.empty(len(nodes), np.int64), 0
+    for at, node in enumerate(nodes):
+        mark, outer = marks[at], marks[node.parent]
+        kinds[at] = mark.kind if by_name else key(3, (mark.tag, mark.has_class, outer.tag, outer.has_class))
+        if node.block == at and 2 < node.depth < 6 and (node.classes or node.identity or node.depth == 3):
+            frame[n_frame] = node.class_path if by_name else key(4, (node.path, mark.has_class, node.style))
+            n_frame += 1
+    firsts, groups = grouped(kinds)
+    distinct, classed, n_classed = np.empty(len(firsts), np.int64), np.empty(len(firsts), np.int64), 0
+    for number, at in enumerate(firsts):
+        distinct[number] = classed[n_classed] = kinds[at]
+        n_classed += marks[at].has_class
+    inner, is_listed, n_inner = np.empty(len(firsts), np.int64), np.zeros(len(firsts), np.bool_), 0
+    for own in table:
+        is_inner = 0 < own.n_chars < table[0].n_chars and not own.is_text
+        if (
+            is_inner
+            and (own.has_class or own.tag not in (HEADING, _DIV, _P))
+            and not is_listed[groups[own.node]]
+        ):
+            inner[n_inner], is_listed[groups[own.node]], n_inner = kinds[own.node], True, n_inner + 1
+    return frame[:n_frame], distinct, classed[:n_classed], inner[:n_inner], _opening(table, kinds)
+
+
+@tight
+def _opening(table: Array, kinds: Array) -> int:
     """The kinds of the block of the first text, and of the two nodes around that."""
-    first = min(int(content.next_text[0]), len(content) - 1)
-    block = content.block[[first]]
-    rows = block, content.parent[block], content.parent[content.parent[block]]
-    return int(keyed(2, *(content.kind[row] for row in rows))[0])
-
-
-def kinds_in(content: Outline) -> set[tuple[int, bool]]:
-    """Those that an error page in the site's frame would lack, and whether each has a class."""
-    has_class = content.word_keys[:, 0] != 0
-    is_inner = (content.n_chars < content.n_chars[0]) & (content.n_chars > 0) & ~content.is_text
-    rows = is_inner & (has_class | ~among(content.tag, _ANY_PAGE_HAS))
-    return set(zip(content.kind[rows].tolist(), has_class[rows].tolist(), strict=True))
+    block = table[table[min(table[0].next_text, len(table) - 1)].block]
+    outer = table[block.parent]
+    return key(2, (kinds[block.node], kinds[outer.node], kinds[table[outer.parent].node]))

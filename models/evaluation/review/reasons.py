@@ -17,6 +17,7 @@ from treegraft.models.page import Page, tags
 from treegraft.models.page.tables import ATTRIBUTE
 from treegraft.models.scoring.features.keys import KIND_MASK
 from treegraft.models.scoring.features.labels import Label, label_features
+from treegraft.models.scoring.nodes.sureness import KNOWN
 from treegraft.models.scoring.scorer import Scored
 
 N_FOR, N_AGAINST, LEAST_WEIGHT = 4, 1, 0.005
@@ -156,7 +157,9 @@ class NodeExplainer:
         if len(others):
             second, symbol = max(others[["score", "terminal"]].tolist())
             rival = shown(self.annotator.grammar.nonterminals[symbol - 1])
-        feature = "its like in the examples" if self.scored.known[row] > 0.5 else "its tag and class names"
+        feature = (
+            "its like in the examples" if self.scored.novelties[row] == KNOWN else "its tag and class names"
+        )
         reason = Reason(
             feature, self.selectors.of(int(outline.node[row])).rpartition(" > ")[2], score - second
         )

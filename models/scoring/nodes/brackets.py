@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegraft.models.constants import ENDS, LOST
+from treegraft.models.constants import NEVER, SUREST
 from treegraft.models.hashing import mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.maxent.weights import total_weight
+from treegraft.models.scoring.nodes.prior import NodePrior
 
 PLACE = np.dtype(
     [
@@ -32,21 +33,29 @@ PLACE = np.dtype(
 IMPLIED = np.dtype([("name", "i8"), ("holds_text", "?"), ("holds_title", "?"), ("is_root", "?")], align=True)
 
 NEXT_HEADING, SUBHEADING, UNDER_HEADING, OUTSIDE, NEXT_LINE, SAME_LINE, NEXT_ROUND, AMID = range(8)
+N_RELATIONS = 8
 
 
 class Brackets(NamedTuple):
     """`observations` has a PLACE for each node, and `elements` an IMPLIED for each rank that may be implied.
 
-    `opens` is (n_observations, n_elements). `features` describe each observation to the classifier of
-    endings, whose `table` and `weights` follow.
+    `opens` is (n_observations, n_elements). `ends` has the prior log-odds of an ending for each relation.
+    `features` describe each observation to the classifier of endings, whose `table` and `weights` follow.
     """
 
     observations: Array
     elements: Array
     opens: Array
+    ends: Array
     features: Array
     table: Array
     weights: Array
+
+
+def ending_odds(prior: NodePrior) -> Array:
+    """By relation. The ranks of headings leave no doubt."""
+    markup = prior.by_markup
+    return np.array([SUREST, -SUREST, -markup, markup, markup, -markup, prior.by_round, prior.amid])
 
 
 @tight
@@ -68,39 +77,39 @@ def relation(places: Array, element: Record, first: int, at: int) -> int:
 
 
 @tight
-def describe_ending(row: Array, brackets: Brackets, element: Record, first: int, at: int) -> float:
-    """Fill `row` with the features of an element's end, and return its prior."""
+def describe_ending(row: Array, brackets: Brackets, element: Record, first: int, at: int) -> int:
+    """Fill `row` with the features of an element's end, and return the relation."""
     places = brackets.observations
     related, own = relation(places, element, first, at), brackets.features[at]
     row[:] = 0
     if element.is_root and first <= places[0].next_text:
-        return float(ENDS[UNDER_HEADING])
+        return UNDER_HEADING
     if related <= SUBHEADING:
         # The ranks say more than any other feature. The first of those is the same for all rows.
         row[0], row[1] = (
             mix(element.name, related) | 1,
             (mix(element.name, own[0]) | 1) * (related == SUBHEADING),
         )
-        return float(ENDS[related])
+        return related
     for number in range(len(own)):
         row[number] = mix(element.name, own[number]) | 1
     row[len(own)] = mix(element.name, related) | 1
     row[len(own) + 1] = mix3(element.name, related, places[at].kind) | 1
     row[len(own) + 2] = mix3(element.name, places[first].kind, places[at].kind) | 1
-    row[len(own) + 3] = mix(element.name, len(ENDS) + (at >= places[first].container_stop)) | 1
-    return float(ENDS[related])
+    row[len(own) + 3] = mix(element.name, N_RELATIONS + (at >= places[first].container_stop)) | 1
+    return related
 
 
 @kernel
 def ending_features(brackets: Brackets, questions: Array) -> tuple[Array, Array]:
-    """The features and priors for rows of (rank, first observation, later observation)."""
-    rows, priors = (
+    """The features and relations for rows of (rank, first observation, later observation)."""
+    rows, relations = (
         np.zeros((len(questions), brackets.features.shape[1] + 4), np.int64),
-        np.zeros(len(questions)),
+        np.zeros(len(questions), np.int64),
     )
     for number, (rank, first, at) in enumerate(questions):
-        priors[number] = describe_ending(rows[number], brackets, brackets.elements[rank], first, at)
-    return rows, priors
+        relations[number] = describe_ending(rows[number], brackets, brackets.elements[rank], first, at)
+    return rows, relations
 
 
 @tight
@@ -111,14 +120,14 @@ def score_openings(odds: Array, row: Array, brackets: Brackets, at: int) -> None
 
 @tight
 def score_ending(row: Array, brackets: Brackets, rank: int, first: int, at: int) -> float:
-    prior = describe_ending(row, brackets, brackets.elements[rank], first, at)
-    return prior + total_weight(row, brackets.table, brackets.weights)
+    prior = brackets.ends[describe_ending(row, brackets, brackets.elements[rank], first, at)]
+    return float(prior + total_weight(row, brackets.table, brackets.weights))
 
 
 @tight
 def score_skip(brackets: Brackets, at: int) -> float:
     """To skip a tag is to read through its node."""
-    return LOST if brackets.observations[at].is_text else 0.0
+    return NEVER if brackets.observations[at].is_text else 0.0
 
 
 @tight

@@ -56,11 +56,15 @@ def cut(outline: Outline, sides: Array, cuts: Array) -> Outline:
 
 @kernel
 def _cut(leaves: Array, keys: Array, chars: Array, sides: Array, cuts: Array) -> Array:
-    is_edge, n_pieces = np.zeros(len(chars) + 1, np.bool_), 0
+    is_edge, n_edges, n_pieces = np.zeros(len(chars) + 1, np.bool_), np.zeros(len(leaves), np.int64), 0
     for number, leaf in enumerate(leaves):
-        n_pieces += 1 + _mark_edges(is_edge, leaf, keys[number], chars, sides, cuts)
+        n_edges[number] = _mark_edges(is_edge, leaf, keys[number], chars, sides, cuts)
+        n_pieces += 1 + n_edges[number]
     pieces, size = np.zeros(n_pieces, PIECE), 0
-    for leaf in leaves:
+    for number, leaf in enumerate(leaves):
+        if not n_edges[number]:
+            pieces[size], size = leaf, size + 1
+            continue
         is_open = False
         for at in range(leaf.start, leaf.end):
             is_open &= not is_edge[at]
@@ -71,14 +75,16 @@ def _cut(leaves: Array, keys: Array, chars: Array, sides: Array, cuts: Array) ->
     return pieces[:size]
 
 
-@kernel
+@tight
 def _mark_edges(is_edge: Array, leaf: Record, keys: Array, chars: Array, sides: Array, cuts: Array) -> int:
     """Cut off the longest prefix and suffix, and then single tokens between them. Returns how many edges."""
-    low, high, n_edges = leaf.start, leaf.end, 2
+    low, high, n_edges = leaf.start, leaf.end, 0
     for side in (PREFIX, SUFFIX, INNER, LINE):
+        if place_in(sides, keys[side]) < 0:
+            continue
         at = max(high - LONGEST_SHAPE, low) if side == SUFFIX else low
         limit = min(low + LONGEST_SHAPE, high) if side == PREFIX else high
-        while at < limit and place_in(sides, keys[side]) >= 0:
+        while at < limit:
             stop = token_end(chars, at, leaf.end)
             if (
                 class_at(chars, at, limit) != BLANK
@@ -96,10 +102,10 @@ def _mark_edges(is_edge: Array, leaf: Record, keys: Array, chars: Array, sides: 
                         n_edges += 2
             at = stop
     is_edge[low] = is_edge[high] = True
-    return n_edges
+    return int(n_edges + (low > leaf.start) + (high < leaf.end))
 
 
-@kernel
+@tight
 def opens_line(chars: Array, at: int) -> bool:
     while at and chars[at - 1] != _NEWLINE and class_at(chars, at - 1, at) == BLANK:
         at -= 1

@@ -25,31 +25,32 @@ def verdicts(outline: Outline, usage: NodeUsage, weights: Weights) -> Array:
     classifier agrees.
     """
     known, seen = usage.keys
-    found = FURNITURE * (is_furniture(outline) & ~among(furniture_keys(outline), seen))
-    _drop_like_examples(found, outline.n_contents, for_drops(outline), known, weights)
+    rows, found = is_furniture(outline).nonzero()[0], np.zeros(len(outline), np.int64)
+    found[rows[~among(furniture_keys(outline, rows), seen)]] = FURNITURE
+    _drop_like_examples(found, outline.table, for_drops(outline), known, weights)
     found[0] = KEPT
-    return np.asarray(found)
+    return found
 
 
 @kernel
-def _drop_like_examples(
-    found: Array, n_contents: Array, features: Array, known: Array, weights: Weights
-) -> None:
-    for at, row in enumerate(features):
+def _drop_like_examples(found: Array, table: Array, features: Array, known: Array, weights: Weights) -> None:
+    at = 1
+    while at < len(table):
         has_reason = False
-        for reason in row[: N_REASONS if n_contents[at] and found[at] == KEPT else 0]:
-            has_reason |= reason != 0 and place_in(known, reason) >= 0
-        if has_reason and total_weight(row, weights.table, weights.rows) > 0:
+        for reason in features[at, : N_REASONS if table[at].n_contents and found[at] == KEPT else 0]:
+            has_reason = has_reason or (reason != 0 and place_in(known, reason) >= 0)
+        if has_reason and total_weight(features[at], weights.table, weights.rows) > 0:
             found[at] = LIKE_DROPPED
+        at = at + 1 if found[at] == KEPT else table[at].stop
 
 
 def is_generated(outline: Outline) -> Array:
     """Could a stylesheet have made a node's text? A link's own words are no copy of its target's."""
-    found, leads_to = outline.link == 0, outline.markup.leads_to
-    page, has_class = outline.page, outline.word_keys[:, 0] != 0
-    for row in np.flatnonzero(~found & ~has_class).tolist():
-        if (target := leads_to.get(int(outline.node[row]))) is not None:
+    table, leads_to, page = outline.table, outline.markup.leads_to, outline.page
+    found = (table["link"] == 0) | (table["has_class"] != 0)
+    for row in (~found).nonzero()[0].tolist() if leads_to else ():
+        if (target := leads_to.get(outline.node.item(row))) is not None:
             start = page.leaves["start"][min(page.nodes["first_leaf"][target], page.n_leaves - 1)]
             there = _WORD.findall(page.source[start : start + NEAR_TARGET].lower())
             found[row] = not set(there).isdisjoint(_WORD.findall(outline.text_of(row).lower())[-1:])
-    return np.asarray(found | has_class)
+    return np.asarray(found)

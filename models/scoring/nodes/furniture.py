@@ -13,7 +13,7 @@ from treegraft.models.scoring.nodes.keys import place_in, text_key
 from treegraft.models.scoring.nodes.markup import HEADING, N_WORDS, NOTICES
 from treegraft.models.scoring.nodes.moving import LONGEST_MARK, MARK
 from treegraft.models.scoring.nodes.outline import Outline
-from treegraft.models.scoring.nodes.shapes import shape_key
+from treegraft.models.scoring.nodes.shapes import shape_key, word_of
 
 NEVER_CONTENT, ALWAYS, IF_LINKS, EDGE, EDGE_IF_LINKS, MAIN, SECTION, TITLE, NOTICE, QUOTE, IN_TABLE = (
     1 << bit for bit in range(11)
@@ -37,6 +37,7 @@ _CLASSES = {
     NOTICE: " ".join(NOTICES),
     QUOTE: "quote",
 }
+_TURNS = np.sort([text_key(name) for name in ("next", "prev", "previous", "up")])
 _QUOTES, _SIGNS = "“”„‘’«»", "¶§#↩🔗"
 _REL, _ACCESS_KEY, _SUP = map(name_hash, ("rel", "accesskey", "sup"))
 STANDING = np.dtype([(name, "i8") for name in ("own", "above", "below", "n_turning")])
@@ -56,14 +57,11 @@ _BY_TAG, _BY_CLASS = _by_key(_TAGS, name_hash), _by_key(_CLASSES, text_key)
 
 
 def is_furniture(outline: Outline) -> Array:
-    markup, turns_page = outline.markup, np.zeros(len(outline.page.nodes), bool)
-    turns_page[markup.slots["node"][markup.slots["key"] == _ACCESS_KEY]] = True
-    turns_page[
-        [node for node, value in markup.values_of(_REL) if value in ("next", "prev", "previous", "up")]
-    ] = True
     table, word_keys = outline.table, outline.markup.word_keys
-    found = _is_furniture(table, _standings(table, word_keys, turns_page), word_keys, *_shapes())
-    for note in np.flatnonzero(outline.rows["is_note"]).tolist():
+    found = _is_furniture(
+        table, word_keys, _turn_page(outline.markup.slots, outline.page.chars, len(word_keys)), *_shapes()
+    )
+    for note in outline.rows["is_note"].nonzero()[0].tolist():
         for row in range(note + 1, outline.stop[note]):
             found[row] |= _is_number_of(note, row, outline)
     return found
@@ -72,6 +70,16 @@ def is_furniture(outline: Outline) -> Array:
 @cache
 def _shapes() -> list[Array]:
     return [np.sort([shape_key(sign) for sign in signs]) for signs in (_QUOTES, _SIGNS)]
+
+
+@kernel
+def _turn_page(slots: Array, chars: Array, n_nodes: int) -> Array:
+    """Is a node a link to the next page, or the like?"""
+    found = np.zeros(n_nodes, np.bool_)
+    for slot in slots:
+        is_named = slot.key == _REL and place_in(_TURNS, word_of(chars, slot.start, slot.end)) >= 0
+        found[slot.node] |= is_named or slot.key == _ACCESS_KEY
+    return found
 
 
 @kernel
@@ -100,8 +108,9 @@ def _flags(by_key: Array, wanted: int) -> int:
 
 
 @kernel
-def _is_furniture(table: Array, standings: Array, word_keys: Array, quotes: Array, signs: Array) -> Array:
+def _is_furniture(table: Array, word_keys: Array, turns_page: Array, quotes: Array, signs: Array) -> Array:
     """No node is that holds most of the page's prose, or most of a heading."""
+    standings = _standings(table, word_keys, turns_page)
     found, has_main, preamble = np.zeros(len(table), np.bool_), standings[0].below & MAIN, _preamble(table)
     for at, own in enumerate(table):
         standing, block = standings[at], table[own.block]

@@ -7,44 +7,40 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegraft.models.constants import (
-    EAGER,
-    HINTED,
-    LATER_HINT,
-    OTHER_LEVEL,
-    UNHINTED,
-    UNLIKELY,
-)
+from treegraft.models.constants import UNLIKELY
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.grammar.symbols import DOCUMENT, TEXT, local_name
-from treegraft.models.kernel import Array, kernel
+from treegraft.models.kernel import Array, kernel, tight
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.page.tags import IMG
 from treegraft.models.scoring.nodes import features
-from treegraft.models.scoring.nodes.brackets import IMPLIED, PLACE, Brackets
+from treegraft.models.scoring.nodes.brackets import IMPLIED, PLACE, Brackets, ending_odds
 from treegraft.models.scoring.nodes.hints import Hints, next_levels
 from treegraft.models.scoring.nodes.keys import place_in, text_key
-from treegraft.models.scoring.nodes.labelling import probabilities
+from treegraft.models.scoring.nodes.labelling import MOST_HINTS, probabilities
 from treegraft.models.scoring.nodes.markup import HEADING, plain_name
 from treegraft.models.scoring.nodes.outline import Outline
+from treegraft.models.scoring.nodes.prior import NodePrior
 from treegraft.models.scoring.nodes.rows import ALT
 from treegraft.models.scoring.nodes.usage import NodeUsage
 
+NEW_KIND, SEEN_KIND, SECOND_TITLE = range(3)
+"""A second title is a heading of a new kind, straight after another."""
+
 
 class Openings(NamedTuple):
-    """The last axis is the rank of an implied element.
-
-    `chains` says which each of the classifier's labels has. `least` has the vocabulary's log-odds for each
-    of `tags` and then for any other, by whether the row is a block and whether its kind is among those
-    `seen`. `as_root` has those that hold up to the first text.
+    """`least` has the vocabulary's log-odds for each of `tags` and then for any other, by whether the row is
+    a block, by its case (a kind is known if it is among those `seen`), and by rank. `as_root` has those
+    that hold up to the first text. `chains` has the ranks in each of the classifier's labels, up to a -1.
     """
 
-    chains: Array
     tags: Array
     least: Array
     as_root: Array
-    next_levels: Array
     seen: Array
+    chains: Array
+    next_levels: Array
+    other_level: float
     table: Array
     weights: Array
 
@@ -55,27 +51,17 @@ class Implier:
     usage: NodeUsage
     opens: Weights
     ends: Weights
+    prior: NodePrior
 
     def brackets(self, outline: Outline, arcs: Array) -> Brackets:
-        edges, places = features.for_edges(outline), places_of(outline)
-        opens = _opens(outline.table, edges, self._openings)
-        self._follow_names(opens, outline)
-        early, roots = opens[: outline.next_text[0] + 1], self.implied["is_root"]
-        early[:, roots] = np.minimum(early[:, roots], 0)
-        for score, row, _, symbol in arcs[: arcs["first"].searchsorted(len(early))].tolist():
-            if symbol in self._roots and score > 0 and 2 * outline.n_chars[row] > outline.n_chars[0]:
-                places["stop"][row] = len(outline)  # The root also takes what little content follows it.
-                break
-        return Brackets(places, self.implied, opens, edges, self.ends.table, self.ends.rows)
-
-    def _follow_names(self, opens: Array, outline: Outline) -> None:
-        """An element that a class names, but that never covers just that node, opens somewhere inside it."""
-        for holder in np.flatnonzero(outline.is_block & (2 * outline.n_chars > outline.n_chars[0])).tolist():
-            for name in filter(
-                self._followed.__contains__, self._hints.by_class(outline.words_of(holder))[:1]
-            ):
-                rows, (least, most) = outline.parent == holder, self._followed[name]
-                opens[rows] = opens[rows].clip(least, most)
+        table, edges, places = outline.table, features.for_edges(outline), places_of(outline)
+        opens = _opens(table, arcs, edges, self._openings)
+        for holder in _main_blocks(table).tolist() if self._followed else ():
+            for name in self._hints.by_class(outline.words_of(holder))[:1]:
+                if name in self._followed:
+                    _bound(opens, table, holder, self._followed[name])
+        _settle_root(opens, places, table, arcs, self._is_root)
+        return Brackets(places, self.implied, opens, self._ends, edges, self.ends.table, self.ends.rows)
 
     @cached_property
     def implied(self) -> Array:
@@ -83,48 +69,61 @@ class Implier:
         described = []
         for key in self._keys:
             children = set(map(local_name, self.grammar.rules[key].track_of))
-            is_root = self.grammar.numbers[key] in self._roots
+            is_root = self._is_root[self.grammar.ranks[key]]
             described.append((text_key(local_name(key)), TEXT in children, bool(titles & children), is_root))
         return np.array(described, IMPLIED)
 
     @cached_property
-    def _followed(self) -> dict[str, tuple[Array, Array]]:
-        """For each such element, the bounds of the log-odds of it and of its rivals."""
+    def _followed(self) -> dict[str, Array]:
+        """An element that a class names, but that never covers just that node, opens somewhere inside it.
+
+        For each such element, the least and the most log-odds there, by rank.
+        """
         usage, seen, bounds = self.usage, set(self.usage.seen), {}
         for key, name in zip(self._keys, self._names.tolist(), strict=True):
             is_likely = text_key(plain_name(name)) not in seen or any(name in chain for chain in usage.chains)
             if is_likely and name not in usage.labels + usage.vocabulary.roots:
                 is_ally = np.isin(self._names, [name, *map(local_name, self.grammar.rules[key].track_of)])
-                bounds[name] = (
+                least, most = (
                     np.where(self._names == name, 0, -np.inf),
-                    np.where(is_ally, np.inf, UNHINTED / 2),
+                    np.where(is_ally, np.inf, self.prior.weakly_hinted),
                 )
+                bounds[name] = np.array([least, most])
         return bounds
 
     @cached_property
     def _openings(self) -> Openings:
         names, vocabulary, openers = self._names, self.usage.vocabulary, self._hints.openers
-        chains = np.array([np.isin(names, chain) for chain in self.usage.chains], bool).reshape(
-            -1, len(names)
-        )
+        prior = self.prior
         least, as_root = (
-            np.full((len(openers) + 1, 2, 2, len(names)), UNHINTED),
-            np.full(len(names), UNHINTED),
+            np.full((len(openers) + 1, 2, 3, len(names)), prior.unhinted),
+            np.full(len(names), prior.unhinted),
         )
         # One that cannot hold itself loses nothing by opening wherever it can.
         is_eager = np.array([key not in self.grammar.rules[key].track_of for key in self._keys])
         for own, tag in zip(least, sorted(openers), strict=False):
             for place, name in enumerate(openers[tag]):
-                if_new = np.where(is_eager & (tag != HEADING) & (place < 2), EAGER, HINTED)[names == name]
-                own[:, 0, names == name] = if_new + place * LATER_HINT
-                own[:, 1, names == name] = 2 * HINTED + place * LATER_HINT
-        least[:, 0, :, np.isin(names, vocabulary.paragraphs[:1])] = 1.5 * HINTED
+                if_new = np.where(is_eager & (tag != HEADING) & (place < 2), prior.eager, prior.hinted)
+                cases = if_new[names == name], prior.weakly_hinted, prior.eager
+                for case, odds in zip((NEW_KIND, SEEN_KIND, SECOND_TITLE), cases, strict=True):
+                    own[:, case, names == name] = odds + place * prior.later_hint
+        least[:, 0, :, np.isin(names, vocabulary.paragraphs[:1])] = prior.weakly_hinted
         for place, root in enumerate(vocabulary.roots):
-            as_root[names == root] = HINTED + min(place, 8) * LATER_HINT
-        tags, levels = np.array(sorted(openers), np.int64), np.array(next_levels(names.tolist()))
+            as_root[names == root] = prior.hinted + min(place, MOST_HINTS) * prior.later_hint
+        levels = np.array(next_levels(names.tolist()))
+        chains = np.full((len(self.usage.chains), len(names) + 1), -1)
+        for own, chain in zip(chains, self.usage.chains, strict=True):
+            ranks = np.flatnonzero(np.isin(names, chain))
+            own[: len(ranks)] = ranks
+        least, as_root = (_with_levels(odds, levels, prior.later_hint) for odds in (least, as_root))
+        tags, seen = np.array(sorted(openers), np.int64), self.usage.keys[1]
         return Openings(
-            chains, tags, least, as_root, levels, self.usage.keys[1], self.opens.table, self.opens.rows
+            tags, least, as_root, seen, chains, levels, prior.later_hint, self.opens.table, self.opens.rows
         )
+
+    @cached_property
+    def _ends(self) -> Array:
+        return ending_odds(self.prior)
 
     @cached_property
     def _keys(self) -> tuple[str, ...]:
@@ -139,38 +138,94 @@ class Implier:
         return Hints(self.usage.vocabulary, frozenset(map(local_name, self.grammar.nonterminals[1:])))
 
     @cached_property
-    def _roots(self) -> set[int]:
-        return {self.grammar.numbers[key] for key in self.grammar.rules[DOCUMENT].track_of}
+    def _is_root(self) -> Array:
+        """By rank."""
+        return np.array([key in self.grammar.rules[DOCUMENT].track_of for key in self.grammar.nonterminals])
+
+
+def _with_levels(odds: Array, next_levels: Array, other_level: float) -> Array:
+    """Along the last axis, each is raised to nearly that of its other levels."""
+    raised, levels = odds, np.arange(len(next_levels))
+    for _ in next_levels:
+        levels = next_levels[levels]
+        raised = np.maximum(raised, odds[..., levels] + other_level)
+    return np.ascontiguousarray(raised, np.float32)
 
 
 @kernel
-def _opens(table: Array, edges: Array, openings: Openings) -> Array:
-    """For each row and rank: the log-odds of the classifier or of the vocabulary, whichever are higher."""
+def _opens(table: Array, arcs: Array, edges: Array, openings: Openings) -> Array:
+    """For each row with an arc, by rank: the higher of the classifier's log-odds and the vocabulary's."""
     n_ranks, learned = len(openings.as_root), np.zeros(openings.weights.shape[1] + 1)
-    opens, shares = np.empty((len(table), n_ranks), np.float32), np.zeros(n_ranks)
-    follows_heading = False
-    for at, own in enumerate(table):
-        probabilities(learned, edges[at], openings.table, openings.weights)
-        shares[:] = 0
-        for chain in range(len(openings.chains)):
-            for rank in range(n_ranks if learned[chain + 1] > math.exp(2 * UNHINTED) else 0):
-                shares[rank] += learned[chain + 1] * openings.chains[chain, rank]
-        is_seen = int(place_in(openings.seen, features.sightings_of(own)[1]) >= 0)
-        least = openings.least[place_in(openings.tags, own.tag), own.is_block, is_seen]
-        is_second_title = own.tag == HEADING and follows_heading and not is_seen
+    opens, shares = np.zeros((len(table), n_ranks), np.float32), np.zeros(n_ranks)
+    follows_heading, at = False, 0
+    for arc in arcs:
+        if arc.first == at:
+            continue
+        at, own = arc.first, table[arc.first]
+        case = SECOND_TITLE if own.tag == HEADING and follows_heading else NEW_KIND
+        case = SEEN_KIND if place_in(openings.seen, features.sightings_of(own)[1]) >= 0 else case
+        least, odds = openings.least[place_in(openings.tags, own.tag), own.is_block, case], opens[at]
         follows_heading = own.n_in_headings > 0 if own.is_text else follows_heading
         for rank in range(n_ranks):
-            odds, share = least[rank], min(shares[rank], 1 - UNLIKELY)
-            odds += (EAGER - HINTED) * (is_second_title and odds > UNHINTED)
-            if share > math.exp(UNHINTED):
-                odds = max(odds, math.log(share / (1 - share)))
-            opens[at, rank] = max(odds, openings.as_root[rank]) if at <= table[0].next_text else odds
-        for rank in range(n_ranks):
-            level = openings.next_levels[rank]
-            while level != rank:
-                opens[at, level] = max(opens[at, level], opens[at, rank] + OTHER_LEVEL)
-                level = openings.next_levels[level]
+            odds[rank] = max(least[rank], openings.as_root[rank]) if at <= table[0].next_text else least[rank]
+        probabilities(learned, edges[at], openings.table, openings.weights)
+        _raise_to_learned(odds, shares, learned[1:], openings)
     return opens
+
+
+@tight
+def _raise_to_learned(odds: Array, shares: Array, of_chains: Array, openings: Openings) -> None:
+    """`shares` are zeros, and are left so."""
+    chains = openings.chains
+    for chain in range(len(chains)):
+        place = 0
+        while of_chains[chain] and chains[chain, place] >= 0:
+            shares[chains[chain, place]] += of_chains[chain]
+            place += 1
+    for rank in range(len(odds)):
+        share, shares[rank] = min(shares[rank], 1 - UNLIKELY), 0.0
+        if share > UNLIKELY**2:
+            learned, level = math.log(share / (1 - share)), openings.next_levels[rank]
+            odds[rank] = max(odds[rank], learned)
+            while level != rank:
+                odds[level], level = (
+                    max(odds[level], learned + openings.other_level),
+                    openings.next_levels[level],
+                )
+
+
+@kernel
+def _main_blocks(table: Array) -> Array:
+    """Those with a class that hold most of the text."""
+    rows, size = np.empty(len(table), np.int64), 0
+    for at, own in enumerate(table):
+        if own.is_block and own.has_class and 2 * own.n_chars > table[0].n_chars:
+            rows[size], size = at, size + 1
+    return rows[:size]
+
+
+@tight
+def _bound(opens: Array, table: Array, holder: int, bounds: Array) -> None:
+    at = table[holder].first_child
+    while at:
+        for rank in range(opens.shape[1]):
+            opens[at, rank] = min(max(opens[at, rank], bounds[0, rank]), bounds[1, rank])
+        at = table[at].after
+
+
+@tight
+def _settle_root(opens: Array, places: Array, table: Array, arcs: Array, is_root: Array) -> None:
+    """A root gains nothing by opening. One that is made of a node also takes what little follows that."""
+    for at in range(min(table[0].next_text + 1, len(table))):
+        for rank in range(opens.shape[1]):
+            opens[at, rank] = min(opens[at, rank], 0) if is_root[rank] else opens[at, rank]
+    for number in range(len(arcs)):
+        arc = arcs[number]
+        if arc.first >= table[0].next_text:
+            return
+        if is_root[arc.terminal - 1] and arc.score > 0 and 2 * table[arc.first].n_chars > table[0].n_chars:
+            places[arc.first].stop = len(table)
+            return
 
 
 def places_of(outline: Outline) -> Array:

@@ -13,16 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegraft.models.constants import (
-    HOPELESS,
-    IMAGE,
-    NEW_ELEMENT,
-    NEXT_HINT,
-    OTHER_LEVEL,
-    SUREST,
-    THROUGH,
-    UNLIKELY,
-)
+from treegraft.models.constants import HOPELESS, SUREST, UNLIKELY
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.grammar.symbols import local_name
 from treegraft.models.hashing import name_hash
@@ -36,12 +27,14 @@ from treegraft.models.scoring.nodes.hints import Hints, next_levels
 from treegraft.models.scoring.nodes.keys import grouped, key, text_key
 from treegraft.models.scoring.nodes.markup import IN_PAGE, N_WORDS, RELATIVE
 from treegraft.models.scoring.nodes.outline import Outline
+from treegraft.models.scoring.nodes.prior import NodePrior
 from treegraft.models.scoring.nodes.suggesting import Suggester
 from treegraft.models.scoring.nodes.usage import NodeUsage
 
 HAS_LINK, HAS_TARGET, HAS_SOURCE, HAS_ANY, NEVER, IS_EMPTY, IS_SPARE = (1 << bit for bit in range(7))
 """What a label may need of its node, for the element's required attributes or because it holds no text."""
 MOST_HINTS, MOST_REMEMBERED = 8, 20_000
+_NEGLIGIBLE = -16.0
 LABEL = np.dtype([(name, "i8") for name in ("needs", "swallows", "next_level", "first_symbol", "end_symbol")])
 _TD, _TH, _TR, _TBODY, _THEAD = map(name_hash, ("td", "th", "tr", "tbody", "thead"))
 _PRESENTATION = text_key("presentation")
@@ -55,12 +48,13 @@ class Labels(NamedTuple):
     n_learned: int
     table: Array
     weights: Array
+    prior: NodePrior
 
 
 class Nodes(NamedTuple):
     """For each row: its features, what it offers, and the number of its row of `hints`.
 
-    That has their weight, and then their labels, likeliest first, up to a negative one.
+    That has their weight, their labels, likeliest first, up to a negative one, and last the row's novelty.
     """
 
     features: Array
@@ -69,14 +63,23 @@ class Nodes(NamedTuple):
     hints: Array
 
 
+class Tally(NamedTuple):
+    """Room for one row: the classifier's probabilities, each label's share, and the labels that have any."""
+
+    learned: Array
+    shares: Array
+    named: Array
+
+
 @dataclass(frozen=True)
 class Labeller:
     grammar: Grammar
     usage: NodeUsage
     weights: Weights
+    prior: NodePrior
 
     def arcs(self, outline: Outline, across_pages: bool) -> tuple[Array, Array]:
-        """Those of the texts and the labels, and for each row how far the examples speak for its label."""
+        """Those of the texts and the labels, and the novelty of each row."""
         table, word_keys = outline.table, outline.markup.word_keys
         offers = _offers(table, across_pages)
         if self.usage.swallows:
@@ -87,17 +90,19 @@ class Labeller:
         hints = np.frombuffer(
             b"".join([self._remembered.get(case) or self._hints(outline, row, case) for row, case in cases])
         )
-        hints = hints.reshape(-1, MOST_HINTS + 1)
+        hints = hints.reshape(-1, MOST_HINTS + 2)
         nodes = Nodes(features.for_labels(outline), offers, groups, hints)
-        return _arcs(table, nodes, self._labels, _in_layout_tables(table, word_keys)), 1 - hints[groups, 0]
+        return _arcs(table, nodes, self._labels, _in_layout_tables(table, word_keys)), hints[:, -1].astype(
+            np.int64
+        ).take(groups)
 
     def _hints(self, outline: Outline, row: int, case: int) -> bytes:
         """A row of `Nodes.hints`, which is remembered for its like."""
-        weight, names = self._suggester.suggest(outline, row)
+        novelty, weight, names = self._suggester.suggest(outline, row)
         numbers = [self._numbers[name] for name in dict.fromkeys(names) if name in self._numbers]
         if len(self._remembered) > MOST_REMEMBERED:
             self._remembered.clear()
-        hints = np.array([weight, *numbers, *[-1] * MOST_HINTS][: MOST_HINTS + 1], float).tobytes()
+        hints = np.array([weight, *[*numbers, *[-1] * MOST_HINTS][:MOST_HINTS], novelty], float).tobytes()
         return self._remembered.setdefault(case, hints)
 
     @cached_property
@@ -106,7 +111,7 @@ class Labeller:
 
     @cached_property
     def _suggester(self) -> Suggester:
-        return Suggester(Hints(self.usage.vocabulary, frozenset(self._numbers)), self.usage)
+        return Suggester(Hints(self.usage.vocabulary, frozenset(self._numbers)), self.usage, self.prior)
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -126,7 +131,12 @@ class Labeller:
             symbols += map(grammar.numbers.__getitem__, keys[name])
         weights = self.weights
         return Labels(
-            np.array(labels, LABEL), np.array(symbols), len(usage.labels), weights.table, weights.rows
+            np.array(labels, LABEL),
+            np.array(symbols),
+            len(usage.labels),
+            weights.table,
+            weights.rows,
+            self.prior,
         )
 
 
@@ -173,53 +183,81 @@ def _in_layout_tables(table: Array, word_keys: Array) -> Array:
 
 @kernel
 def _arcs(table: Array, nodes: Nodes, labels: Labels, ignores_hints: Array) -> Array:
-    found, learned = [(0.0, 0, 0, 0)][:0], np.zeros(labels.weights.shape[1] + 1)
-    shares, named = np.zeros(len(labels.labels)), [0][:0]
-    for at in range(1, len(table)):
-        own, hints, offers = table[at], nodes.hints[nodes.groups[at]], nodes.offers[at]
-        if own.is_text:
-            found.append((0.0, at, at, 0))
-            continue
-        probabilities(learned, nodes.features[at], labels.table, labels.weights)
-        weight, n_hints, through = hints[0], 0, (1 - hints[0]) * learned[0]
-        for label in range(labels.n_learned):
-            if learned[label + 1] > UNLIKELY:
-                _add(shares, named, labels.labels, label, offers, (1 - weight) * learned[label + 1])
-        while n_hints < MOST_HINTS and hints[n_hints + 1] >= 0 and not ignores_hints[at]:
-            share = weight * (1 - NEXT_HINT) * NEXT_HINT**n_hints
-            _add(shares, named, labels.labels, int(hints[n_hints + 1]), offers, share)
-            n_hints += 1
-        best = 0
-        for label in named:
-            best = label if shares[label] > shares[best] else best
-        through = max(through + weight * (THROUGH if n_hints else 1.0), shares[best] * math.exp(-SUREST))
-        for label in named:
-            score, shares[label] = math.log(shares[label] / through), 0.0
-            if score > HOPELESS:
-                score += IMAGE * (own.tag == IMG) + NEW_ELEMENT * (labels.n_learned <= label == best)
-                described = labels.labels[label]
-                last = own.stop - 1 if _swallows(described, offers) else at
-                for symbol in labels.symbols[described.first_symbol : described.end_symbol]:
-                    found.append((score, at, last, symbol))
-        named.clear()
-    arcs: Array = np.empty(len(found), ARC)
-    for at, arc in enumerate(arcs):
-        arc.score, arc.first, arc.last, arc.terminal = found[at]
-    return arcs
+    n_labels, at, size = len(labels.labels), 1, 0
+    tally = Tally(np.zeros(labels.weights.shape[1] + 1), np.zeros(n_labels), np.zeros(n_labels, np.int64))
+    arcs: Array = np.empty(0, ARC)
+    while at < len(table) or not len(arcs):
+        earlier, arcs = arcs, np.empty(2 * (len(arcs) + len(table) + len(labels.symbols)), ARC)
+        for number in range(size):
+            arcs[number] = earlier[number]
+        while at < len(table) and size + len(labels.symbols) < len(arcs):
+            size = _add_arcs(arcs, size, table[at], at, nodes, labels, tally, ignores_hints[at])
+            at += 1
+    return arcs[:size]
 
 
-@kernel
-def _add(shares: Array, named: list[int], labels: Array, label: int, offers: int, share: float) -> None:
+@tight
+def _add_arcs(
+    arcs: Array,
+    size: int,
+    own: Record,
+    at: int,
+    nodes: Nodes,
+    labels: Labels,
+    tally: Tally,
+    ignores_hints: bool,
+) -> int:
+    """Append those of a row, and return the new size."""
+    if own.is_text:
+        arcs[size].score, arcs[size].first, arcs[size].last, arcs[size].terminal = 0.0, at, at, 0
+        return size + 1
+    hints, offers, prior, (learned, shares, named) = (
+        nodes.hints[nodes.groups[at]],
+        nodes.offers[at],
+        labels.prior,
+        tally,
+    )
+    probabilities(learned, nodes.features[at], labels.table, labels.weights)
+    weight, n_named, n_hints, best = hints[0], 0, 0, 0
+    for label in range(labels.n_learned):
+        if learned[label + 1] > UNLIKELY:
+            n_named = _add(tally, n_named, labels, label, offers, (1 - weight) * learned[label + 1])
+    share = weight * (1 - prior.next_hint)
+    while n_hints < MOST_HINTS and hints[n_hints + 1] >= 0 and not ignores_hints:
+        n_named = _add(tally, n_named, labels, int(hints[n_hints + 1]), offers, share)
+        n_hints, share = n_hints + 1, share * prior.next_hint
+    for label in named[:n_named]:
+        best = label if shares[label] > shares[best] else best
+    through = (1 - weight) * learned[0] + weight * (prior.through if n_hints else 1.0)
+    through = max(through, shares[best] * math.exp(-SUREST))
+    for label in named[:n_named]:
+        odds, described, shares[label] = shares[label] / through, labels.labels[label], 0.0
+        if odds > math.exp(HOPELESS):
+            gain = prior.new_element * (labels.n_learned <= label == best)
+            gain += SUREST * (own.tag == IMG)  # To read through an image is to lose it.
+            score, last = math.log(odds) + gain, own.stop - 1 if _swallows(described, offers) else at
+            for symbol in labels.symbols[described.first_symbol : described.end_symbol]:
+                arc, size = arcs[size], size + 1
+                arc.score, arc.first, arc.last, arc.terminal = score, at, last, symbol
+    return size
+
+
+@tight
+def _add(tally: Tally, n_named: int, labels: Labels, label: int, offers: int, share: float) -> int:
     """Add to a label's share, if the node can have it. Its other levels get nearly as much."""
-    if share and not labels[label].needs & ~(offers | IS_EMPTY * _swallows(labels[label], offers)):
-        share, level = shares[label] + share, label
-        while True:
-            if not shares[level]:
-                named.append(level)
-            shares[level] = max(shares[level], share if level == label else share * math.exp(OTHER_LEVEL))
-            level = labels[level].next_level
-            if level == label:
-                break
+    shares, described, level = tally.shares, labels.labels[label], label
+    if not share or described.needs & ~(offers | IS_EMPTY * _swallows(described, offers)):
+        return n_named
+    share += shares[label]
+    while True:
+        if not shares[level]:
+            tally.named[n_named], n_named = level, n_named + 1
+        shares[level] = max(
+            shares[level], share if level == label else share * math.exp(labels.prior.later_hint)
+        )
+        level = labels.labels[level].next_level
+        if level == label:
+            return n_named
 
 
 @tight
@@ -236,7 +274,7 @@ def probabilities(shares: Array, row: Array, table: Array, weights: Array) -> No
     for label in range(len(shares)):
         most = max(most, shares[label])
     for label in range(len(shares)):
-        shares[label] = math.exp(shares[label] - most)
+        shares[label] = math.exp(shares[label] - most) if shares[label] - most > _NEGLIGIBLE else 0.0
         total += shares[label]
     for label in range(len(shares)):
         shares[label] /= total

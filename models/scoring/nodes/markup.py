@@ -142,6 +142,7 @@ def _mark(marks: Array, nodes: Array, classes: Array, namings: Array, keys: Arra
         mark.link, mark.has_class, mark.naming = links[at], classes[namings[at], 1] != 0, keys[at]
 
 
+@lru_cache(1 << 12)
 def plain_name(name: str) -> str:
     """A class's or an element's name as the two are compared."""
     return _NOT_LETTER.sub("", name).lower()

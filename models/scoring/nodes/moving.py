@@ -1,15 +1,15 @@
 """Read some nodes elsewhere than the page has them: a footnote at its mark, a date at the head."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from treegraft.models.hashing import name_hash
-from treegraft.models.kernel import Array, kernel
+from treegraft.models.kernel import Array, kernel, tight
 from treegraft.models.page.tags import HREF
-from treegraft.models.scoring.nodes.keys import keyed, text_key
+from treegraft.models.scoring.nodes.keys import among, keyed, text_key
 from treegraft.models.scoring.nodes.outline import Outline
 
 P, HOLDERS = name_hash("p"), tuple(map(name_hash, ("aside", "dd", "div", "li")))
@@ -47,14 +47,18 @@ def paths(outline: Outline) -> Array:
     return keyed(1, nodes["class_path"][outline.node], nodes["identity"][outline.node], outline.is_text)
 
 
-def find_notes(outline: Outline, unlinked: bool) -> list[Note]:
-    """Each body goes with the first link that leads to it. Raised marks count too if `unlinked` ones do."""
-    leads_to, notes = outline.markup.leads_to, dict[int, Note]()
-    row_of = np.flatnonzero(~outline.is_text)
-    links, places = row_of[list(leads_to)], row_of[list(leads_to.values())]
-    is_short = (places >= outline.stop[links]) & (outline.n_chars[links] <= LONGEST_MARK)
-    pairs, targets = np.column_stack([links, places])[is_short].tolist(), np.sort(places)
-    for mark, place in [*pairs, *(_raised_marks(outline) if unlinked else ())]:
+def find_notes(outline: Outline, unlinked: bool, refused: Container[int] = ()) -> list[Note]:
+    """Each body goes with the first link that leads to it. Raised marks count too if `unlinked` ones do.
+
+    No mark of a `refused` kind does.
+    """
+    leads_to, notes, table = outline.markup.leads_to, dict[int, Note](), outline.table
+    if not (leads_to or unlinked):
+        return []
+    pairs, n_targets = _short_links(table, np.array([list(leads_to), list(leads_to.values())], np.int64))
+    for mark, place in [*pairs.tolist(), *(_raised_marks(outline) if unlinked else ())]:
+        if outline.kind.item(wrapper := _with_wrappers(table, mark)) in refused:
+            continue
         body, label = int(outline.block[place]), 0
         if body <= mark or not MARK.fullmatch(outline.text_of(mark)):
             continue
@@ -63,7 +67,7 @@ def find_notes(outline: Outline, unlinked: bool) -> list[Note]:
             and not outline.before[body]
             and outline.tag[outline.parent[body]] in HOLDERS
         ):
-            low, high = targets.searchsorted(outline.stop[[body, outline.parent[body]]])
+            low, high = n_targets[outline.stop[[body, outline.parent[body]]]]
             body = int(outline.parent[body]) if low == high and outline.link[mark] else body
         elif (
             outline.n_chars[body] <= LONGEST_MARK
@@ -76,8 +80,28 @@ def find_notes(outline: Outline, unlinked: bool) -> list[Note]:
             words = [word for row in about for word in outline.words_of(row)]
             words.append(outline.attributes_of(mark).get(HREF, "").partition("#")[2].lower())
             is_called = bool(outline.link[mark]) and any(map(_SAYS_NOTE.search, words))
-            notes[body] = Note(_with_wrappers(outline, mark), body, label, is_called)
+            notes[body] = Note(wrapper, body, label, is_called)
     return list(notes.values())
+
+
+@kernel
+def _short_links(table: Array, links: Array) -> tuple[Array, Array]:
+    """The rows of each that leads to a later place, and of that. Also how many links lead to before each row.
+
+    `links` has the nodes that they are, and those that they lead to.
+    """
+    row_of, n_targets = np.zeros(len(table), np.int64), np.zeros(len(table) + 1, np.int64)
+    for at, own in enumerate(table):
+        row_of[own.node] = row_of[own.node] if own.is_text else at
+    pairs, size = np.empty((links.shape[1], 2), np.int64), 0
+    for number in range(len(pairs)):
+        mark, place = row_of[links[0, number]], row_of[links[1, number]]
+        pairs[size, 0], pairs[size, 1] = mark, place
+        size += place >= table[mark].stop and table[mark].n_chars <= LONGEST_MARK
+        n_targets[place + 1] += 1
+    for at in range(len(table)):
+        n_targets[at + 1] += n_targets[at]
+    return pairs[:size], n_targets
 
 
 def _raised_marks(outline: Outline) -> Iterator[tuple[int, int]]:
@@ -90,12 +114,14 @@ def _raised_marks(outline: Outline) -> Iterator[tuple[int, int]]:
             yield row, place
 
 
-def _with_wrappers(outline: Outline, mark: int) -> int:
+@tight
+def _with_wrappers(table: Array, mark: int) -> int:
     while (
-        not outline.is_block[parent := outline.parent[mark]]
-        and outline.n_chars[parent] <= outline.n_chars[mark] + 2
+        mark
+        and not table[table[mark].parent].is_block
+        and table[table[mark].parent].n_chars <= table[mark].n_chars + 2
     ):
-        mark = int(parent)
+        mark = table[mark].parent
     return mark
 
 
@@ -116,8 +142,8 @@ def with_notes(outline: Outline, notes: Sequence[Note]) -> Outline:
 def with_moves(outline: Outline, moves: Sequence[Move]) -> Outline:
     known, following, gone = paths(outline) if moves else np.zeros(0), dict[int, list[int]](), set[int]()
     for move in moves:
-        sources, places = np.flatnonzero(known == move.source), np.flatnonzero(np.isin(known, move.after))
-        if len(sources) == 1 and len(places):
+        sources = (known == move.source).nonzero()[0]
+        if len(sources) == 1 and len(places := among(known, np.sort(move.after)).nonzero()[0]):
             source, place = int(sources[0]), int(places[-1])
             if move.is_copy or not source <= place < outline.stop[source]:
                 following.setdefault(place, []).append(source)

@@ -7,8 +7,9 @@ import numpy as np
 
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.page import Page, tags
+from treegraft.models.page.characters import is_blank
 from treegraft.models.scoring.nodes.markup import Markup
-from treegraft.models.scoring.nodes.rows import ALT, NONE, PIECE, ROW, merged, shaped, tabulated
+from treegraft.models.scoring.nodes.rows import ALT, PIECE, ROW, merged, shaped, tabulated
 
 
 class _Column:
@@ -56,9 +57,9 @@ class Outline:
         """The `pieces` need only their ranges and leaves."""
         return Outline(page, markup, shaped(pieces, page.chars), merged(page.nodes, page.leaves, pieces))
 
-    def only(self, kept: Array) -> "Outline":
-        """Without some rows, which must include all that those hold."""
-        return replace(self, rows=_only(self.rows, self.table, kept))
+    def without(self, is_gone: Array) -> "Outline":
+        """Without some rows and all that they hold."""
+        return Outline(self.page, self.markup, self.pieces, _without(self.rows, self.table, is_gone))
 
     def with_alts(self, inside: bool) -> "Outline":
         """With each image's alternative text as a piece, in the image or after it."""
@@ -85,15 +86,19 @@ class Outline:
         return totals
 
     def text_of(self, row: int) -> str:
-        pieces, source = self.rows["piece"][row : self.stop[row]], self.page.source
-        texts = (source[start:end] for start, end, *_ in self.pieces.take(pieces[pieces != NONE]).tolist())
-        return " ".join(" ".join(texts).split())
+        """Its words, with a space between any two pieces."""
+        return str(_text_of(self.table, self.pieces, self.page.chars, row).data, "utf-32-le")
 
     def attributes_of(self, row: int) -> dict[int, str]:
         return {} if self.is_text[row] else self.markup.attributes_of(self.node.item(row))
 
     def words_of(self, row: int) -> tuple[str, ...]:
         return () if self.is_text[row] else self.markup.words[self.markup.namings.item(self.node.item(row))]
+
+    @property
+    def size(self) -> int:
+        """The number of characters in all its text."""
+        return int(self.table["n_chars"][0])
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -120,6 +125,19 @@ def alts_of(page: Page) -> Array:
 
 
 @kernel
+def _text_of(table: Array, pieces: Array, chars: Array, row: int) -> Array:
+    text, size = np.empty(table[row].n_chars + table[row].n_contents, np.uint32), 0
+    for own in table[row : table[row].stop]:
+        is_apart = True
+        for char in chars[pieces[own.piece].start : pieces[own.piece].end] if own.is_text else chars[:0]:
+            if is_apart and size and not is_blank(char):
+                text[size], size = 32, size + 1
+            is_apart = is_blank(char)
+            text[size], size = char, size + (not is_apart)
+    return text[:size]
+
+
+@kernel
 def _inside(parents: Array, marked: Array) -> Array:
     for row in range(1, len(parents)):
         marked[row] |= marked[parents[row]]
@@ -127,7 +145,10 @@ def _inside(parents: Array, marked: Array) -> Array:
 
 
 @kernel
-def _only(rows: Array, table: Array, kept: Array) -> Array:
+def _without(rows: Array, table: Array, is_gone: Array) -> Array:
+    kept = np.ones(len(rows), np.bool_)
+    for at in range(1, len(rows)):
+        kept[at] = kept[rows[at].parent] and not is_gone[at]
     left, numbers, size = np.empty_like(rows), np.zeros(len(rows), np.int64), 0
     for at, own in enumerate(table):
         if kept[at]:

@@ -55,7 +55,7 @@ TABLE = np.dtype([*ROW.descr, *((name, "i8") for name in _DERIVED)])
 @kernel
 def shaped(pieces: Array, chars: Array) -> Array:
     for piece in pieces:
-        if piece.end - piece.start <= LONGEST_SHAPE:
+        if not piece.shape and piece.end - piece.start <= LONGEST_SHAPE:
             piece.shape = shape_of(chars, piece.start, piece.end)
             piece.word = word_of(chars, piece.start, piece.end)
     return pieces

@@ -29,7 +29,7 @@ def _shape_of_all(chars: Array) -> int:
     return shape_of(chars, 0, len(chars))
 
 
-@kernel
+@tight
 def shape_of(chars: Array, start: int, end: int) -> int:
     at = _after_label(chars, start, end)
     shape = int(at > start)

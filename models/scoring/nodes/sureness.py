@@ -1,26 +1,26 @@
 """How likely each value of a document is to be right.
 
-That is its share of the chart, times the least that the examples vouch for among the nodes around it.
-Text whose own block is unknown and has no label is only a guess.
+That is its share of the chart, times how often values are right that are as new to the examples: its
+*novelty* is the greatest among the nodes around it.
 """
 
 import numpy as np
 
-from treegraft.models.constants import KNOWN, NEW, UNEXPLAINED
 from treegraft.models.kernel import Array, kernel
-from treegraft.models.scoring.nodes.outline import Outline
 
-
-def vouched(outline: Outline, known: Array, anchors: Array) -> Array:
-    """For each row. `known` is the weight of the examples in its label, and `anchors` are the labelled."""
-    own = np.where((known > 0.9) | (outline.n_chars == outline.n_chars[0]), KNOWN, NEW)
-    is_guess = (known == 0) & (own == NEW)
-    is_guess[anchors] = False
-    return np.where(is_guess[outline.block], UNEXPLAINED, _least_above(outline.parent, own))
+KNOWN, NEW, UNEXPLAINED = range(3)
+"""A node is like the examples' or not. It is unexplained if they lack even its tag, and it has no label."""
 
 
 @kernel
-def _least_above(parents: Array, values: Array) -> Array:
-    for row in range(1, len(values)):
-        values[row] = min(values[row], values[parents[row]])
-    return values
+def novelties(table: Array, own: Array, used: Array) -> Array:
+    """For each row, given each node's `own` and the arcs that are `used`. Only a block goes unexplained."""
+    found, is_guess = np.zeros(len(table), np.int64), np.zeros(len(table), np.bool_)
+    for at, row in enumerate(table):
+        if row.n_chars < table[0].n_chars:
+            found[at], is_guess[at] = max(min(own[at], NEW), found[row.parent]), own[at] == UNEXPLAINED
+    for arc in used:
+        is_guess[arc.first] &= arc.terminal == 0
+    for at, row in enumerate(table):
+        found[at] = UNEXPLAINED if is_guess[row.block] else found[at]
+    return found

@@ -7,11 +7,11 @@ from typing import Literal
 import numpy as np
 
 from treegraft.models.hashing import name_hash
-from treegraft.models.kernel import Array
+from treegraft.models.kernel import Array, kernel, tight
 from treegraft.models.page import Page
 from treegraft.models.page.tags import TITLE
 from treegraft.models.scoring.nodes.cutting import Cut, cut, whole_leaves
-from treegraft.models.scoring.nodes.keys import keyed
+from treegraft.models.scoring.nodes.keys import key, keyed
 from treegraft.models.scoring.nodes.markup import HEADING
 from treegraft.models.scoring.nodes.moving import Move, find_notes, with_hoisted, with_moves, with_notes
 from treegraft.models.scoring.nodes.outline import Outline
@@ -40,9 +40,10 @@ class Layout:
         if self.alts:
             outline = outline.with_alts(self.alts == "inside")
         if self.has_notes or any(self.marks.values()):
+            refused = {kind for kind, gives_way in self.marks.items() if not gives_way}
             notes = [
                 note
-                for note in find_notes(outline, unlinked=any(self.marks.values()))
+                for note in find_notes(outline, any(self.marks.values()), refused)
                 if self.marks.get(int(outline.kind[note.mark]), self.has_notes and note.is_called)
             ]
             outline = with_notes(outline, notes)
@@ -80,11 +81,29 @@ class NodeUsage:
         return np.sort(np.array(self.reasons, np.int64)), np.sort(np.array(self.seen, np.int64))
 
 
-def furniture_keys(outline: Outline) -> Array:
+def furniture_keys(outline: Outline, rows: Array) -> Array:
     """Among those `seen` where the examples keep what looks like furniture.
 
     A head whose title the page shows again goes by the kind of that heading.
     """
-    title, heading = (int((outline.tag == tag).argmax()) for tag in (TITLE, HEADING))
+    title, heading = _first_with(outline.table, TITLE), _first_with(outline.table, HEADING)
     is_shown_again = title and heading and outline.text_of(title) == outline.text_of(heading)
-    return keyed(73, outline.kind, (outline.tag == HEAD) * (outline.kind[heading] if is_shown_again else 0))
+    return _furniture_keys(outline.table, rows, heading if is_shown_again else 0)
+
+
+@tight
+def _first_with(table: Array, tag: int) -> int:
+    for at in range(len(table)):
+        if table[at].tag == tag:
+            return at
+    return 0
+
+
+@kernel
+def _furniture_keys(table: Array, rows: Array, heading: int) -> Array:
+    keys = np.empty(len(rows), np.int64)
+    for at, row in enumerate(rows):
+        keys[at] = key(
+            73, (table[row].kind, table[heading].kind if heading and table[row].tag == HEAD else 0)
+        )
+    return keys

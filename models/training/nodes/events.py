@@ -1,6 +1,7 @@
 """The events that a document's five classifiers are fitted to."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,8 +11,9 @@ from treegraft.models.kernel import Array
 from treegraft.models.maxent.events import Events
 from treegraft.models.maxent.weights import Weights
 from treegraft.models.scoring.nodes import features
-from treegraft.models.scoring.nodes.brackets import Brackets, ending_features
+from treegraft.models.scoring.nodes.brackets import Brackets, ending_features, ending_odds
 from treegraft.models.scoring.nodes.implying import Implier, places_of
+from treegraft.models.scoring.nodes.prior import shipped
 from treegraft.models.scoring.nodes.usage import NodeUsage
 from treegraft.models.training.examples import Example
 from treegraft.models.training.nodes.gold import Bracket, Gold
@@ -60,16 +62,14 @@ def ending_events(lesson: Lesson, implier: Implier, example: Example) -> Events:
     questions = np.array(
         [(ranks[name], *rest) for name, *rest in _endings(known) if name in ranks], np.int64
     ).reshape(-1, 4)
-    edges = features.for_edges(outline)
-    brackets = Brackets(
-        places_of(outline), implier.implied, np.zeros((0, 0), np.float32), edges, none.table, none.rows
-    )
-    rows, priors = ending_features(brackets, np.ascontiguousarray(questions[:, :3]))
-    return Events.of(rows, questions[:, 3], priors=priors)
+    edges, opens = features.for_edges(outline), np.zeros((0, 0), np.float32)
+    brackets = Brackets(places_of(outline), implier.implied, opens, np.zeros(0), edges, none.table, none.rows)
+    rows, relations = ending_features(brackets, np.ascontiguousarray(questions[:, :3]))
+    return Events.of(rows, questions[:, 3], priors=ending_odds(implier.prior)[relations])
 
 
 def attribute_events(lesson: Lesson, usage: NodeUsage, plan: AttributePlan, example: Example) -> Events:
-    """`plan` has each element under its local name."""
+    plan = replace(plan, declared={local_name(key): own for key, own in reversed(plan.declared.items())})
     known, elements = gold(example, lesson), matched(example, lesson.subject)[1].elements
     offerer = Offerer(plan, known.near.tree.symbols, usage.keys[1])
     offers, labels = offerer.offers(known.near), []
@@ -77,7 +77,7 @@ def attribute_events(lesson: Lesson, usage: NodeUsage, plan: AttributePlan, exam
         attribute, value, _ = offers.candidates[number]
         wanted = elements[known.numbers[known.brackets[element - 1]]].get(attribute, "")
         labels.append(value in (wanted, *wanted.split()))
-    rows, priors = describe_offers(offerer, known.near, offers)
+    rows, priors = describe_offers(offerer, known.near, offers, shipped())
     return Events.of(rows, np.array(labels), priors=priors)
 
 

@@ -73,7 +73,7 @@ def cover_of(whole: Outline, matching: Matching, hints: Hints) -> Cover:
     is_needed[0] = True
     is_dropped = ~is_needed & is_needed[whole.parent] & (whole.n_contents > 0)
     kept = ~whole.inside(is_dropped)
-    outline, owners = whole.only(kept), owners[kept]
+    outline, owners = whole.without(is_dropped), owners[kept]
     owned = np.flatnonzero(owners != NONE)
     runs, stack, firsts = defaultdict[tuple[int, int], list[int]](list), list[int](), list[int]()
     for place, element in enumerate([*owners[owned].tolist(), NONE]):

@@ -20,6 +20,7 @@ from lxml import etree
 from treegraft.models.kernel import Array
 from treegraft.models.scoring.nodes.hints import Hints
 from treegraft.models.scoring.nodes.outline import Outline, alts_of
+from treegraft.models.training.nodes.suffixes import Suffixes
 
 NONE = -1
 WIDTH, N_TRIED, N_PASSES = 8, 3, 3
@@ -83,7 +84,7 @@ def match(outline: Outline, root: etree._Element, name_of: Callable[[Any], str],
     for start, end in alts_of(outline.page)[["start", "end"]].tolist():
         alts[squeezed(outline.page.source[start:end])].append(slice(start, end))
     for whole in texts:
-        if alts[whole.text] and whole.text not in finder.text:
+        if alts[whole.text] and whole.text not in finder.suffixes:
             alt = alts[whole.text].pop(0)
             owners[alt, 0], offsets[alt, 0] = whole.element, whole.offset
         else:
@@ -117,6 +118,7 @@ class _Finder:
         for blank in _UNSEEN.finditer(shown):
             is_seen[blank.start() : blank.end()] = False
         self.text, self.positions = squeezed(shown), np.flatnonzero(is_seen)
+        self.suffixes = Suffixes(self.text)
         self.leaf_starts = self.positions.searchsorted(outline.pieces["start"]).tolist()
         self.edges = {*self.leaf_starts, len(self.text)}
         self.is_apart = [True, *(np.diff(self.positions) > 1).tolist(), True]
@@ -128,20 +130,20 @@ class _Finder:
     def fragments(self, segment: Segment) -> Iterator[Segment]:
         """The text itself if the page has it, or else its longest stretches that the page has."""
         text, at = segment.text, 0
-        if text in self.text:
+        if text in self.suffixes:
             yield segment
             return
         while at < len(text):
             rest = text[at : at + 2000]
             size = self._longest_prefix(rest)
-            start = self.text.find(rest[:size])
+            start = self.occurrences(rest[:size], False)[0] if size else 0
             ends = [end for end in range(size, max(size - 3, 0), -1) if start + end in self.edges]
             size = size if size == len(rest) or not ends else ends[0]
             yield Segment(rest[: max(size, 1)], segment.element, segment.offset + at, False)
             at += max(size, 1)
 
     def _longest_prefix(self, text: str) -> int:
-        return bisect_left(range(1, len(text) + 1), True, key=lambda size: text[:size] not in self.text)
+        return bisect_left(range(1, len(text) + 1), True, key=lambda size: text[:size] not in self.suffixes)
 
     def place_all(self, segments: Sequence[Segment]) -> dict[int, int]:
         """The start of each segment that has one."""
@@ -199,12 +201,11 @@ class _Finder:
 
     def _occurrences(self, text: str, is_whole: bool) -> list[int]:
         """Those of a whole text do not split a word, unless there are no others."""
-        starts, at = [], self.text.find(text)
-        while at >= 0:
-            starts.append(at)
-            at = self.text.find(text, at + 1)
+        starts = self.suffixes.starts_of(text)
+        if not is_whole:
+            return starts
         clean = [at for at in starts if self._is_between_words(at) and self._is_between_words(at + len(text))]
-        return clean if is_whole and (clean or len(text) < 4) else starts
+        return clean if clean or len(text) < 4 else starts
 
     def _is_between_words(self, at: int) -> bool:
         return self.is_apart[at] or at in self.edges or not self.text[at - 1 : at + 1].isalnum()

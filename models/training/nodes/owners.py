@@ -1,6 +1,8 @@
 """The element of an example that each row of its outline belongs to."""
 
 import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 
 import numpy as np
 from rapidfuzz import fuzz
@@ -14,7 +16,8 @@ from treegraft.models.training.nodes.matching import NONE, Matching
 
 ALIKE, PART = 70.0, 95.0
 """The `likeness` of a value that may be a rewriting of an attribute, and of one that is its end."""
-_WORD = re.compile(r"[\w-]+")
+MOST_TRIED, LONGEST_ENDING = 100, 300
+_WORD, _SIGN = re.compile(r"[\w-]+"), re.compile(r"[\W_]")
 ADDRESSES = (tags.HREF, tags.SRC, tags.ID, NAME)
 
 
@@ -50,18 +53,20 @@ def with_empty_elements(outline: Outline, matching: Matching, hints: Hints) -> A
     owners, offsets = owners_of(outline, matching)
     kept = np.flatnonzero(owners != NONE)
     kept = kept[np.argsort(offsets[kept], kind="stable")]
-    free = np.flatnonzero(~outline.is_text & (outline.total(owners != NONE) == 0))
-    in_order, values = np.sort(kept), {row: _addresses(outline, row) for row in free.tolist()}
-    latest = 0
+    free = np.flatnonzero(~outline.is_text & (outline.total(owners != NONE) == 0)).tolist()
+    in_order, starts = [*sorted(kept.tolist()), len(outline)], offsets[kept].tolist()
+    values = {row: _addresses(outline, row) for row in free}
+    by_ending, latest = _by_ending(values), 0
     for number, element in enumerate(matching.elements):
         if len(element) or (element.text or "").strip() or not len(kept):
             continue
-        at = int(offsets[kept].searchsorted(matching.starts[number]))
+        at = bisect_left(starts, matching.starts[number])
         before = int(kept[at - 1]) if at else 0
-        after = np.append(in_order, len(outline))[in_order.searchsorted(before, side="right")]
+        after = in_order[bisect_right(in_order, before)]
         low = latest if before < latest < after else before
         best, name = (0.0, 0.0, 0), matching.names[number]
-        for row in free.tolist() if element.attrib else free[(free > low) & (free < after)].tolist():
+        rows = {row for value in element.values() for row in _nearest(by_ending.get(str(value), []), low)}
+        for row in rows.union(row for row in _nearest(free, low) if low < row < after):
             if owners[row] != NONE:
                 continue
             alike = max(
@@ -76,6 +81,21 @@ def with_empty_elements(outline: Outline, matching: Matching, hints: Hints) -> A
         if best[0]:
             owners[latest := best[2]] = number
     return owners
+
+
+def _by_ending(values: dict[int, list[str]]) -> dict[str, list[int]]:
+    """The rows that have an address which ends in these words."""
+    rows = defaultdict(list)
+    for row, texts in values.items():
+        for text in texts:
+            for start in [0, *(sign.end() for sign in _SIGN.finditer(text, len(text) - LONGEST_ENDING))]:
+                rows[text[start:]].append(row)
+    return rows
+
+
+def _nearest(rows: list[int], row: int) -> list[int]:
+    at = bisect_right(rows, row)
+    return rows[max(at - MOST_TRIED, 0) : at + MOST_TRIED]
 
 
 def _addresses(outline: Outline, row: int) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from treegraft.models.constants import CHANCE_KINDS, NODE_L2, NODE_PAIR_L2, THRESHOLD
+from treegraft.models.constants import CHANCE_KINDS, LABEL_L2, NODE_L2, THRESHOLD
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.grammar.symbols import DOCUMENT, local_name, text_symbol
 from treegraft.models.grammar.whole import induce_whole
@@ -15,9 +15,10 @@ from treegraft.models.maxent.weights import Weights
 from treegraft.models.model import Model
 from treegraft.models.node_annotator import NodeAnnotator, NodeClassifiers
 from treegraft.models.scoring.nodes.implying import Implier
+from treegraft.models.scoring.nodes.prior import shipped
 from treegraft.models.scoring.nodes.usage import Layout
 from treegraft.models.suitability.gate import Gate
-from treegraft.models.suitability.likeness import Likeness, frame_of, kinds_in, opening_of
+from treegraft.models.suitability.likeness import Likeness, signs_of
 from treegraft.models.training.alignment.near import nearest
 from treegraft.models.training.backend import Backend
 from treegraft.models.training.calibration import threshold_of
@@ -64,25 +65,22 @@ def _list_unfound(subject: Subject, example: Example) -> Counter[Unfound]:
 
 
 def _fit(subject: Subject, backend: Backend) -> NodeAnnotator:
-    lesson, task = _study(subject, backend), subject.task
+    lesson, task = study(subject, backend), subject.task
     facts = by_topic(backend.tally(partial(_count_facts, lesson)))
     vocabulary = widened(subject.vocabulary, task.schema, facts, task.root)
     attributes = plan_attributes(task.schema, vocabulary, facts)
     usage = plan_usage(lesson, vocabulary, facts, needs_of(attributes))
     grammar = induce_whole(task.schema, showing_of(task.schema, vocabulary, facts, set(usage.needs)))
-    by_name = replace(
-        attributes, declared={local_name(key): own for key, own in reversed(attributes.declared.items())}
-    )
     none = Weights.empty()
     fitted = backend.fit_each(
         (partial(events.drop_events, lesson), Problem(2, NODE_L2)),
         (partial(events.label_events, lesson, usage), Problem(max(len(usage.labels), 1) + 1, NODE_L2)),
         (partial(events.opening_events, lesson, usage), Problem(max(len(usage.chains), 1) + 1, NODE_L2)),
         (
-            partial(events.ending_events, lesson, Implier(grammar, usage, none, none)),
-            Problem(2, NODE_PAIR_L2),
+            partial(events.ending_events, lesson, Implier(grammar, usage, none, none, shipped())),
+            Problem(2, LABEL_L2),
         ),
-        (partial(events.attribute_events, lesson, usage, by_name), Problem(2, NODE_PAIR_L2)),
+        (partial(events.attribute_events, lesson, usage, attributes), Problem(2, LABEL_L2)),
     )
     attributes = replace(
         attributes, declared={key: attributes.declared[key] for key in grammar.nonterminals[1:]}
@@ -93,7 +91,7 @@ def _fit(subject: Subject, backend: Backend) -> NodeAnnotator:
     )
 
 
-def _study(subject: Subject, backend: Backend) -> Lesson:
+def study(subject: Subject, backend: Backend) -> Lesson:
     tags = subject.vocabulary.tags
     layout = Layout(
         "note" in tags,
@@ -121,21 +119,25 @@ def _count_affinities(subject: Subject, layout: Layout, example: Example) -> Cou
 def _count_facts(lesson: Lesson, example: Example) -> Counter[Fact]:
     (outline, matching), facts = matched(example, lesson.subject), count_usage(lesson, example)
     facts["prologs", (matching.names[0], prolog_of(example))] += 1
-    facts.update(("frame", path) for path in frame_of(outline))
-    facts.update(("kinds", kind) for kind in set(outline.markup.marks["kind"].tolist()))
-    content = gold(example, lesson).cover.outline
-    facts.update([("openings", opening_of(content)), *(("usual", pair) for pair in kinds_in(content))])
+    for by_name in (True, False):
+        signs = signs_of(outline, gold(example, lesson).cover.outline, by_name=by_name)
+        parts = signs.frame, signs.kinds, signs.content, signs.content & signs.classed, {signs.opening}
+        topics = zip(("frame", "kinds", "content", "classed content", "openings"), parts, strict=True)
+        facts.update((topic, (by_name, key)) for topic, keys in topics for key in keys)
     return facts + count_attributes(lesson, example)
 
 
-def _likeness(facts: Facts) -> Likeness:
+def _likeness(facts: Facts, by_name: bool = True) -> Likeness:
     n_examples = facts["roots"].total()
-    frame, usual = (
-        [key for key in sorted(facts[topic]) if facts[topic][key] >= n_examples]
-        for topic in ("frame", "usual")
-    )
-    usual = [kind for kind, has_class in usual if has_class or n_examples >= CHANCE_KINDS]
-    return Likeness(n_examples, frame, sorted(facts["kinds"]), usual, sorted(facts["openings"]))
+
+    def keys(topic: str, least: int = 1) -> list[int]:
+        return sorted(
+            key for (named, key), count in facts[topic].items() if named == by_name and count >= least
+        )
+
+    usual = keys("classed content", n_examples) * (n_examples < CHANCE_KINDS) or keys("content", n_examples)
+    unnamed = _likeness(facts, by_name=False) if by_name else None
+    return Likeness(n_examples, keys("frame", n_examples), keys("kinds"), usual, keys("openings"), unnamed)
 
 
 def _plan_writing(task: Task, grammar: Grammar, facts: Facts) -> Plan:

@@ -8,7 +8,7 @@ from string import digits
 
 import numpy as np
 
-from treegraft.models.constants import MOSTLY, TRUST
+from treegraft.models.constants import MOSTLY
 from treegraft.models.grammar.particles import keys_in
 from treegraft.models.grammar.symbols import DOCUMENT, START, STOP, TEXT, local_name
 from treegraft.models.grammar.whole import Showing
@@ -18,6 +18,7 @@ from treegraft.models.scoring.nodes.features import N_REASONS, WORDED, for_drops
 from treegraft.models.scoring.nodes.furniture import is_furniture
 from treegraft.models.scoring.nodes.keys import text_key
 from treegraft.models.scoring.nodes.markup import HEADING
+from treegraft.models.scoring.nodes.prior import shipped
 from treegraft.models.scoring.nodes.usage import NodeUsage, furniture_keys
 from treegraft.models.scoring.nodes.vocabulary import Vocabulary
 from treegraft.models.training.examples import Example
@@ -55,7 +56,10 @@ def _of_drops(known: Gold) -> Iterator[Fact]:
         for column, key in enumerate(reasons[row].tolist()):
             if key:
                 yield "dropped", (key, None if column in WORDED else wording)
-    yield from (("seen", key) for key in set(furniture_keys(whole)[is_kept & is_furniture(whole)].tolist()))
+    yield from (
+        ("seen", key)
+        for key in set(furniture_keys(whole, np.flatnonzero(is_kept & is_furniture(whole))).tolist())
+    )
 
 
 def _of_labels(known: Gold, lesson: Lesson) -> Iterator[Fact]:
@@ -122,19 +126,23 @@ def plan_usage(lesson: Lesson, vocabulary: Vocabulary, facts: Facts, needs: dict
         and (None in wordings[key] or len(wordings[key]) > 1)
     ]
     swallows = sorted(name for name, count in facts["swallows"].items() if 2 * count > facts["labels"][name])
-    trust = _trust(facts, False, TRUST[0]), _trust(facts, True, TRUST[1])
+    trust = _trust(facts, in_listing=False), _trust(facts, in_listing=True)
     labels, chains, seen = sorted(facts["labels"]), sorted(facts["chains"]), sorted(facts["seen"])
     return NodeUsage(vocabulary, lesson.layout, labels, chains, sorted(reasons), seen, swallows, trust, needs)
 
 
-def _trust(facts: Facts, in_listing: bool, prior: float) -> float:
-    """Each name counts once, by the share of its nodes that became its element."""
-    names = {name for listed, name, _ in facts["namesakes"] if listed == in_listing}
-    counts = [
-        [facts["namesakes"][in_listing, name, is_right] for is_right in (True, False)]
-        for name in sorted(names)
-    ]
-    return round((sum(right / (right + wrong) for right, wrong in counts) + 2 * prior) / (len(names) + 2), 3)
+def _trust(facts: Facts, *, in_listing: bool) -> float:
+    """The prior counts as two names. In a listing, a class is taken for a highlighter's."""
+    shares = [*namesake_shares(facts, in_listing), *[shipped().trust * (not in_listing)] * 2]
+    return round(sum(shares) / len(shares), 3)
+
+
+def namesake_shares(facts: Facts, in_listing: bool) -> list[float]:
+    """For each class that names an element, the share of its nodes that became that element."""
+    counts = facts["namesakes"]
+    names = sorted({name for listed, name, _ in counts if listed == in_listing})
+    pairs = ((counts[in_listing, name, True], counts[in_listing, name, False]) for name in names)
+    return [right / (right + wrong) for right, wrong in pairs]
 
 
 def widened(vocabulary: Vocabulary, schema: Schema, facts: Facts, root: str | None) -> Vocabulary:

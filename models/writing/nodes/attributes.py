@@ -12,6 +12,7 @@ from treegraft.models.kernel import Array
 from treegraft.models.maxent.weights import Weights, log_odds
 from treegraft.models.page import tags
 from treegraft.models.schema.declarations import Attribute
+from treegraft.models.scoring.nodes.prior import NodePrior
 from treegraft.models.writing.nodes.features import describe_offers
 from treegraft.models.writing.nodes.neighbourhood import CONSTANT, FOLLOWS, OWN, Neighbourhood
 from treegraft.models.writing.nodes.offers import Offerer, Offers
@@ -45,14 +46,14 @@ class Attributes:
     def declared(self, element: int) -> dict[str, Attribute]:
         return self.offerer.declared[int(self.near.tree.items["symbol"].item(element))]
 
-    def choose(self, weights: Weights) -> None:
+    def choose(self, weights: Weights, prior: NodePrior) -> None:
         """Take the best offers first. An HTML attribute is used once, and a required one at any odds."""
         offers = self.offerer.offers(self.near)
         if not len(offers.rows):
             return
         used, lists, references = set[object](), list[tuple[int, int, str, str]](), []
         node_of = self.near.outline.node.item
-        for element, relation, row, number, is_wanted in self._ranked(offers, weights):
+        for element, relation, row, number, is_wanted in self._ranked(offers, weights, prior):
             (name, value, source), own = offers.candidates[number], self.values[element]
             key, is_list = (source.key, source.is_list) if source else (0, False)
             use, declared = (row, key, value * (key == tags.ID)), self.declared(element)[name].type
@@ -104,12 +105,12 @@ class Attributes:
             holders[:0] = filter(None, [near.around([row])[0][FOLLOWS]])
         return holders[int(in_heading and len(holders) > 1) :]
 
-    def _ranked(self, offers: Offers, weights: Weights) -> list[list[int]]:
+    def _ranked(self, offers: Offers, weights: Weights, prior: NodePrior) -> list[list[int]]:
         """Those that are wanted or required, best first. Each ends with whether it is wanted.
 
         An empty element that is made of a link or an image is pointless without its address.
         """
-        features, priors = describe_offers(self.offerer, self.near, offers)
+        features, priors = describe_offers(self.offerer, self.near, offers, prior)
         odds, rows = priors + log_odds(features, weights.table, weights.rows)[:, 0], offers.rows
         keys = offers.traits["key"] * offers.traits["is_usual"]
         is_address = ((keys == tags.HREF) | (keys == tags.SRC))[rows["candidate"]] & (rows["relation"] == OWN)

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegraft.models.constants import UNUSUAL, USUAL
 from treegraft.models.kernel import Array, Record, kernel, tight
 from treegraft.models.page.characters import BLANK, MARK
 from treegraft.models.page.tags import HREF, ID
 from treegraft.models.scoring.nodes.keys import key
 from treegraft.models.scoring.nodes.markup import HEADING, N_WORDS
+from treegraft.models.scoring.nodes.prior import NodePrior
 from treegraft.models.scoring.nodes.shapes import LONGEST_SHAPE, class_at, shape_of
 from treegraft.models.writing.nodes.neighbourhood import CONSTANT, FOLLOWS, HOLDS, NAMED, OWN, Neighbourhood
 from treegraft.models.writing.nodes.offers import Offerer, Offers
@@ -30,7 +30,9 @@ class Setting(NamedTuple):
     first_slots: Array
 
 
-def describe_offers(offerer: Offerer, near: Neighbourhood, offers: Offers) -> tuple[Array, Array]:
+def describe_offers(
+    offerer: Offerer, near: Neighbourhood, offers: Offers, prior: NodePrior
+) -> tuple[Array, Array]:
     """The features of each, and its prior."""
     outline, markup, page = near.outline, near.outline.markup, near.outline.page
     of_tree, of_page = (
@@ -39,11 +41,13 @@ def describe_offers(offerer: Offerer, near: Neighbourhood, offers: Offers) -> tu
     )
     setting = Setting(*of_tree, *of_page, markup.word_keys, markup.slots, markup.first_slots)
     values = chars_of("".join([candidate.value for candidate in offers.candidates])).copy()
-    return _described(offers.rows, offers.traits, values, setting)
+    return _described(offers.rows, offers.traits, values, setting, prior)
 
 
 @kernel
-def _described(offers: Array, traits: Array, values: Array, setting: Setting) -> tuple[Array, Array]:
+def _described(
+    offers: Array, traits: Array, values: Array, setting: Setting, prior: NodePrior
+) -> tuple[Array, Array]:
     features, priors = np.zeros((len(offers), 13 + N_WORDS), np.int64), np.zeros(len(offers))
     items, table, names = setting.items, setting.table, setting.names
     shapes, marks, start = np.zeros(len(traits), np.int64), np.zeros(len(traits), np.int64), 0
@@ -78,7 +82,7 @@ def _described(offers: Array, traits: Array, values: Array, setting: Setting) ->
             for place in range(0 if giver.is_text else N_WORDS):
                 word = setting.word_keys[giver.node, place]
                 row[13 + place] = word and key(93, (own, word))
-            priors[at] = USUAL if offer.relation == NAMED else 0.0
+            priors[at] = prior.usual if offer.relation == NAMED else 0.0
         else:
             row[6] = key(88, (case.what, marks[offer.candidate], 0))
             row[11] = key(94, (case.what, case.is_serial))
@@ -87,7 +91,7 @@ def _described(offers: Array, traits: Array, values: Array, setting: Setting) ->
             opens_parent = holder.parent != 0 and above.arc == NONE and above.first == holder.first
             opens = element.arc == NONE if offer.relation == FOLLOWS else opens_parent
             is_anchor = giver.n_contents == 0 and at_start == 1
-            priors[at] = _prior(case, offer.relation, giver, node.heading > 0, is_anchor, opens)
+            priors[at] = _prior(prior, case, offer.relation, giver, node.heading > 0, is_anchor, opens)
     return features, priors
 
 
@@ -111,7 +115,13 @@ def _marks_of_address(setting: Setting, giver: Record) -> int:
 
 @tight
 def _prior(
-    case: Record, relation: int, giver: Record, in_heading: bool, is_anchor: bool, opens: bool
+    prior: NodePrior,
+    case: Record,
+    relation: int,
+    giver: Record,
+    in_heading: bool,
+    is_anchor: bool,
+    opens: bool,
 ) -> float:
     """The ID of a heading is that of its section, and an empty anchor's that of what it `opens`."""
     place = OWN
@@ -119,6 +129,6 @@ def _prior(
         place = HOLDS if giver.tag == HEADING else HOLDS + 1
     elif case.key == ID and is_anchor:
         if case.is_usual and relation == FOLLOWS:
-            return float(USUAL + 2 * opens - 1)
+            return prior.usual - prior.later_hint if opens else prior.usual + prior.later_hint
         place = HOLDS + opens
-    return USUAL if case.is_usual and relation == place else UNUSUAL
+    return prior.usual if case.is_usual and relation == place else prior.unusual

@@ -1,9 +1,10 @@
 """Write a document's tree as the text of its XML, and list its values and fields on the way.
 
 A *value* is an attribute or a run of text. A *field* is an attribute, or all the text in an element that has
-a value of its own. A *path* is a chain of symbols from the root.
+a value of its own.
 """
 
+from codecs import utf_32_le_decode
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,14 +14,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from lxml import etree
 
-from treegraft.models.grammar.symbols import attribute_symbol, shown, text_symbol
+from treegraft.models.grammar.symbols import attribute_symbol, text_symbol
 from treegraft.models.kernel import Array, kernel, tight
 from treegraft.models.page.characters import is_blank
 from treegraft.models.result import Field
 from treegraft.models.writing.document import Written
-from treegraft.models.writing.nodes.names import OUTERMOST, attribute_opening, element_tags
+from treegraft.models.writing.nodes.paths import Paths
 from treegraft.models.writing.nodes.tree import NONE, TEXT_ITEM, Tree, chars_of
-from treegraft.models.writing.plan import ElementPlan
 from treegraft.models.writing.tree import Value
 
 PARSER = etree.XMLParser(huge_tree=True, collect_ids=False, resolve_entities=False)
@@ -37,7 +37,7 @@ FIELD = np.dtype([(name, "i8") for name in ("path", "low", "high")])
 
 
 class Spelling(NamedTuple):
-    """Path p opens with `chars` from `edges[2p]` to `edges[2p + 1]`, and closes with those up to the next."""
+    """Tag 2p opens path p, and the next closes it. Each is in `chars` from its place in `edges` to a zero."""
 
     chars: Array
     edges: Array
@@ -52,7 +52,7 @@ class Printout(Sequence[Written]):
 
     tree: Tree
     names: list[str]
-    text: str
+    chars: Array
     xml: str
     plain: str
     paths: list[str]
@@ -92,7 +92,7 @@ class Printout(Sequence[Written]):
         rows = tree.items[["symbol", "parent", "low", "high", "start", "end"]][self.values["item"]].tolist()
         for (_, path, arc, _), row in zip(self.values.tolist(), rows, strict=True):
             symbol, parent, low, high, start, end = row
-            key, text = tree.key_of(parent), self.text[low:high]
+            key, text = tree.key_of(parent), _decoded(self.chars[low:high])
             if symbol == TEXT_ITEM:
                 key = text_symbol(key)
             else:
@@ -103,7 +103,7 @@ class Printout(Sequence[Written]):
 
 
 def print_tree(
-    tree: Tree, attributes: Mapping[int, dict[str, str]], plans: dict[str, ElementPlan], holds_text: Array
+    tree: Tree, attributes: Mapping[int, dict[str, str]], paths: Paths, holds_text: Array
 ) -> Printout:
     """`attributes` are by element and name, and become items of the tree."""
     names, n_ranks, n_linked = dict[str, int](), len(tree.symbols), tree.size
@@ -112,33 +112,28 @@ def print_tree(
     ]:
         tree.add(symbols, [value for own in attributes.values() for value in own.values()])
         tree.items["parent"][n_linked : tree.size] = [each for each, own in attributes.items() for _ in own]
-    items, chars = tree.items[: tree.size], np.concatenate([tree.chars, chars_of("".join(tree.added))])
+    items = tree.items[: tree.size]
+    chars = np.concatenate([tree.chars, chars_of("".join(tree.added))]) if tree.added else tree.chars
     visits, steps = _tour(items, n_linked, holds_text)
-    paths, spelling = _spelt(steps, tree.symbols, list(names), plans)
-    xml, plain, values, fields, n_printed = _print(items, chars, visits, spelling, n_ranks)
-    texts = (str(each.data, "utf-32-le") for each in (chars, xml, plain))
+    own = paths.along(steps[1:].tolist(), list(names))
+    tags = chars_of("".join([f"{path.opening}\0{path.closing}\0" for path in own]))
+    xml, plain, values, fields, n_printed = _print(items, chars, visits, tags, n_ranks)
     return Printout(
-        tree, list(names), next(texts), next(texts), next(texts), paths, visits, values, fields, n_printed
+        tree,
+        list(names),
+        chars,
+        _decoded(xml),
+        _decoded(plain),
+        [path.name for path in own],
+        visits,
+        values,
+        fields,
+        n_printed,
     )
 
 
-def _spelt(
-    steps: Array, keys: Sequence[str], names: list[str], plans: dict[str, ElementPlan]
-) -> tuple[list[str], Spelling]:
-    """Each path as a field names it, and as the XML spells its last step."""
-    paths, scopes, tags = [""], [OUTERMOST], ["", "", ""]
-    for outer, symbol in steps[1:].tolist():
-        if symbol < len(keys):
-            plan = plans[keys[symbol]]
-            opening, closing, scope = element_tags(plan.name, plan.namespaces, scopes[outer])
-            paths.append(f"{paths[outer]}/{shown(keys[symbol])}")
-        else:
-            name, scope = names[symbol - len(keys)], scopes[outer]
-            opening, closing = attribute_opening(name, symbol - len(keys), scope), '"'
-            paths.append(f"{paths[outer]}/@{name.rpartition('}')[2]}")
-        scopes.append(scope)
-        tags += opening, closing
-    return paths, Spelling(chars_of("".join(tags)), np.fromiter(map(len, tags), np.int64, len(tags)).cumsum())
+def _decoded(chars: Array) -> str:
+    return utf_32_le_decode(chars.data)[0]
 
 
 @kernel
@@ -180,9 +175,16 @@ def _tour(items: Array, n_linked: int, holds_text: Array) -> tuple[Array, Array]
 
 @kernel
 def _print(
-    items: Array, chars: Array, visits: Array, spelling: Spelling, n_ranks: int
+    items: Array, chars: Array, visits: Array, tags: Array, n_ranks: int
 ) -> tuple[Array, Array, Array, Array, int]:
-    """The XML; its texts and then its attributes, unescaped; its values and fields; and `n_printed`."""
+    """The XML; its texts and then its attributes, unescaped; its values and fields; and `n_printed`.
+
+    `tags` has the opening and the closing of each path, with a zero after each.
+    """
+    spelling, n_tags = Spelling(tags, np.zeros(len(tags) + 1, np.int64)), 0
+    for at in range(len(tags)):
+        if not tags[at]:
+            spelling.edges[n_tags + 1], n_tags = at + 1, n_tags + 1
     room, n_texts, n_plain = 0, 0, 0
     for visit in visits:
         item = items[visit.item]
@@ -230,7 +232,7 @@ def _print(
 
 @tight
 def _spell(xml: Array, size: int, spelling: Spelling, tag: int) -> int:
-    for at in range(spelling.edges[tag], spelling.edges[tag + 1]):
+    for at in range(spelling.edges[tag], spelling.edges[tag + 1] - 1):
         xml[np.uint64(size)], size = spelling.chars[np.uint64(at)], size + 1
     return size
 

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 from tests.models.schema.schemas import dtd
-from treegraft.models.constants import ENDS
 from treegraft.models.decoder.parsing import EXACT, parse
 from treegraft.models.grammar.tables import tabulate
 from treegraft.models.grammar.whole import Showing, induce_whole
@@ -21,6 +20,7 @@ from treegraft.models.scoring.nodes.cutting import whole_leaves
 from treegraft.models.scoring.nodes.implying import places_of
 
 # `r` and `p` need no node of their own. `t` is text.
+ENDS = np.array([7.0, -7.0, -4.0, 4.0, 4.0, -4.0, 2.0, -1.5])
 CONTENTS = {"r": "[plx]+", "l": "[px]+", "p": "[tx]*", "x": "[tx]*"}
 SCHEMA = """<!ELEMENT r (p | l | x)+><!ELEMENT l (p | x)+>
 <!ELEMENT p (#PCDATA | x)*><!ELEMENT x (#PCDATA | x)*>"""
@@ -97,7 +97,7 @@ def test_the_best_score_is_that_of_enumeration(seed):
     opens[:, ranks["p"]] = [rng.gauss(0, 2) for _ in opens]
     elements["is_root"][ranks["r"]] = elements["holds_text"][ranks["p"]] = True
     none, features = Weights.empty(), np.zeros((len(outline), 1), np.int64)
-    brackets = Brackets(places_of(outline), elements, opens, features, none.table, none.rows)
+    brackets = Brackets(places_of(outline), elements, opens, ENDS, features, none.table, none.rows)
     arcs = np.array(sorted(rows, key=lambda row: row[1]), ARC)
     found = parse(tabulate(grammar(), 1.0, 1000.0), arcs, brackets, EXACT)
     assert found.score == pytest.approx(best_by_enumeration(outline, brackets, labels), abs=1e-4)

@@ -1,12 +1,14 @@
 """What documents need, on made-up manuals: elements that no example has, notes, spans, IDs and links."""
 
 import json
+import pickle
 import random
 import re
 
 import pytest
 from lxml import etree
 
+from tests.models.articles import UNSEEN, article, filled
 from tests.models.schema.schemas import load_file
 from tests.models.sites import Dice, Site, page, texts
 from tests.models.test_storage import edited, members_of, places
@@ -19,92 +21,10 @@ from treegraft.models.training.examples import Example, Task
 from treegraft.models.training.trainer import checked, train
 
 
-def article(dice, block=lambda dice: ("", "")):
-    title, first, second, (html, xml) = dice.name(), dice.sentence(), dice.sentence(), block(dice)
-    return (
-        page(f"<h1>{title}</h1><p>{first}</p><p>{second}</p>{html}"),
-        f"<article><title>{title}</title><para>{first}</para><para>{second}</para>{xml}</article>",
-    )
-
-
-def filled(html, xml):
-    """A block in which each {a} to {d} is some words."""
-
-    def block(dice):
-        words = {name: dice.words() for name in "abcd"} | {"n": dice.randint(1, 30), "w": dice.word()}
-        return html.format(**words), xml.format(**words)
-
-    return block
-
-
 @pytest.fixture(scope="module")
 def plain(docbook):
     """DocBook, from examples that have only a title and paragraphs."""
     return Site(docbook, article)
-
-
-UNSEEN = {
-    "inline": (
-        "<p>Do <strong>not</strong> {a}<sup>2</sup> <blink>{b}</blink> <kbd>{c}</kbd>.</p>",
-        "<para>Do <emphasis>not</emphasis> {a}<superscript>2</superscript> {b} <keycap>{c}</keycap>.</para>",
-    ),
-    "list": (
-        "<ol><li>{a}</li><li><p>{b}</p><ul><li>{c}</li></ul></li></ol>",
-        "<orderedlist><listitem><para>{a}</para></listitem><listitem><para>{b}</para><itemizedlist>"
-        "<listitem><para>{c}</para></listitem></itemizedlist></listitem></orderedlist>",
-    ),
-    "terms": (
-        "<dl><dt>{a}</dt><dt>{b}</dt><dd>{c}</dd><dt>{d}</dt><dd></dd></dl>",
-        "<variablelist><varlistentry><term>{a}</term><term>{b}</term><listitem><para>{c}</para></listitem>"
-        "</varlistentry><varlistentry><term>{d}</term><listitem><para/></listitem></varlistentry></variablelist>",
-    ),
-    "spans": (
-        '<table><caption>{d}</caption><tr><td rowspan="2">{a}</td><td colspan="2">{b}</td></tr>'
-        "<tr><td></td><td>{c}</td></tr></table>",
-        '<table><title>{d}</title><tgroup cols="3"><colspec colname="c1"/><colspec colname="c2"/>'
-        '<colspec colname="c3"/><tbody><row><entry morerows="1">{a}</entry><entry namest="c2" nameend="c3">'
-        "{b}</entry></row><row><entry/><entry>{c}</entry></row></tbody></tgroup></table>",
-    ),
-    "figure": (
-        '<figure><img src="{w}.png" alt="{a}"><figcaption>{b}</figcaption></figure>',
-        '<figure><title>{b}</title><mediaobject><imageobject><imagedata fileref="{w}.png"/></imageobject>'
-        "<textobject><phrase>{a}</phrase></textobject></mediaobject></figure>",
-    ),
-    "sections": (
-        '<h2 id="x">{a}</h2><p>{b}</p><h3>{c}</h3><p><a href="#x">{d}</a></p><h2>{d}</h2><p>{a}</p>',
-        '<section id="x"><title>{a}</title><para>{b}</para><section><title>{c}</title><para>'
-        '<link linkend="x">{d}</link></para></section></section>'
-        "<section><title>{d}</title><para>{a}</para></section>",
-    ),
-    "admonition": (
-        '<div class="box caution"><b>Caution:</b><p>{a}</p></div>',
-        "<caution><para>{a}</para></caution>",
-    ),
-    "listing": (
-        '<pre><code>  {a}\n\n    <span class="function">{b}</span>\n{c}</code></pre>',
-        "<programlisting>  {a}\n\n    {b}\n{c}</programlisting>",
-    ),
-    "footnote": (
-        '<p>{a}<sup><a href="#fn1" id="r1">1</a></sup> {b}.</p>'
-        '<ol class="footnotes"><li id="fn1"><p>{c} <a href="#r1">↩</a></p></li></ol>',
-        '<para>{a}<footnote id="fn1"><para>{c}</para></footnote> {b}.</para>',
-    ),
-    "heading as a link": (
-        '<h2><a class="permalink" href="#">{a}</a></h2><p>{b}</p>',
-        '<section><title><ulink url="#">{a}</ulink></title><para>{b}</para></section>',
-    ),
-    "two bodies": (
-        "<table><tbody><tr><td>{a}<td>{b}</tbody><tbody><tr><td>{c}<td>{d}</tbody></table>",
-        '<informaltable><tgroup cols="2"><tbody><row><entry>{a}</entry><entry>{b}</entry></row></tbody>'
-        '</tgroup><tgroup cols="2"><tbody><row><entry>{c}</entry><entry>{d}</entry></row></tbody></tgroup>'
-        "</informaltable>",
-    ),
-    "notice in a longer class": (
-        '<div class="alert alert-warning">{a}</div>',
-        "<warning><para>{a}</para></warning>",
-    ),
-    "unknown block": ("<x-card><div>{a}</div><div>{b}</div></x-card>", "<para>{a}</para><para>{b}</para>"),
-}
 
 
 @pytest.mark.parametrize("kind", UNSEEN)
@@ -293,7 +213,10 @@ def test_an_error_page_in_the_site_s_frame_is_refused_and_a_plain_page_is_not():
 
     site = Site(BLOCKS, topic, 5)
     assert site.annotate(page('<div class="top"><h1 class="name">Index</h1></div>')).status == "annotated"
-    assert site.annotate(page("<div><h2>Not found</h2><p>Try again.</p></div>")).status == "unsuitable"
+    error = page("<div><h2>Not found</h2><p>Try again.</p></div>")
+    assert site.annotate(error).status == "unsuitable"
+    own, error = (html.replace('class="', 'class="q') for html in (topic(Dice(9))[0], error))
+    assert (site.annotate(own).status, site.annotate(error).status) == ("annotated", "unsuitable")
 
 
 def test_a_link_s_own_words_are_not_taken_for_its_target_s_title():
@@ -319,3 +242,33 @@ def test_no_edit_of_the_header_causes_a_crash():
         except UserError:
             fates.add("refused")
     assert {"refused", "annotated"} <= fates <= {"refused", "annotated", "no_parse"}
+
+
+def test_signs_of_markup_stay_text_in_the_xml_and_in_its_fields(plain):
+    html = """<p>1 &lt; 2 &amp; <a href='http://a.example/?b="c"&amp;d=&lt;e&gt;'>𝔘 ]]&gt;</a></p>"""
+    result = plain.annotate(article(Dice(9), filled(html, ""))[0])
+    para, address = etree.fromstring(result.xml)[-1], 'http://a.example/?b="c"&d=<e>'
+    assert (para.text, para[0].text, para[0].get("url")) == ("1 < 2 & ", "𝔘 ]]>", address)
+    assert [field[:3] for field in result.fields[-3:]] == [
+        (0, "/article/para", "1 < 2 & 𝔘 ]]>"),
+        (0, "/article/para/ulink/@url", address),
+        (0, "/article/para/ulink", "𝔘 ]]>"),
+    ]
+    assert pickle.loads(pickle.dumps(result)) == result
+
+
+def test_local_elements_stay_outside_the_root_s_namespace():
+    schema = """<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema" targetNamespace="urn:a">
+    <xs:element name="article"><xs:complexType><xs:sequence><xs:element name="title" type="xs:string"/>
+    <xs:element name="para" type="xs:string" maxOccurs="unbounded"/></xs:sequence></xs:complexType>
+    </xs:element></xs:schema>"""
+
+    def paper(dice):
+        html, xml = article(dice)
+        return html, re.sub(
+            "<(title|para)", r'<\1 xmlns=""', xml.replace("<article", '<article xmlns="urn:a"')
+        )
+
+    site = Site(schema, paper)
+    assert isinstance(site.model.annotator, NodeAnnotator)
+    site.assert_converts(1)

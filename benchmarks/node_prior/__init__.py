@@ -1,0 +1,1 @@
+"""Fit what a model of documents assumes where its examples are silent."""

@@ -1,0 +1,53 @@
+"""The parts of the prior that are rates, and so need only be counted."""
+
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.corpora import examples_in, task_in
+from benchmarks.node_prior.fields import scorer
+from benchmarks.node_prior.trials import Trial
+from treegraft.models.decoder.shares import shares
+from treegraft.models.scoring.nodes.sureness import KNOWN
+from treegraft.models.training.backend import InMemory
+from treegraft.models.training.nodes.choosing import documents_of
+from treegraft.models.training.nodes.trainer import study
+from treegraft.models.training.nodes.usage import count_usage, namesake_shares
+from treegraft.models.training.structure import by_topic
+
+
+def count_trust(tasks: list[Path]) -> dict[str, float]:
+    """From the examples' alignment alone. Each class that names an element counts once."""
+    found = []
+    for task in tasks:
+        backend = InMemory(examples_in(task / "train"))
+        lesson = study(documents_of(task_in(task), backend), backend)
+        found += namesake_shares(by_topic(backend.tally(partial(count_usage, lesson))), in_listing=False)
+    return {"trust": float(np.mean(found))}
+
+
+def rate_of_errors(trials: list[Trial], novelty: int) -> float:
+    """Of the fields that the chart expects to be right, how many of this novelty are not.
+
+    For what is known, that is multiplied by one more than the number of examples.
+    """
+    wrong, chances = 0.0, 0.0
+    for trial in trials:
+        annotator = trial.annotator
+        scale = annotator.likeness.n_examples + 1 if novelty == KNOWN else 1
+        for scored, gold in trial.pages:
+            answer = annotator.annotate(scored)
+            if answer.root is None:
+                continue
+            novelties, of_arcs = defaultdict(int), annotator.novelties(answer.parse, scored)
+            for _, _, arc, number in answer.printout.values.tolist():
+                novelties[number] = max(novelties[number], of_arcs[arc] if arc >= 0 else KNOWN)
+            expected = np.append(np.minimum(shares(answer.parse), 1), 1)[answer.arcs]
+            for number, field in enumerate(answer.printout.fields_with(expected)):
+                if novelties[number] == novelty:
+                    text = scorer()["squeeze"](field.text).replace(" ", "")
+                    wrong += field.confidence * (("field", field.path.replace("/@", "@"), text) not in gold)
+                    chances += field.confidence / scale
+    return wrong / chances
