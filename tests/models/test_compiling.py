@@ -129,3 +129,13 @@ def test_an_error_in_a_callee_reaches_python():
 def test_other_code_compiles_as_ever():
     same(allocated, 2)
     same(numba.njit(lambda size: (np.zeros((size, 3)), max(size, 1))), 2)
+
+
+def test_an_index_out_of_bounds_raises_where_bounds_are_checked(monkeypatch):
+    """`make test-bounds` rests on this."""
+    monkeypatch.setattr(numba.config, "BOUNDSCHECK", 1)
+    checked = kernel(indexed.py_func)
+    checked._cache.disable()
+    for row, column in [(2, 0), (0, -3)]:
+        with pytest.raises(IndexError):
+            checked(np.zeros((2, 2)), row, column)
