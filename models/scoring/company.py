@@ -9,6 +9,7 @@ import numpy as np
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.scoring.evidence import Evidence, Input, clipped
 from treegraft.models.scoring.features.labels import Label
+from treegraft.models.scoring.groups import numbered
 from treegraft.models.scoring.traits import bits_of
 
 _PLACED = bits_of(Label.TAG_PATH, Label.CLASS_AND_PARENT)
@@ -79,9 +80,3 @@ def _records(
                 min(worst[item], score),
             )
     return counts, sums, worst
-
-
-@kernel
-def numbered(keys: Array) -> Array:
-    """Equal keys get equal numbers, all less than their count."""
-    return np.searchsorted(np.sort(keys), keys)

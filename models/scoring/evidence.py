@@ -120,13 +120,18 @@ class Evidence(NamedTuple):
 
 
 @kernel
+def no_evidence(n_arcs: int) -> Evidence:
+    return Evidence(
+        np.zeros((n_arcs, WIDTH), np.float32), np.zeros(n_arcs, np.int64), np.zeros(n_arcs, np.int64)
+    )
+
+
+@kernel
 def own_evidence(
     context: Context, observations: Array, bounds: Array, chain: Chain, arcs: Array, known: Knowledge
 ) -> Evidence:
     """The arcs have their first scores, and are in order of their first observation."""
-    evidence = Evidence(
-        np.zeros((len(arcs), WIDTH), np.float32), np.zeros(len(arcs), np.int64), np.zeros(len(arcs), np.int64)
-    )
+    evidence = no_evidence(len(arcs))
     features, found = np.zeros(labels.WIDTH, np.int64), np.zeros((labels.WIDTH, 2), np.int64)
     details, usual, n_found = np.zeros(traits.N_DETAILS, np.int64), np.zeros(len(known.rates), np.int64), 0
     for number, arc in enumerate(arcs):

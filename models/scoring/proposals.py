@@ -112,7 +112,7 @@ def _repeated(page: Page, claims: list[Claim]) -> dict[tuple[int, str], list[Pro
     found: dict[tuple[int, str], list[Proposal]] = defaultdict(list)
     if not claims:
         return found
-    letters, origins, _ = letters_of(page.text)
+    letters, origins = letters_of(page.text).text, letters_of(page.text).origins.data
     starts, ends = page.leaf_bounds
     for terminal, wanted in {(each.terminal, each.gist) for each in claims if len(each.gist) > 1}:
         at = -1
@@ -120,7 +120,7 @@ def _repeated(page: Page, claims: list[Claim]) -> dict[tuple[int, str], list[Pro
             if (at := letters.find(wanted, at + 1)) < 0:
                 break
             end = at + len(wanted)
-            low, high = int(origins[at]), int(origins[end - 1]) + 1
+            low, high = origins[at], origins[end - 1] + 1
             first, last = starts[bisect_right(starts, low) - 1], ends[bisect_left(ends, high)]
             opens, closes = at == 0 or origins[at - 1] < first, end == len(origins) or origins[end] >= last
             if (opens or origins[at - 1] < low - 1) and (closes or origins[end] > high):

@@ -12,11 +12,11 @@ from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.maxent.weights import Weights, log_odds
 from treegraft.models.page import Page
-from treegraft.models.scoring.arcs import chain_of, likely_arcs, with_filled_nodes
+from treegraft.models.scoring.arcs import Chain, chain_of, likely_arcs, with_filled_nodes
 from treegraft.models.scoring.backing import backed_scores, is_witness
 from treegraft.models.scoring.badges import WORDING, badges_around
 from treegraft.models.scoring.company import add_company
-from treegraft.models.scoring.evidence import NAMES, Evidence, Input, Knowledge, own_evidence
+from treegraft.models.scoring.evidence import NAMES, Evidence, Input, Knowledge, no_evidence, own_evidence
 from treegraft.models.scoring.features.anywhere import anywhere_features
 from treegraft.models.scoring.features.wholes import whole_features
 from treegraft.models.scoring.observer import Observed
@@ -109,28 +109,28 @@ class Scorer:
         if len(observed.proposals):
             arcs = with_proposals(arcs, observed, chain)
         arcs, doubts = well_typed(arcs, observed, self._types)
-        evidence = own_evidence(context, pieces, bounds, chain, arcs, self._knowledge)
-        nodes = pieces["node"][arcs["first"]]
-        add_company(
-            evidence,
-            arcs,
-            context.kin["item"][nodes].astype(np.int64),
-            self.traits.importance,
-            self._can_repeat,
-        )
-        if self.template.badges:
-            badges = badges_around(nodes, context, self.template.badge_table)
-            evidence.inputs[:, Input.BADGE] = badges > 0
-            evidence.inputs[:, Input.WORDED_BADGE] = badges & WORDING > 0
+        evidence = no_evidence(len(arcs)) if self._is_pooled else self._evidence(observed, chain, arcs)
         if len(own.wholes.keys):
             as_wholes = log_odds(self.whole_features(observed, arcs), own.wholes.table, own.wholes.rows)
             evidence.inputs[:, Input.AS_A_WHOLE] = as_wholes[:, 0] / DECISIVE
         return Scored(observed, odds, arcs, evidence, doubts)
 
+    def _evidence(self, observed: Observed, chain: Chain, arcs: Array) -> Evidence:
+        context, pieces = observed.context, observed.observations
+        evidence = own_evidence(context, pieces, observed.tokens.bounds, chain, arcs, self._knowledge)
+        nodes = pieces["node"][arcs["first"]]
+        items = context.kin["item"][nodes].astype(np.int64)
+        add_company(evidence, arcs, items, self.traits.importance, self._can_repeat)
+        if self.template.badges:
+            badges = badges_around(nodes, context, self.template.badge_table)
+            evidence.inputs[:, Input.BADGE] = badges > 0
+            evidence.inputs[:, Input.WORDED_BADGE] = badges & WORDING > 0
+        return evidence
+
     def weigh(self, offered: Scored, margin: float = MARGIN) -> Scored:
         """Give the arcs their final scores, and keep those that are still promising."""
         arcs, observed, is_data = offered.arcs.copy(), offered.observed, None
-        if self.is_of_many_sites and len(self.classifiers.wholes.keys):
+        if self._is_pooled:
             arcs["score"] = pooled_scores(
                 arcs, offered.as_wholes, observed, self.grammar, self.plans, self.traits.importance
             )
@@ -153,6 +153,11 @@ class Scorer:
         if self.is_of_many_sites and len(arcs):
             return np.hstack([features, anywhere_features(observed, arcs, likely, self.grammar, self.plans)])
         return features
+
+    @cached_property
+    def _is_pooled(self) -> bool:
+        """Do the wholes take the prior's place? Then nothing needs its evidence."""
+        return self.is_of_many_sites and len(self.classifiers.wholes.keys) > 0
 
     @cached_property
     def has_witnesses(self) -> bool:

@@ -12,9 +12,9 @@ import numpy as np
 
 from treegraft.models.hashing import bucket, extend, mix, mix3
 from treegraft.models.kernel import Array, Record, kernel, tight
-from treegraft.models.scoring.company import numbered
 from treegraft.models.scoring.context import Context
 from treegraft.models.scoring.features.keys import append, put
+from treegraft.models.scoring.groups import numbered
 from treegraft.models.scoring.observations import INSIDE, is_cut_after
 from treegraft.models.scoring.relations import meeting, outermost
 from treegraft.models.scoring.tokens import is_number, is_sign, outline, wording
