@@ -48,9 +48,12 @@ NEVER = -60.0
 """The log-odds of what the examples rule out: a value in the site's frame, or from another kind of slot."""
 
 POOLED = 0.5
-"""A new site treats a field's values alike, so an arc also gains this share of its group's log-odds."""
-WHOLE_SHIFT = 1.5
-"""It makes up for the grammar, which charges again for a value's rarity."""
+"""A new site treats a field's values alike, so an arc also gains this share of its group's log-odds.
+
+The arcs of a scarce field, which has no groups, are lifted by as much.
+"""
+WHOLE_SHIFT = 1.0
+"""The grammar charges again for a value's rarity. A repeated field's best group is lifted this far too."""
 
 # The decoder. The prior is fitted through it, and so makes up for other choices of these.
 GRAMMAR_WEIGHT = 0.3

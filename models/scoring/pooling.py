@@ -2,17 +2,18 @@
 
 On a new site the log-odds of the wholes rank a field's arcs well, but are often all too low. So an arc also
 gains from its group's mean, and a field's arcs are lifted until its best group is likely, as far as the
-examples all have the field. A small group's mean is doubted, as by a standard error. The field is read from
+examples all have the field. One or two arcs make no list, and count for less. The field is read from
 the text or from the data, whichever has that group, not both.
 
-A scarce field, such as an author, has no groups to go by. It takes each value once, from its best place.
+A scarce field, such as an author, has no groups to go by, and gains a fixed amount in place of the lift. It
+takes each value once, from its best place.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from treegraft.models.constants import HOPELESS, NEVER, POOLED, WHOLE_SHIFT
+from treegraft.models.constants import HOPELESS, MISSING, NEVER, POOLED, WHOLE_SHIFT
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.kernel import Array, kernel
 from treegraft.models.page.tables import TEXT
@@ -34,23 +35,24 @@ def pooled_scores(
     if not len(arcs):
         return odds
     nodes, pieces, own = observed.page.nodes, observed.observations, arcs["terminal"].astype(np.int64)
-    (holders, looks), is_scarce = (
-        _looks(nodes, pieces, arcs),
-        np.array([plan.is_scarce for plan in plans])[own],
-    )
+    holders, looks = _looks(nodes, pieces, arcs)
     groups = paired(looks, own)
     best = greatest(paired(groups, holders), odds)
     sizes = total(groups, odds == best)
     means = total(groups, odds * (odds == best)) / sizes
-    merits = np.where(is_scarce, odds, means + HOPELESS / np.sqrt(sizes))
+    merits = means - MISSING * (sizes <= 2)
     leading = greatest(paired(own, own), merits)
-    lifts = (-leading).clip(0, -HOPELESS) * importance[own]
+    lifts = (WHOLE_SHIFT - leading).clip(0, -HOPELESS) * importance[own]
 
     sources = paired(own, (pieces["kind"].take(arcs["first"]) == TEXT).astype(np.int64))
+    is_scarce = np.array([plan.is_scarce for plan in plans])[own]
     may_repeat = np.array([symbol not in grammar.single for symbol in grammar.terminals])
     is_echo = _is_echo(arcs, odds, is_scarce & (odds > HOPELESS) & may_repeat[own], observed)
-    alone = odds + lifts + NEVER * np.where(is_scarce, is_echo, greatest(sources, merits) < leading)
-    scores: Array = alone + POOLED * (alone + (means - best) * ~is_scarce) + WHOLE_SHIFT
+    is_other_source = greatest(sources, merits) < leading
+    alone = (
+        odds + WHOLE_SHIFT + np.where(is_scarce, POOLED + NEVER * is_echo, lifts + NEVER * is_other_source)
+    )
+    scores: Array = alone + POOLED * (alone + (means - best) * ~is_scarce)
     return scores
 
 
