@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Literal
 
 from treegraft.models.choice import annotate_best
@@ -50,8 +50,7 @@ class Judge:
 
     def with_records(self) -> "Judge":
         """One whose results also go to the `records` table."""
-        models = [Model.from_bytes(files.read_given(path, "the model"), path) for path in self.paths]
-        return replace(self, records=RecordTable.of(models))
+        return replace(self, records=RecordTable.of(list(map(_load_model, self.paths))))
 
     def load(self) -> Callable[[Page], Result]:
         """The function that judges a page. It raises nothing that is the page's fault."""
@@ -132,4 +131,12 @@ def _annotate(models: Sequence[Model], min_suitability: float | None, page: Page
 def _load(task: Task, path: str) -> Model | Ontology:
     if task == "score by ontology":
         return Ontology.from_bytes(files.read_given(path, "the ontology"), path)
-    return Model.from_bytes(files.read_given(path, "the model"), path)
+    return _load_model(path)
+
+
+def _load_model(path: str) -> Model:
+    return _model_in(files.read_given(path, "the model"), path)
+
+
+_model_in = lru_cache(maxsize=64)(Model.from_bytes)
+"""A job asks for each model several times, and a large schema takes seconds to load."""
