@@ -9,7 +9,8 @@ SHOP = """<!ELEMENT shop (item+)> <!ELEMENT item (name, price, currency, date?)>
 <!ATTLIST item url CDATA #IMPLIED> <!ELEMENT name (#PCDATA)> <!ELEMENT price (#PCDATA)>
 <!ELEMENT currency (#PCDATA)> <!ELEMENT date (#PCDATA)>"""
 PRODUCT = SHOP.replace("item+", "item")
-TEXT = """<!ELEMENT text (title, (para | table)+)> <!ELEMENT title (#PCDATA)>
+TEXT = """<!ELEMENT text (title, (para | table | section)+)> <!ELEMENT title (#PCDATA)>
+<!ELEMENT section (title, para+)>
 <!ELEMENT para (#PCDATA | emphasis | link | footnote)*> <!ELEMENT emphasis (#PCDATA)>
 <!ELEMENT link (#PCDATA)> <!ATTLIST link url CDATA #REQUIRED type (plain | odd) #IMPLIED>
 <!ELEMENT footnote (para)> <!ELEMENT table (row+)> <!ELEMENT row (entry+)> <!ELEMENT entry (#PCDATA)>"""
@@ -32,6 +33,7 @@ def variants(html: str) -> Iterator[str]:
     yield from (html, html + _ODDITIES, _ODDITIES, "", "Bare", html[: len(html) * 2 // 3])
     yield html.replace("Price:", "<b>Price:</b>").replace("</a>", " <i class=new>New</i></a>")
     yield html.replace("class=", "id=")
+    yield html.replace("<main>", "<main><div class=section>")
     yield html + "<div>" * 2000
 
 
