@@ -10,7 +10,7 @@ from lxml import etree
 
 from treegraft.models.annotator import Annotation, Annotator
 from treegraft.models.constants import FLOOR, GRAMMAR_WEIGHT, SUREST
-from treegraft.models.decoder.parsing import OF_NODES, WIDE, Parse, parse
+from treegraft.models.decoder.parsing import MOST_NEW, NARROW, OF_NODES, WIDE, Parse, parse
 from treegraft.models.decoder.shares import shares
 from treegraft.models.grammar.grammar import Grammar
 from treegraft.models.grammar.induction import UNFILLABLE
@@ -126,7 +126,8 @@ class NodeAnnotator:
 
     def decode(self, arcs: Array, scored: ScoredNodes) -> Parse | None:
         """A narrow search is enough unless it finds no room for some text."""
-        found = parse(self.tables, arcs, scored.brackets, OF_NODES)
+        is_familiar = np.count_nonzero(scored.novelties) <= MOST_NEW * len(scored.novelties)
+        found = parse(self.tables, arcs, scored.brackets, OF_NODES if is_familiar else NARROW)
         if found and _covers_all_text(found.values, scored.outline.table):
             return found
         return parse(self.tables, arcs, scored.brackets, WIDE)

@@ -90,7 +90,7 @@ def _bound(linker: Linker, tops: list[Entry], name: str | None) -> Element:
 
 def _cover(fitter: Fitter, tag: str, first: Element) -> Element:
     """An empty root, but for the title of the first page."""
-    root = first.makeelement(tag, None, first.nsmap)
+    root = etree.Element(tag, None, first.nsmap)
     if len(first) and not len(first[0]) and fitter.takes(tag, [first[0].tag], whole=False):
         etree.SubElement(root, first[0].tag).text = first[0].text
     return root

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from lxml import etree
+
 from treegraft.models.grammar.symbols import local_name
 from treegraft.models.node_annotator import NodeAnnotator
 from treegraft.models.schema.declarations import Attribute
@@ -67,7 +69,8 @@ class Fitter:
         """A copy under another name, in which the divisions are renamed too if need be."""
         if not self.attributes_of(tag).keys() >= {*element.attrib} or depth > len(self.divisions):
             return None
-        made, reached = element.makeelement(tag, element.attrib, element.nsmap), self._start(tag)
+        # It needs a document of its own: lxml searches a loose tree whenever it frees one of its elements.
+        made, reached = etree.Element(tag, element.attrib, element.nsmap), self._start(tag)
         for child in element:
             others = (
                 self.renamed(child, each, depth + 1)

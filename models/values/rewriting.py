@@ -33,6 +33,8 @@ class Step:
             path, mark, fragment = (text, "", "") if "#" in self.old + self.new else text.partition("#")
             fits = path.endswith(self.old) and (path or not mark)
             return path.removesuffix(self.old) + self.new + mark + fragment if fits else text
+        if self.old not in text:
+            return text
         return re.sub(re.escape(self.old) + r"(?![^\W_])" * self.old[-1].isalnum(), lambda _: self.new, text)
 
 

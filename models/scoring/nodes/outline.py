@@ -66,7 +66,7 @@ class Outline:
         slots = alts_of(self.page)
         if not len(slots):
             return self
-        images = np.flatnonzero(~self.is_text)[slots["node"]]
+        images = (~self.is_text).nonzero()[0][slots["node"]]
         pieces, rows = np.zeros(len(slots), PIECE), np.zeros(len(slots), ROW)
         pieces["start"], pieces["end"] = slots["start"], slots["end"]
         rows["node"], rows["piece"] = slots["node"], len(self.pieces) + np.arange(len(slots))

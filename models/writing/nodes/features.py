@@ -40,7 +40,7 @@ def describe_offers(
         (outline.table, page.nodes, page.chars),
     )
     setting = Setting(*of_tree, *of_page, markup.word_keys, markup.slots, markup.first_slots)
-    values = chars_of("".join([candidate.value for candidate in offers.candidates])).copy()
+    values = chars_of("".join([value for _, value, _ in offers.candidates])).copy()
     return _described(offers.rows, offers.traits, values, setting, prior)
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -27,12 +26,8 @@ TRAITS = np.dtype([(name, "i8") for name in ("what", "key", "is_usual", "is_seri
 _SERIAL = re.compile(r"\D{1,12}\d[\d.-]*")
 
 
-class Candidate(NamedTuple):
-    """A value for an attribute. `source` is None for a constant."""
-
-    attribute: str
-    value: str
-    source: Source | None
+Candidate = tuple[str, str, Source | None]
+"""An attribute and a value for it, with its source unless it is a constant."""
 
 
 @dataclass(frozen=True)
@@ -73,19 +68,19 @@ class Offerer:
 
     @cached_property
     def has_required(self) -> Array:
-        return self.mask({key for key, own in self.plan.required.items() if own})
+        return self._mask({key for key, own in self.plan.required.items() if own})
 
     @cached_property
     def is_table(self) -> Array:
-        return self.mask(self.plan.tables)
+        return self._mask(self.plan.tables)
 
-    def mask(self, keys: set[str]) -> Array:
+    def _mask(self, keys: set[str]) -> Array:
         """For `Tree.elements_among`."""
         return np.array([*(key in keys for key in self.symbols), False])
 
     @cached_property
     def _has_constants(self) -> Array:
-        return self.mask(self.plan.with_constants)
+        return self._mask(self.plan.with_constants)
 
     @cached_property
     def _keys(self) -> Array:
@@ -98,12 +93,14 @@ class Offerer:
         for (row, key, link, text, slot), around in zip(
             given, near.around([each[0] for each in given]), strict=True
         ):
+            elements = [(at, each, declared[rank_of(each)]) for at, each in enumerate(around) if each]
             for source in self.plan.by_key[key, link]:
-                if value := rewritten(text, source.program):
-                    number = found.add(Candidate(source.attribute, value, source), slot, text)
-                    for relation, element in enumerate(around):
-                        if element and (own := declared[rank_of(element)].get(source.attribute)):
-                            found.rows += element, relation, row, number, own.required
+                name = source.attribute
+                takers = [each for each in elements if name in each[2]]
+                if takers and (value := rewritten(text, source.program)):
+                    number = found.add((name, value, source), slot, text)
+                    for relation, element, own in takers:
+                        found.rows += element, relation, row, number, own[name].required
 
     def _offer_constants(self, near: Neighbourhood, found: "_Found") -> None:
         outline, items, known = near.outline, near.tree.items, dict[object, list[tuple[int, int, bool]]]()
@@ -114,7 +111,7 @@ class Offerer:
         for element, rank, row, kind in zip(*(column.tolist() for column in columns), strict=True):
             if (rank, kind) not in known:
                 known[rank, kind] = [
-                    (relation, found.add(Candidate(*pair, None)), self.declared[rank][pair[0]].required)
+                    (relation, found.add((*pair, None)), self.declared[rank][pair[0]].required)
                     for pair, relation in self._constants(rank, outline, row if kind else None)
                 ]
             for relation, number, is_required in known[rank, kind]:

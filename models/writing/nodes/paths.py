@@ -33,8 +33,8 @@ class Paths:
         self._keys, self._plans, self._n_known = keys, plans, 0
         self._document = Path("", "", "", {"xml": "http://www.w3.org/XML/1998/namespace", None: ""})
 
-    def along(self, steps: list[list[int]], names: list[str]) -> list[Path]:
-        """The empty path, and then one for each step: the place of an earlier path, and a symbol.
+    def along(self, steps: list[tuple[int, ...]], names: list[str]) -> list[Path]:
+        """The empty path, and then one for each step: it begins with an earlier path's place, and a symbol.
 
         The symbols after the elements' stand for the `names` of attributes.
         """
@@ -42,7 +42,7 @@ class Paths:
             self._document.inner.clear()
             self._n_known = 0
         paths, n_ranks = [self._document], len(self._keys)
-        for place, symbol in steps:
+        for place, symbol, _, _ in steps:
             outer, step = paths[place], symbol if symbol < n_ranks else names[symbol - n_ranks]
             paths.append(outer.inner.get(step) or self._made(outer, step))
         return paths

@@ -32,6 +32,8 @@ _N_ESCAPES = len(_ESCAPED)
 _SPACE, _NEWLINE, _SLASH, _GREATER = map(ord, " \n/>")
 VISIT = np.dtype([(name, "i8") for name in ("item", "path", "indent", "is_end")])
 """A tag, an attribute or a text. `indent` is that of the line that it begins, or NONE."""
+STEP = np.dtype([(name, "i8") for name in ("outer", "symbol", "inner", "other")])
+"""A path, with the first that goes on from it, and the next beside it. Path 0's `other` counts them."""
 VALUE = np.dtype([(name, "i8") for name in ("item", "path", "arc", "field")])
 FIELD = np.dtype([(name, "i8") for name in ("path", "low", "high")])
 
@@ -115,7 +117,7 @@ def print_tree(
     items = tree.items[: tree.size]
     chars = np.concatenate([tree.chars, chars_of("".join(tree.added))]) if tree.added else tree.chars
     visits, steps = _tour(items, n_linked, holds_text)
-    own = paths.along(steps[1:].tolist(), list(names))
+    own = paths.along(steps.tolist(), list(names))
     tags = chars_of("".join([f"{path.opening}\0{path.closing}\0" for path in own]))
     xml, plain, values, fields, n_printed = _print(items, chars, visits, tags, n_ranks)
     return Printout(
@@ -138,39 +140,42 @@ def _decoded(chars: Array) -> str:
 
 @kernel
 def _tour(items: Array, n_linked: int, holds_text: Array) -> tuple[Array, Array]:
-    """The visits in the XML's order, and each path as its outer path and last symbol.
+    """The visits in the XML's order, and the STEP of each path but the empty one.
 
     The items from `n_linked` on first go to the front of their parents. No line is begun amid text.
     """
     for at in range(len(items) - 1, n_linked - 1, -1):
         items[at].next, items[items[at].parent].child = items[items[at].parent].child, at
     visits: Array = np.empty(2 * len(items), VISIT)
-    steps, inner, other = (
-        np.zeros((len(items), 2), np.int64),
-        np.zeros(len(items), np.int64),
-        np.zeros(len(items), np.int64),
-    )
-    at, is_end, size, path, n_paths, depth, n_mixed = items[0].child, False, 0, 0, 1, 0, 0
+    steps: Array = np.zeros(len(items), STEP)
+    at, is_end, size, path, depth, n_mixed = items[0].child, False, 0, 0, 0, 0
     while at:
         item, visit, size = items[at], visits[size], size + 1
-        is_element = 0 <= item.symbol < len(holds_text)
-        own = path if is_end or item.symbol == TEXT_ITEM else inner[path]
-        while not is_end and item.symbol != TEXT_ITEM and own and steps[own, 1] != item.symbol:
-            own = other[own]
-        if not own:
-            own, n_paths = n_paths, n_paths + 1
-            steps[own, 0], steps[own, 1], other[own], inner[path] = path, item.symbol, inner[path], own
-        depth -= is_end
-        visit.item, visit.path, visit.is_end = at, own, is_end
+        is_element, depth = 0 <= item.symbol < len(holds_text), depth - is_end
+        visit.item, visit.is_end = at, is_end
+        visit.path = path if is_end or item.symbol == TEXT_ITEM else _path_to(steps, path, item.symbol)
         visit.indent = 2 * depth if is_element and not n_mixed and size > 1 else NONE
         if is_element and not is_end:
-            path, depth, n_mixed = own, depth + 1, n_mixed + holds_text[item.symbol]
+            path, depth, n_mixed = visit.path, depth + 1, n_mixed + holds_text[item.symbol]
             at, is_end = item.child or at, not item.child
         else:
             if is_end:
-                path, n_mixed = steps[path, 0], n_mixed - holds_text[item.symbol]
+                path, n_mixed = steps[path].outer, n_mixed - holds_text[item.symbol]
             at, is_end = item.next or item.parent, not item.next
-    return visits[:size], steps[:n_paths]
+    return visits[:size], steps[1 : steps[0].other + 1]
+
+
+@tight
+def _path_to(steps: Array, outer: int, symbol: int) -> int:
+    """Find or add the path that goes on from another."""
+    path = steps[outer].inner
+    while path and steps[path].symbol != symbol:
+        path = steps[path].other
+    if not path:
+        path = steps[0].other = steps[0].other + 1
+        steps[path].outer, steps[path].symbol, steps[path].other = outer, symbol, steps[outer].inner
+        steps[outer].inner = path
+    return int(path)
 
 
 @kernel

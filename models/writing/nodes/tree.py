@@ -44,7 +44,7 @@ class Tree:
 
     def elements_among(self, is_wanted: Array) -> list[int]:
         """`is_wanted` has a value for each rank, and then False for texts."""
-        return np.flatnonzero(is_wanted[self.items["symbol"][: self.size]]).tolist()
+        return list(is_wanted.take(self.items["symbol"][: self.size]).nonzero()[0].tolist())
 
     def children(self, element: int) -> list[int]:
         """Texts among them."""
