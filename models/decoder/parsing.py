@@ -15,7 +15,7 @@ from treegraft.models.kernel import Array, kernel
 from treegraft.models.page.limits import MAX_DECODER_STEPS
 
 NARROW = Search(beam=11.0, width=20)
-OF_NODES, MOST_NEW = Search(beam=9.0, width=12), 0.03
+OF_NODES, MOST_NEW = Search(beam=9.0, width=12), 0.1
 """It is enough for a document in which at most this share of the outline is new to the examples."""
 WIDE = Search(beam=24.0, width=64)
 EXACT = Search(beam=np.inf, width=MAX_DECODER_STEPS)
