@@ -50,7 +50,7 @@ def a_book(site, size):
 
 @pytest.mark.parametrize("job", [a_page, an_example, a_book])
 def test_growth_is_linear(docbook, job):
-    site, costs = Site(docbook, article), {}
+    site, costs = Site(docbook, article, examples=[long_article(2), long_article(3)]), {}
     for size in (2, 40, 400):  # The first only loads the compiled code.
         work, began = job(site, size), time.process_time()
         work()
