@@ -99,3 +99,5 @@ With fewer examples than this, only kinds with a class count, if any has one: a 
 """
 PLAIN_PAGE = 5
 """A page that opens as an example does may lack so many times more of them: it is plain, not an error."""
+SHORTER = 100
+"""A page that is over so many times shorter than any example is likely a notice in the site's frame."""

@@ -2,8 +2,9 @@
 
     suitability = sqrt(share of the examples' frame * share of its kinds of node that they have) * content
 
-`content` is 1 once the page has half of the markup that the content of every example has. A page whose
-classes are new, as after a build tool has renamed them, is judged by the rest of its markup as well.
+`content` is 1 once the page has half of the markup that the content of every example has, unless it is far
+shorter than any. A page whose classes are new, as after a build tool has renamed them, is judged by the rest
+of its markup as well.
 """
 
 import math
@@ -13,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegraft.models.constants import CHANCE_KINDS, PLAIN_PAGE
+from treegraft.models.constants import CHANCE_KINDS, PLAIN_PAGE, SHORTER
 from treegraft.models.hashing import name_hash
 from treegraft.models.kernel import Array, kernel, tight
 from treegraft.models.scoring.nodes.keys import grouped, key
@@ -23,7 +24,7 @@ from treegraft.models.scoring.nodes.outline import Outline
 FLAWS = (
     "its frame is unlike that of the examples",
     "its markup is unlike that of the examples",
-    "its content lacks the markup that every example has",
+    "its content lacks the markup that every example has, or is far shorter",
 )
 _DIV, _P = map(name_hash, ("div", "p"))
 
@@ -33,7 +34,7 @@ class Signs(NamedTuple):
 
     `frame` has the blocks in the top levels of its body, and `kinds` all its nodes, of which some are
     `classed`. `content` has those that an error page in its frame would lack. `opening` is the place of its
-    first words.
+    first words, and `length` counts the characters of its content.
     """
 
     frame: set[int]
@@ -41,12 +42,14 @@ class Signs(NamedTuple):
     classed: set[int]
     content: set[int]
     opening: int
+    length: int
 
 
 @dataclass(frozen=True)
 class Likeness:
     """`frame` and `usual` have the signs of the frame and the content that all examples have, and `kinds` and
-    `openings` those that any has. `unnamed` is the same without the names of classes.
+    `openings` those that any has. `unnamed` is the same without the names of classes. `shortest` is
+    the length of the shortest example.
 
     A model without examples suits any page.
     """
@@ -57,6 +60,7 @@ class Likeness:
     usual: list[int] = field(default_factory=list)
     openings: list[int] = field(default_factory=list)
     unnamed: "Likeness | None" = None
+    shortest: int = 0
 
     def judge(self, whole: Outline, content: Outline) -> tuple[float, str, Array]:
         """The suitability, its worst flaw and its factors."""
@@ -74,10 +78,11 @@ class Likeness:
         chance = CHANCE_KINDS / self.n_examples
         excused = chance * (PLAIN_PAGE if signs.opening in self.openings else 1)
         slack = chance / self.n_examples
+        content = (2 * len(signs.content.intersection(self.usual)) + excused) / (len(self.usual) + chance)
         return [
             math.sqrt((len(signs.frame.intersection(self.frame)) + slack) / (len(self.frame) + slack)),
             math.sqrt(len(signs.kinds & self._kinds) / len(signs.kinds)),
-            min((2 * len(signs.content.intersection(self.usual)) + excused) / (len(self.usual) + chance), 1),
+            min(content, SHORTER * signs.length / self.shortest if self.shortest else 1, 1),
         ]
 
     @cached_property
@@ -91,7 +96,12 @@ def signs_of(whole: Outline, content: Outline, *, by_name: bool) -> Signs:
         whole.page.nodes, whole.markup.marks, content.table, by_name
     )
     return Signs(
-        set(frame.tolist()), set(kinds.tolist()), set(classed.tolist()), set(inner.tolist()), opening
+        set(frame.tolist()),
+        set(kinds.tolist()),
+        set(classed.tolist()),
+        set(inner.tolist()),
+        opening,
+        int(content.n_chars[0]),
     )
 
 

@@ -108,8 +108,9 @@ class Implier:
                 for case, odds in zip((NEW_KIND, SEEN_KIND, SECOND_TITLE), cases, strict=True):
                     own[:, case, names == name] = odds + place * prior.later_hint
         least[:, 0, :, np.isin(names, vocabulary.paragraphs[:1])] = prior.weakly_hinted
+        of_root = prior.weakly_hinted if self.usage.seen else prior.hinted  # Examples show their own.
         for place, root in enumerate(vocabulary.roots):
-            as_root[names == root] = prior.hinted + min(place, MOST_HINTS) * prior.later_hint
+            as_root[names == root] = of_root + min(place, MOST_HINTS) * prior.later_hint
         levels = np.array(next_levels(names.tolist()))
         chains = np.full((len(self.usage.chains), len(names) + 1), -1)
         for own, chain in zip(chains, self.usage.chains, strict=True):

@@ -124,6 +124,7 @@ def _count_facts(lesson: Lesson, example: Example) -> Counter[Fact]:
         parts = signs.frame, signs.kinds, signs.content, signs.content & signs.classed, {signs.opening}
         topics = zip(("frame", "kinds", "content", "classed content", "openings"), parts, strict=True)
         facts.update((topic, (by_name, key)) for topic, keys in topics for key in keys)
+    facts["lengths", signs.length] += 1
     return facts + count_attributes(lesson, example)
 
 
@@ -137,7 +138,15 @@ def _likeness(facts: Facts, by_name: bool = True) -> Likeness:
 
     usual = keys("classed content", n_examples) * (n_examples < CHANCE_KINDS) or keys("content", n_examples)
     unnamed = _likeness(facts, by_name=False) if by_name else None
-    return Likeness(n_examples, keys("frame", n_examples), keys("kinds"), usual, keys("openings"), unnamed)
+    return Likeness(
+        n_examples,
+        keys("frame", n_examples),
+        keys("kinds"),
+        usual,
+        keys("openings"),
+        unnamed,
+        min(facts["lengths"], default=0),
+    )
 
 
 def _plan_writing(task: Task, grammar: Grammar, facts: Facts) -> Plan:

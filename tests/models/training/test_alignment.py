@@ -6,6 +6,9 @@ import pytest
 
 from tests.models.sites import Dice, Site, page, texts
 from tests.models.training.test_values import listing
+from treegraft.models.training.backend import InMemory
+from treegraft.models.training.examples import Example
+from treegraft.models.training.placing import aligned, learn_placing
 
 
 def test_columns_of_ticks_are_told_apart():
@@ -28,6 +31,24 @@ def test_a_maker_that_opens_the_title_is_read_from_its_own_place():
         return html.replace("Our site", title), f"<r><t>{title}</t><m>{maker}</m></r>"
 
     Site("<!ELEMENT r (t, m)>" + texts("t", "m"), make, 3).assert_converts(n_words=3)
+
+
+def test_a_place_that_all_examples_have_wins_over_one_under_the_field_s_name():
+    def make(dice, has_offer=False):
+        title, author = dice.name(), dice.name()
+        offer = f"<div class='offer'><p>This item, by {author}</p></div>" * has_offer
+        links = "".join(f"<a href='/'>{each}</a> " for each in (author, dice.name(), dice.name()))
+        return page(
+            f"<h1>{title}</h1><div>{links}</div>{offer}"
+        ), f"<r><t>{title}</t><author>{author}</author></r>"
+
+    pairs = [make(Dice(seed), seed < 3) for seed in range(5)]
+    task = Site("<!ELEMENT r (t, author)>" + texts("t", "author"), make, examples=pairs).task
+    examples = [Example("a.html", "a.xml", html.encode(), xml.encode()) for html, xml in pairs]
+    placing = learn_placing(task, InMemory(examples))
+    for example in examples[:3]:
+        starts = [places["start"][0] for places in aligned(example, placing).places.values()]
+        assert max(starts) < example.read_page().text.index("This item")
 
 
 def test_one_digit_is_taken_from_the_place_that_has_the_name_of_its_field():

@@ -149,6 +149,16 @@ def test_another_site_s_page_is_refused(plain):
     assert plain.annotate(html).status == "unsuitable"
 
 
+def test_a_notice_in_the_frame_of_long_documents_is_refused(docbook):
+    def long(dice):
+        texts = [dice.sentence() for _ in range(300)]
+        return ("".join(f"<{tag}>{each}</{tag}>" for each in texts) for tag in ("p", "para"))
+
+    site = Site(docbook, lambda dice: article(dice, long), 2)
+    assert site.annotate(page("<h1>Not found</h1><p>Try again.</p>")).status == "unsuitable"
+    site.assert_gives(*article(Dice(9)))
+
+
 def random_content(rng, depth, words):
     tags = (
         "p div ul ol li dl dt dd table tr td th h2 h3 pre b a sup span blockquote figure section br img x-y"
