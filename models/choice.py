@@ -68,7 +68,7 @@ def annotate_best(
 def _in_turn(models: Sequence[Model], page: Page) -> Iterator[tuple[Sequence[Model], bool]]:
     """Groups of models, and whether the page speaks for them.
 
-    First come those with most of their signature on the page, and of them those with all of it. A model
+    First come those with the most keys of their signature on the page, and of them those with all. A model
     without one, such as that of many sites, may suit any page, and so is always among the first.
     """
     if len(models) == 1:

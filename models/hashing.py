@@ -3,6 +3,8 @@
 Kernels multiply them unsigned: the compiler may assume that a signed product never overflows.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from treegraft.models.kernel import tight
@@ -11,6 +13,7 @@ PRIME = 0x100000001B3
 GOLDEN = 0x9E3779B97F4A7C15 - 2**64
 
 
+@lru_cache(1 << 16)
 def name_hash(name: str) -> int:
     """What `extend` gives for these characters in turn, starting from 0."""
     value = 0

@@ -91,7 +91,7 @@ def annotated(
         records_left_out=annotation.left_out.total(),
         chars_kept=output.n_kept,
         chars_skipped=output.n_skipped,
-        confidence=float(sureness.sum() / len(sureness)),
+        confidence=float(sureness.sum() / max(len(sureness), 1)),
         left_out=output.omissions,
     )
 

@@ -28,7 +28,7 @@ from treegraft.transforms.sharded import Sharded
 from treegraft.transforms.training import train_pairs
 
 ONE_WORKER_WEIGHT = 64 << 20
-"""Examples of this weight take one worker up to 3 GB."""
+"""Examples of this weight take one worker up to about 5 GB."""
 ONE_JOB_WEIGHT = 16 << 20
 """Up to this weight, one worker does the distributed solver's rounds sooner than their jobs would start."""
 PARALLEL_WEIGHT = 128 << 20

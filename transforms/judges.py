@@ -36,7 +36,7 @@ class Judge:
     @staticmethod
     def of(task: Task, paths: Sequence[str], min_suitability: float | None = None) -> "Judge":
         """Check the files now, before any job starts. Their order does not matter."""
-        found = {_load(task, path).fingerprint: files.absolute(path) for path in paths}
+        found = {_load(task, path).fingerprint: path for path in map(files.absolute, paths)}
         fingerprints = tuple(sorted(found))
         return Judge(task, tuple(found[each] for each in fingerprints), fingerprints, min_suitability)
 
@@ -138,5 +138,5 @@ def _load_model(path: str) -> Model:
     return _model_in(files.read_given(path, "the model"), path)
 
 
-_model_in = lru_cache(maxsize=64)(Model.from_bytes)
+_model_in = lru_cache(maxsize=1024)(Model.from_bytes)
 """A job asks for each model several times, and a large schema takes seconds to load."""

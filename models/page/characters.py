@@ -53,3 +53,12 @@ def is_blank(char: int) -> bool:
 def is_dropped(char: int) -> bool:
     """Is it forbidden in XML, or a stray byte-order mark?"""
     return (char < 0x20 and char not in (0x09, 0x0A, 0x0D)) or char in (0xFEFF, 0xFFFE, 0xFFFF)
+
+
+def chars_of(text: str) -> Array:
+    """Its code points, as kernels take a text."""
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
+
+
+def text_of(chars: Array) -> str:
+    return str(chars.data, "utf-32-le")

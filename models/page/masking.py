@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from treegraft.models.kernel import Array
+from treegraft.models.page.characters import text_of
 from treegraft.models.page.tables import TEXT, Page
 
 
@@ -19,5 +20,5 @@ def masked(page: Page, is_gone: Array) -> Page:
     nodes, slots = page.nodes.copy(), page.slots[~is_gone]
     for leaves in (nodes["first_leaf"], nodes["end_leaf"], slots["leaf"]):
         leaves[:] = n_before[leaves]
-    source, leaves = chars.tobytes().decode("utf-32-le"), slots.compress(slots["kind"] == TEXT)
+    source, leaves = text_of(chars), slots.compress(slots["kind"] == TEXT)
     return replace(page, source=source, chars=chars, nodes=nodes, slots=slots, leaves=leaves)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treegraft.models.kernel import Array, tight
+from treegraft.models.page.characters import chars_of
 from treegraft.models.values.readings import gist
 
 MAX_LETTERS = 3
@@ -22,7 +23,7 @@ class Letters(NamedTuple):
 
 @lru_cache(maxsize=1)
 def letters_of(text: str) -> Letters:
-    chars = np.frombuffer(text.encode("utf-32-le"), np.uint32)
+    chars = chars_of(text)
     letters, origins = np.empty((2, MAX_LETTERS * len(chars) + 1), np.uint32)
     n_before = np.empty(len(chars) + 1, np.int32)
     size = _fold(chars, _table(), letters, origins.view(np.int32), n_before)

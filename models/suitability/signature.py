@@ -5,8 +5,8 @@ A model's *signature* is those that all its examples have. It chooses between mo
 
 import re
 
+from treegraft.models.hashing import name_hash
 from treegraft.models.page import Page, tags
-from treegraft.models.page.data import key_hash
 
 MAX_LENGTH = 80
 """A longer name is cut."""
@@ -23,4 +23,4 @@ def signature_of(page: Page) -> set[int]:
     for title in page.nodes.compress(page.nodes["tag"] == tags.TITLE)[:1]:
         for leaf in page.leaves[title["first_leaf"] : title["end_leaf"]]:
             names.update(_WORD.findall(source[leaf["start"] : leaf["end"]].lower()))
-    return {key_hash(name[:MAX_LENGTH]) for name in names}
+    return {name_hash(name[:MAX_LENGTH]) for name in names}

@@ -15,9 +15,9 @@ import numpy as np
 from babel.numbers import get_currency_symbol
 
 from treegraft.models.grammar.symbols import type_of
+from treegraft.models.hashing import name_hash
 from treegraft.models.kernel import Array
 from treegraft.models.page import Page, tags
-from treegraft.models.page.data import key_hash
 from treegraft.models.page.tables import ATTRIBUTE, EMPTY
 from treegraft.models.training.alignment.namesakes import is_namesake
 from treegraft.models.training.alignment.places import Axis
@@ -53,7 +53,7 @@ def with_derivations(placing: Placing, backend: Backend) -> Placing:
     if not (derived or task.sources.signals):
         return placing
     used = {each.signal.key for each in derived.values()}
-    signals = frozenset(key for key in task.sources.signals if key_hash(key) in used)
+    signals = frozenset(key for key in task.sources.signals if name_hash(key) in used)
     sources = replace(task.sources, signals=signals, derived=derived)
     return learn_placing(replace(task, sources=sources), backend)
 

@@ -8,8 +8,8 @@ from typing import Any
 from urllib.parse import urljoin
 
 from treegraft.models.grammar.symbols import attribute_name, is_text, owner, type_of
+from treegraft.models.hashing import name_hash
 from treegraft.models.page import Page
-from treegraft.models.page.data import key_hash
 from treegraft.models.page.links import resolve_link
 from treegraft.models.schema.declarations import Schema, ValueType
 from treegraft.models.scoring.dates import date_ranges
@@ -77,7 +77,7 @@ def plan_values(placing: Placing, counts: Counter[Fact]) -> dict[str, ValuePlan]
     sources = placing.task.sources
     for symbol in sources.witnesses.keys() - sources.derived.keys():
         if plans[symbol].sources:
-            keys = tuple(map(key_hash, sources.witnesses[symbol]))
+            keys = tuple(map(name_hash, sources.witnesses[symbol]))
             own, votes = plans[symbol], facts[symbol]["follows data"]
             follows_data = own.conversion.is_plain(own.type) and votes[True] > MOSTLY * votes.total()
             plans[symbol] = replace(
@@ -211,7 +211,7 @@ def _of_spellings(page: Page, alignment: Alignment, placing: Placing) -> Iterato
     """Which one the example follows, where the text and the data spell a value differently."""
     for value, places in alignment.places.items():
         excerpt = Excerpt(page, int(places["start"][0]), int(places["end"][0]))
-        keys = list(map(key_hash, placing.task.sources.witnesses.get(value.symbol, ())))
+        keys = list(map(name_hash, placing.task.sources.witnesses.get(value.symbol, ())))
         if keys and (spelling := excerpt.as_in_data(keys)):
             for follows, text in ((True, spelling), (False, excerpt.text)):
                 if "".join(text.split()) == "".join((value.text or "").split()):

@@ -22,7 +22,6 @@ Wanted = Callable[[str], bool]
 Piece = tuple[str, str | None]
 """A key with its value, or with None where an object opens. The empty key closes one."""
 
-key_hash = lru_cache(maxsize=1 << 14)(name_hash)
 _ODD = re.compile(r"[^\w:@-]+")
 _TOO_LONG = 61
 _IDENTIFIER = re.compile(rf"\d{{3}}|^\d+$|^.{{{_TOO_LONG}}}", re.DOTALL)
@@ -32,7 +31,7 @@ _MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>")
 def with_prefixes(keys: set[str]) -> tuple[int, ...]:
     """What a model stores of some keys: their hashes, and those of the paths that lead to them."""
     paths = {path for key in keys for path in accumulate(key.split("."), "{}.{}".format)}
-    return tuple(sorted(map(key_hash, paths)))
+    return tuple(sorted(map(name_hash, paths)))
 
 
 def list_data(html: bytes, url: str | None) -> list[tuple[str, str]]:
@@ -44,7 +43,7 @@ def list_data(html: bytes, url: str | None) -> list[tuple[str, str]]:
 def embed(tree: LexborHTMLParser, url: str | None, paths: tuple[int, ...]) -> None:
     """Add the values at some `with_prefixes` to a tree, each where its source stands."""
     wanted = frozenset(paths)
-    for node, pieces in list(_found(tree, url, lambda path: key_hash(path) in wanted)):
+    for node, pieces in list(_found(tree, url, lambda path: name_hash(path) in wanted)):
         if any(value for _, value in pieces):
             holder = tree.create_node("data-source")
             holder.inner_html = "".join(_markup(pieces))

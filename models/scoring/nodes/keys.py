@@ -1,14 +1,11 @@
 """The hashes that a document's features are made of. Stored models depend on their exact values."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from treegraft.models.hashing import mix, name_hash
 from treegraft.models.kernel import Array, kernel, tight
 
 
-@lru_cache(1 << 16)
 def text_key(text: str) -> int:
     return name_hash(text) | 1
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from treegraft.models.grammar.symbols import is_text, owner, type_of
+from treegraft.models.hashing import name_hash
 from treegraft.models.kernel import Array
 from treegraft.models.page import Page, tags
-from treegraft.models.page.data import key_hash
 from treegraft.models.page.tables import ATTRIBUTE, EMPTY, LINE_BREAK
 from treegraft.models.schema.declarations import Schema
 from treegraft.models.training.alignment.finder import Finder
@@ -47,7 +47,7 @@ def find_candidates(page: Page, tree: Part, schema: Schema, sources: Sources) ->
         if type_of(schema, value.symbol).fixed is None and not is_default:
             by_value[value.symbol, text].append(value)
     cues = {symbol: each.ranges(page) for symbol, each in sources.derived.items()}
-    sought, unsought = ([*map(key_hash, keys)] for keys in (sources.sought, sources.keys - sources.sought))
+    sought, unsought = ([*map(name_hash, keys)] for keys in (sources.sought, sources.keys - sources.sought))
     finder, axis, found, lengths = Finder(page), Axis(page), [np.zeros(0, PLACE)], []
     named = [np.zeros(0, bool)]
     for symbol, text in by_value:

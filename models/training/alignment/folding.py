@@ -5,6 +5,7 @@ import unicodedata
 import numpy as np
 
 from treegraft.models.kernel import Array
+from treegraft.models.page.characters import text_of
 
 
 def squeezed(text: str) -> str:
@@ -24,5 +25,5 @@ def squeezed_with_origins(chars: Array) -> tuple[str, Array]:
     distinct, which = np.unique(chars, return_inverse=True)
     forms = {char: squeezed(chr(char)) for char in distinct.tolist()}
     lengths = np.array([len(form) for form in forms.values()], np.int64)
-    text = chars.tobytes().decode("utf-32-le").translate(forms)
+    text = text_of(chars).translate(forms)
     return text, np.repeat(np.arange(len(chars)), lengths[which])

@@ -4,6 +4,8 @@ from bisect import bisect_left, bisect_right
 
 import numpy as np
 
+from treegraft.models.page.characters import chars_of
+
 N_DOUBLINGS, BITS_OF_CHAR = 4, 21
 SORTED_BY = 3 << N_DOUBLINGS
 """The suffixes are in the order of their first so many characters."""
@@ -12,7 +14,7 @@ SORTED_BY = 3 << N_DOUBLINGS
 class Suffixes:
     def __init__(self, text: str) -> None:
         self.text, size = text, len(text)
-        chars = np.frombuffer(f"{text}\0\0".encode("utf-32-le"), np.uint32).astype(np.int64)
+        chars = chars_of(f"{text}\0\0").astype(np.int64)
         keys = (chars[:-2] << BITS_OF_CHAR | chars[1:-1]) << BITS_OF_CHAR | chars[2:]
         for doubling in range(N_DOUBLINGS):
             ranks = np.append(np.unique(keys, return_inverse=True)[1] + 1, np.zeros(3 << doubling, np.int64))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treegraft.models.kernel import Array, Record, kernel, tight
-from treegraft.models.page.characters import BLANK, MARK
+from treegraft.models.page.characters import BLANK, MARK, chars_of
 from treegraft.models.page.tags import HREF, ID
 from treegraft.models.scoring.nodes.keys import key
 from treegraft.models.scoring.nodes.markup import HEADING, N_WORDS
@@ -13,7 +13,7 @@ from treegraft.models.scoring.nodes.prior import NodePrior
 from treegraft.models.scoring.nodes.shapes import LONGEST_SHAPE, class_at, shape_of
 from treegraft.models.writing.nodes.neighbourhood import CONSTANT, FOLLOWS, HOLDS, NAMED, OWN, Neighbourhood
 from treegraft.models.writing.nodes.offers import Offerer, Offers
-from treegraft.models.writing.nodes.tree import NONE, chars_of
+from treegraft.models.writing.nodes.tree import NONE
 
 
 class Setting(NamedTuple):

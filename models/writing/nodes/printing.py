@@ -4,7 +4,6 @@ A *value* is an attribute or a run of text. A *field* is an attribute, or all th
 a value of its own.
 """
 
-from codecs import utf_32_le_decode
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,11 +15,11 @@ from lxml import etree
 
 from treegraft.models.grammar.symbols import attribute_symbol, text_symbol
 from treegraft.models.kernel import Array, kernel, tight
-from treegraft.models.page.characters import is_blank
+from treegraft.models.page.characters import chars_of, is_blank, text_of
 from treegraft.models.result import Field
 from treegraft.models.writing.document import Written
 from treegraft.models.writing.nodes.paths import Paths
-from treegraft.models.writing.nodes.tree import NONE, TEXT_ITEM, Tree, chars_of
+from treegraft.models.writing.nodes.tree import NONE, TEXT_ITEM, Tree
 from treegraft.models.writing.tree import Value
 
 PARSER = etree.XMLParser(huge_tree=True, collect_ids=False, resolve_entities=False)
@@ -135,7 +134,7 @@ def print_tree(
 
 
 def _decoded(chars: Array) -> str:
-    return utf_32_le_decode(chars.data)[0]
+    return text_of(chars)
 
 
 @kernel

@@ -76,7 +76,3 @@ class Tree:
             new["low"], new["high"], self._n_added = edges[:-1], edges[1:], edges[-1] - len(self.chars)
             self.added += texts
         return list(range(first, self.size))
-
-
-def chars_of(text: str) -> Array:
-    return np.frombuffer(text.encode("utf-32-le"), np.uint32)

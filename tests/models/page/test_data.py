@@ -53,7 +53,7 @@ def test_a_source_gives_its_values_as_attributes_and_leaves_the_text_alone(html,
     html += "<p>Text"
     assert [value for own, value in list_data(html.encode(), None) if own == key] == values
     page = read_page(html, paths=with_prefixes({key}))
-    slots = page.slots[(page.slots["key"] == data.key_hash(key)) & (page.slots["kind"] == ATTRIBUTE)]
+    slots = page.slots[(page.slots["key"] == data.name_hash(key)) & (page.slots["kind"] == ATTRIBUTE)]
     assert [page.source[start:end] for start, end in slots[["start", "end"]].tolist()] == values
     assert page.text == read_page(html).text
 

@@ -15,7 +15,7 @@ function say(text, isError = false) {
   $("note").classList.toggle("error", isError);
 }
 
-const SLOW = "Still working. After installation, the first clicks compile for about a minute.";
+const SLOW = "Still working. After installation, the first clicks compile for under a minute.";
 
 // The server's answer, or null after an error has been shown. One request runs at a time.
 async function ask(action, order = {}) {
