@@ -1,6 +1,7 @@
 """How often does the pruned decoder find the exact decoder's best score, on pages of up to 200 leaves?
 
-The exact decoder has no beam, and also gets the arcs that sifting would drop.
+The exact decoder has no beam, and also gets the arcs that sifting by their final scores would drop. Both
+are offered the same arcs, since an arc's score depends on which others are.
 """
 
 import math
@@ -27,7 +28,7 @@ def main() -> None:
             for observed in (annotator.observe(page) for page in pages if page.n_leaves <= MAX_LEAVES):
                 pruned = annotator.decode(annotator.scorer.score(observed).arcs, observed)
                 try:
-                    arcs = annotator.scorer.score(observed, margin=math.inf).arcs
+                    arcs = annotator.scorer.weigh(annotator.scorer.offer(observed), margin=math.inf).arcs
                     exact = annotator.decode(arcs, observed, EXACT)
                 except OverLimit:
                     n_too_large += 1

@@ -88,11 +88,11 @@ class Scorer:
     is_of_many_sites: bool
     least: float
 
-    def score(self, observed: Observed, margin: float = MARGIN) -> Scored:
+    def score(self, observed: Observed) -> Scored:
         """The arcs that the decoder could want, with their final scores."""
-        return self.weigh(self.offer(observed, margin), margin)
+        return self.weigh(self.offer(observed))
 
-    def offer(self, observed: Observed, margin: float = MARGIN) -> Scored:
+    def offer(self, observed: Observed) -> Scored:
         """The arcs that are of their terminal's type and not hopeless, with their first scores."""
         context, pieces, bounds = observed.context, observed.observations, observed.tokens.bounds
         own, familiar = self.classifiers, self.traits.table
@@ -104,7 +104,7 @@ class Scorer:
             odds += unreadable.take(keys.searchsorted(pieces["key"]), axis=0)
         chain = chain_of(context.tokens, pieces, odds, runs_on, familiar)
         arcs = likely_arcs(chain)
-        arcs = arcs.compress(is_promising(arcs, 2 * margin, WEAKEST))
+        arcs = arcs.compress(is_promising(arcs, 2 * MARGIN, WEAKEST))
         arcs = with_filled_nodes(arcs, chain, context.nodes, pieces, self.template.table, familiar)
         if len(observed.proposals):
             arcs = with_proposals(arcs, observed, chain)
