@@ -21,6 +21,8 @@ from treegraft.models.suitability.gate import FACTORS, judge
 from treegraft.models.training.calibration import margin_of
 
 CONFIDENCE_L2, GATE_L2 = 1e-4, 1e-3
+COST_OF_WRONG = 2.0
+"""A wrong value that is sure does more harm than a right one that is doubted."""
 _KINDS = (
     "^records",
     "^single field",
@@ -65,6 +67,7 @@ def fit_confidence(sources: list[Source], prior: Prior) -> Array:
     )
     signs, circumstances, inputs = np.split(np.vstack(parts), [1, 1 + len(CIRCUMSTANCES)], axis=1)
     shape, signs = (len(CIRCUMSTANCES), inputs.shape[1]), signs[:, 0]
+    weights *= np.where(signs < 0, COST_OF_WRONG, 1.0)
     penalty = CONFIDENCE_L2 * np.where(np.arange(shape[0]), 4.0, 1.0)[:, None]
 
     def objective(flat: Array) -> tuple[float, Array]:
